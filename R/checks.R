@@ -1,0 +1,74 @@
+# Checks of single arguments. Each returns the value in the type that Rust takes.
+
+# `finite = FALSE` lets a bound of Inf be reached. `open` leaves the bounds themselves out.
+check_number <- function(x, arg, min = -Inf, max = Inf, whole = FALSE, finite = TRUE,
+                         open = FALSE) {
+  valid <- is.numeric(x) && length(x) == 1L && isTRUE(all(
+    x >= min, x <= max, !open | (x != min & x != max), !whole | x == round(x),
+    !finite | is.finite(x)
+  ))
+  if (!valid) {
+    abort(
+      "argument", "`%s` must be one %s%s, but it is %s.",
+      arg, if (whole) "whole number" else "number", describe_bounds(min, max, open), describe(x)
+    )
+  }
+  as.double(x)
+}
+
+describe_bounds <- function(min, max, open) {
+  words <- if (open) c(" above", " below") else c(" of at least", " at most")
+  bounds <- paste(words, vapply(c(min, max), format, "", big.mark = ",", scientific = FALSE))
+  paste(bounds[is.finite(c(min, max))], collapse = " and")
+}
+
+check_count <- function(x, arg, min = 1, max = .Machine$integer.max) {
+  as.integer(check_number(x, arg, min, max, whole = TRUE))
+}
+
+check_flag <- function(x, arg) {
+  if (!isTRUE(x) && !isFALSE(x)) {
+    abort("argument", "`%s` must be TRUE or FALSE, but it is %s.", arg, describe(x))
+  }
+  isTRUE(x)
+}
+
+check_string <- function(x, arg) {
+  if (!is.character(x) || length(x) != 1L || is.na(x)) {
+    abort("argument", "`%s` must be one string, but it is %s.", arg, describe(x))
+  }
+  as.vector(x)
+}
+
+# As match.arg(): a unique prefix will do, and the whole set means its first member.
+check_choice <- function(x, choices, arg) {
+  if (is.null(x) || identical(x, choices)) {
+    return(choices[1L])
+  }
+  index <- if (is.character(x) && length(x) == 1L) pmatch(x, choices) else NA
+  if (is.na(index)) {
+    abort(
+      "argument", "`%s` must be one of %s, but it is %s.",
+      arg, paste0("\"", choices, "\"", collapse = ", "), describe(x)
+    )
+  }
+  choices[index]
+}
+
+check_installed <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    abort("package", "The package %s is needed %s. Install it first.", package, purpose)
+  }
+}
+
+# A stored object carries the version of its layout, so that a later release can migrate it.
+check_format <- function(x, known, what) {
+  version <- attr(x, "format_version", exact = TRUE)
+  if (!isTRUE(version <= known)) {
+    abort(
+      "format", "This %s has format version %s, and this epiprism reads up to %d. Update epiprism.",
+      what, version %||% "unknown", known
+    )
+  }
+  x
+}

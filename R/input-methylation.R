@@ -1,0 +1,98 @@
+# The one door through which methylation data enter. Whatever the form, the result is a list:
+#   values      A double matrix or a list of double columns, which is the caller's own storage;
+#               or a function from row numbers to a double matrix, for data read on demand.
+#   probes      Row names, or NULL.          n_probes
+#   samples     Column names, or NULL.       n_samples
+#   scale       "auto", "beta", "m" or "percent": what is known of the scale of `values`.
+#   arg         The argument's name, for messages.
+# Nothing here modifies or copies a large double matrix. Take rows with marker_values(), and scan
+# all of them with map_blocks() or block_reader().
+
+scales <- c("auto", "beta", "m", "percent")
+
+# `probes`, where given, are the only IDs that the caller needs, so a file may skip the others.
+as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL) {
+  scale <- check_choice(scale, scales, "scale")
+  if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions)
+  data <- if (isS4(x)) {
+    from_container(x, arg)
+  } else if (is.data.frame(x)) {
+    from_table(x, arg)
+  } else {
+    from_matrix(x, arg)
+  }
+  if (data$scale == "auto") data$scale <- scale
+  if (data$n_probes == 0L || data$n_samples == 0L) {
+    abort(
+      "input", "`%s` has %s and %s of values. It needs at least one of each.",
+      arg, count_of(data$n_probes, "row"), count_of(data$n_samples, "column")
+    )
+  }
+  if (look_like_probes(data$samples) && !look_like_probes(data$probes)) transposed(data) else data
+}
+
+new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
+  list(
+    values = values, probes = dimnames[[1L]], samples = dimnames[[2L]],
+    n_probes = dim[1L], n_samples = dim[2L], scale = scale, arg = arg
+  )
+}
+
+from_matrix <- function(x, arg) {
+  if (inherits(x, "epiprism_absent")) x <- as.matrix(x)
+  if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
+  if (!is.matrix(x) || !(is.numeric(x) || is.character(x) || all(is.na(x)))) {
+    abort(
+      "input",
+      paste(
+        "`%s` must be a numeric matrix, a data frame, a SummarizedExperiment, an ExpressionSet,",
+        "a DelayedMatrix or a file path, but it is %s."
+      ),
+      arg, describe(x)
+    )
+  }
+  if (is.character(x)) {
+    return(from_text_matrix(x, arg))
+  }
+  new_methylation(if (is.double(x)) x else on_demand(x), dim(x), dimnames(x), arg)
+}
+
+# Reads rows of anything that can be indexed as a matrix.
+on_demand <- function(x) {
+  force(x)
+  function(rows) {
+    block <- as.matrix(x[rows, , drop = FALSE])
+    if (!is.double(block)) storage.mode(block) <- "double"
+    block
+  }
+}
+
+look_like_probes <- function(ids) {
+  length(ids) > 0L &&
+    mean(grepl("^(cg|ch\\.|rs)[0-9X]", ids[seq_len(min(8L, length(ids)))], useBytes = TRUE)) > 0.5
+}
+
+# The same data with samples and probes exchanged.
+transposed <- function(data) {
+  note("transposed", "`%s` has its probes in columns, so its rows were taken as samples.", data$arg)
+  stored <- data$values
+  # Data read on demand can only be read by their own rows.
+  if (is.function(stored)) stored <- stored(seq_len(data$n_probes))
+  read <- if (is.list(stored)) {
+    function(rows) do.call(rbind, unname(stored[rows]))
+  } else {
+    function(rows) t(stored[, rows, drop = FALSE])
+  }
+  new_methylation(
+    read, c(data$n_samples, data$n_probes), list(data$samples, data$probes), data$arg, data$scale
+  )
+}
+
+check_probe_ids <- function(data) {
+  if (is.null(data$probes)) {
+    abort(
+      "overlap", "`%s` has no probe IDs. Give them as row names, or in a text column.", data$arg
+    )
+  }
+  invisible(data)
+}

@@ -1,0 +1,132 @@
+#' Simulate sorted cells
+#'
+#' Invents donors around the centroids of a panel, and hides its markers among probes that say
+#' little or nothing about cell type. The data are for examples and tests: they are tidier than
+#' any real array.
+#'
+#' Donors vary normally on the logit scale. A tenth of the background probes are decoys: one type
+#' differs there by about 0.03, with so little variance that the t statistic is large.
+#'
+#' @param panel The centroids: a panel, its name or a matrix of beta values.
+#' @param samples The number of samples of each type: one number, or one for each type (matched by
+#'   name, if named).
+#' @param background The number of further probes, named `sim0000001` and so on.
+#' @param donor_sd The standard deviation between donors, on the logit scale.
+#' @return A list: `beta`, a matrix of probes by samples, and `cell_type`, the type of each sample.
+#' @seealso [simulate_mixtures()], [build_panel()]
+#' @examples
+#' set.seed(1)
+#' sorted <- simulate_sorted_cells(samples = 4, background = 500)
+#' dim(sorted$beta)
+#' table(sorted$cell_type)
+#' @export
+simulate_sorted_cells <- function(panel = "blood6_epic", samples = 6, background = 2000,
+                                  donor_sd = 0.25) {
+  centroids <- simulation_centroids(panel, "panel")
+  types <- colnames(centroids)
+  samples <- vapply(per_type(samples, types, "samples"), check_count, 0L, "samples")
+  background <- check_count(background, "background", min = 0)
+  donor_sd <- check_number(donor_sd, "donor_sd", min = 0)
+
+  filler <- background_probes(background, length(types))
+  logits <- stats::qlogis(pmin(pmax(rbind(centroids, filler$means), 0.001), 0.999))
+  spread <- donor_sd * c(rep(1, nrow(centroids)), filler$spread)
+  type <- rep(seq_along(types), samples)
+  beta <- vapply(type, function(k) {
+    stats::plogis(logits[, k] + spread * stats::rnorm(nrow(logits)))
+  }, numeric(nrow(logits)))
+  dimnames(beta) <- list(rownames(logits), paste(types[type], sequence(samples), sep = "_"))
+  list(beta = beta, cell_type = stats::setNames(types[type], colnames(beta)))
+}
+
+background_probes <- function(count, n_types) {
+  means <- matrix(stats::rbeta(count, 0.5, 0.5), count, n_types)
+  rownames(means) <- sprintf("sim%07d", seq_len(count))
+  decoy <- which(seq_len(count) %% 10L == 0L)
+  means[decoy, ] <- stats::runif(length(decoy), 0.2, 0.8)
+  shifted <- cbind(decoy, seq_along(decoy) %% n_types + 1L)
+  means[shifted] <- means[shifted] + sample(c(-0.03, 0.03), length(decoy), replace = TRUE)
+  list(means = means, spread = replace(rep(1, count), decoy, 0.02))
+}
+
+#' Simulate mixtures of known composition
+#'
+#' Draws fractions from a Dirichlet distribution, mixes one profile of each cell type in those
+#' proportions, adds normal noise and clips the result to \[0, 1\].
+#'
+#' Mixtures made from the samples that built a panel flatter that panel. To judge it, mix donors
+#' that it has not seen.
+#'
+#' @param x A panel, its name or a matrix of centroids. With `cell_type`, sorted samples instead,
+#'   probes by samples: each mixture then takes one random sample of each type.
+#' @param n The number of mixtures.
+#' @param cell_type The type of each sample of `x`, or `NULL` if `x` is a panel.
+#' @param alpha The Dirichlet parameter: one number, or one for each type (matched by name, if
+#'   named). Mean fractions are proportional to it, and larger values vary less.
+#' @param noise The standard deviation of the noise, on the beta scale.
+#' @return A list: `beta`, a matrix of probes by mixtures, and `fractions`, the true fractions,
+#'   mixtures by types.
+#' @seealso [simulate_sorted_cells()], [deconvolve()]
+#' @examples
+#' set.seed(1)
+#' mixed <- simulate_mixtures("blood6_epic", n = 3)
+#' round(mixed$fractions, 2)
+#' @export
+simulate_mixtures <- function(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.02) {
+  n <- check_count(n, "n")
+  noise <- check_number(noise, "noise", min = 0)
+  if (is.null(cell_type)) {
+    profiles <- simulation_centroids(x, "x")
+    cell_type <- colnames(profiles)
+  } else {
+    data <- as_methylation(x)
+    cell_type <- as_cell_types(cell_type, data)
+    profiles <- all_values(data)
+  }
+  members <- split(seq_along(cell_type), factor(cell_type, unique(cell_type)))
+  alpha <- per_type(alpha, names(members), "alpha")
+  fractions <- draw_dirichlet(n, vapply(alpha, check_number, 0, "alpha", min = 0, open = TRUE))
+  dimnames(fractions) <- list(sprintf("mix%0*d", nchar(n), seq_len(n)), names(members))
+
+  donors <- vapply(members, function(m) m[sample.int(length(m), n, replace = TRUE)], integer(n))
+  donors <- matrix(donors, n)
+  beta <- vapply(seq_len(n), function(i) {
+    mixed <- profiles[, donors[i, ], drop = FALSE] %*% fractions[i, ]
+    pmin(pmax(as.vector(mixed) + stats::rnorm(nrow(profiles), sd = noise), 0), 1)
+  }, numeric(nrow(profiles)))
+  dim(beta) <- c(nrow(profiles), n)
+  dimnames(beta) <- list(rownames(profiles), rownames(fractions))
+  list(beta = beta, fractions = fractions)
+}
+
+# In logs, as Gamma(a) = Gamma(a + 1) U^(1/a), because a small alpha underflows to 0 / 0.
+draw_dirichlet <- function(n, alpha) {
+  shape <- rep(alpha, each = n)
+  logs <- log(stats::rgamma(length(shape), shape + 1)) + log(stats::runif(length(shape))) / shape
+  logs <- matrix(logs, n)
+  draws <- exp(logs - apply(logs, 1L, max))
+  draws / rowSums(draws)
+}
+
+simulation_centroids <- function(panel, arg) {
+  centroids <- panel_centroids(panel, arg)
+  if (!identical(scale_of(pooled(summarise_columns(centroids))), "beta")) {
+    abort("scale", "`%s` must hold beta values, between 0 and 1.", arg)
+  }
+  if (is.null(colnames(centroids))) colnames(centroids) <- paste0("type", seq_len(ncol(centroids)))
+  centroids
+}
+
+# One value for each type, from one value for all, a value for each in order, or values by name.
+per_type <- function(x, types, arg) {
+  if (!is.null(names(x)) && setequal(names(x), types) && length(x) == length(types)) {
+    return(unname(x[types]))
+  }
+  if (!is.null(names(x)) || !length(x) %in% c(1L, length(types))) {
+    abort(
+      "argument", "`%s` has %s, and needs one for all cell types or one for each: %s.",
+      arg, count_of(length(x), "value"), enumerate(types, 20L)
+    )
+  }
+  rep_len(x, length(types))
+}

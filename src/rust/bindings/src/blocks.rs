@@ -1,0 +1,31 @@
+//! Reading a table block by block, for a job that keeps its state in Rust.
+
+use epiprism_core::{Columns, Error, Result};
+use extendr_api::{Attributes, Operators, Rinternals, Robj, pairlist};
+
+use crate::convert::columns;
+
+/// Calls `visit` with each block of rows and the index of its first row.
+///
+/// `reader` is what R's `block_reader()` made: a function from a block's number to its values,
+/// to `NULL` after the last block, or to the message of a failed read. A table in memory is one
+/// block, and is not copied.
+pub fn for_each_block(
+    reader: &Robj,
+    mut visit: impl FnMut(&Columns, usize) -> Result<()>,
+) -> Result<()> {
+    let mut first_row = 0;
+    for number in 1.. {
+        let block = reader.call(pairlist!(number)).map_err(|_| Error::interrupted())?;
+        if block.is_null() {
+            break;
+        }
+        if block.inherits("epiprism_unreadable") {
+            return Err(Error::new("file", block.as_str().unwrap_or_default()));
+        }
+        let values = columns(&block)?;
+        visit(&values, first_row)?;
+        first_row += values.nrows();
+    }
+    Ok(())
+}

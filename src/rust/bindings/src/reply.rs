@@ -1,0 +1,24 @@
+//! Errors cross the boundary as values, and R's `rust()` raises them.
+//!
+//! extendr would use an error's text as a printf format, and could not give it a class.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use epiprism_core::{Error, Result};
+use extendr_api::{Attributes, List, Robj, list};
+
+/// The body of every routine: its value, or a list of class `epiprism_failure`.
+pub fn reply<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> Robj {
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        Err(Error::internal(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")))
+    });
+    outcome.map_or_else(failure, Into::into)
+}
+
+fn failure(error: Error) -> Robj {
+    // An R string cannot hold a NUL, which text quoted from a file may have.
+    let mut value: List = list!(kind = error.kind, message = error.message.replace('\0', "\\0"));
+    value.set_class(["epiprism_failure"]).expect("a list takes any class");
+    value.into()
+}

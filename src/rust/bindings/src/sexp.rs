@@ -1,0 +1,168 @@
+//! The parts of R's C interface that extendr lacks, or wraps in a way that copies.
+//! Call these on R's own thread only.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::{ptr, slice};
+
+use epiprism_core::{Error, Result};
+use extendr_api::{GetSexp, Length, Rinternals, Robj, SEXP};
+
+// A SEXP is an opaque pointer; extendr only marks its target as non-exhaustive.
+#[allow(improper_ctypes)]
+unsafe extern "C" {
+    fn REAL_RO(x: SEXP) -> *const f64;
+    fn REAL(x: SEXP) -> *mut f64;
+    fn STRING_PTR_RO(x: SEXP) -> *const SEXP;
+    fn VECTOR_ELT(x: SEXP, index: isize) -> SEXP;
+    fn TYPEOF(x: SEXP) -> c_int;
+    fn XLENGTH(x: SEXP) -> isize;
+    fn R_CHAR(x: SEXP) -> *const c_char;
+    fn Rf_allocVector(kind: c_int, length: isize) -> SEXP;
+    fn R_CheckUserInterrupt();
+    fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
+    fn R_tryCatchError(
+        body: extern "C" fn(*mut c_void) -> SEXP,
+        data: *mut c_void,
+        handler: extern "C" fn(SEXP, *mut c_void) -> SEXP,
+        handler_data: *mut c_void,
+    ) -> SEXP;
+}
+
+const REALSXP: c_int = 14;
+
+/// # Safety
+/// `x` must stay protected, and unchanged, for `'a`.
+unsafe fn borrow_doubles<'a>(x: SEXP) -> Result<&'a [f64]> {
+    // SAFETY: the type is checked first, and R's pointer for an empty vector is never read.
+    unsafe {
+        if TYPEOF(x) != REALSXP {
+            return Err(Error::internal("expected a double vector"));
+        }
+        match XLENGTH(x) as usize {
+            0 => Ok(&[]),
+            length => Ok(slice::from_raw_parts(REAL_RO(x), length)),
+        }
+    }
+}
+
+/// Borrows a double vector. extendr's accessors ask for a writable pointer, which makes R
+/// duplicate a matrix that was just renamed.
+pub fn doubles(x: &Robj) -> Result<&[f64]> {
+    // SAFETY: `x` protects the vector.
+    unsafe { borrow_doubles(x.get()) }
+}
+
+/// Borrows each double vector of a list.
+pub fn list_of_doubles(list: &Robj) -> Result<Vec<&[f64]>> {
+    if !list.is_list() {
+        return Err(Error::internal("expected a list"));
+    }
+    // SAFETY: the list protects its elements, and the index is within it.
+    (0..list.len()).map(|i| unsafe { borrow_doubles(VECTOR_ELT(list.get(), i as isize)) }).collect()
+}
+
+/// One string of a character vector. Equal ASCII strings have the same address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Text(SEXP);
+
+impl Text {
+    pub fn address(&self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: a `Text` is only ever borrowed from a live character vector.
+        unsafe { slice::from_raw_parts(R_CHAR(self.0).cast(), XLENGTH(self.0) as usize) }
+    }
+}
+
+/// Borrows a character vector without touching its strings.
+pub fn texts(x: &Robj) -> Result<&[Text]> {
+    match x.len() {
+        0 => Ok(&[]),
+        // SAFETY: `x` protects the vector, and `Text` has the layout of `SEXP`.
+        length if x.is_string() => unsafe {
+            Ok(slice::from_raw_parts(STRING_PTR_RO(x.get()).cast(), length))
+        },
+        _ => Err(Error::internal("expected a character vector")),
+    }
+}
+
+/// A new double vector for a job to fill in place. Every element must be written.
+pub struct Output(Robj);
+
+impl Output {
+    /// From this length on, running out of memory is caught and huge pages are worth asking for.
+    const LARGE: usize = 1 << 19;
+
+    pub fn new(mut length: usize) -> Result<Self> {
+        extern "C" fn allocate(length: *mut c_void) -> SEXP {
+            // SAFETY: the pointer is to `length` below. On failure R jumps over this frame,
+            // which owns nothing.
+            unsafe { Rf_allocVector(REALSXP, *length.cast::<usize>() as isize) }
+        }
+        extern "C" fn keep_condition(condition: SEXP, _: *mut c_void) -> SEXP {
+            condition
+        }
+        let data = ptr::from_mut(&mut length).cast();
+        // SAFETY: both branches give a valid R object, which is protected at once.
+        let vector = unsafe {
+            Robj::from_sexp(if length < Self::LARGE {
+                allocate(data)
+            } else {
+                R_tryCatchError(allocate, data, keep_condition, ptr::null_mut())
+            })
+        };
+        if !vector.is_real() {
+            let gigabytes = length as f64 * 8e-9;
+            let message = format!(
+                "The result needs {gigabytes:.1} GB more memory than R can get. \
+                 Free some memory, or work on fewer rows or samples at a time."
+            );
+            return Err(Error::new("memory", message));
+        }
+        let mut output = Self(vector);
+        if length >= Self::LARGE {
+            ask_for_huge_pages(output.values());
+        }
+        Ok(output)
+    }
+
+    pub fn values(&mut self) -> &mut [f64] {
+        match self.0.len() {
+            0 => &mut [],
+            // SAFETY: the vector is new, so nothing else refers to it.
+            length => unsafe { slice::from_raw_parts_mut(REAL(self.0.get()), length) },
+        }
+    }
+
+    pub fn into_vector(self) -> Robj {
+        self.0
+    }
+}
+
+/// Filling fresh memory is mostly page faults, and huge pages need 512 times fewer.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(values: &mut [f64]) {
+    #[repr(align(4096))]
+    struct Page(#[allow(dead_code)] [u8; 4096]);
+    // SAFETY: any bytes make a valid `Page`, and the advice changes no contents.
+    unsafe {
+        let (_, pages, _) = values.align_to_mut::<Page>();
+        libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_HUGEPAGE);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: &mut [f64]) {}
+
+/// Whether the user has pressed Ctrl-C. This consumes the interrupt, so R must raise it again.
+pub fn interrupt_pending() -> bool {
+    extern "C" fn check(_: *mut c_void) {
+        // SAFETY: R's jump ends in `R_ToplevelExec`, over a frame that owns nothing.
+        unsafe { R_CheckUserInterrupt() }
+    }
+    // SAFETY: `check` ignores its argument.
+    unsafe { R_ToplevelExec(check, ptr::null_mut()) == 0 }
+}

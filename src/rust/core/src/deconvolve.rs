@@ -1,0 +1,1 @@
+//! Cell fractions: regression of each sample on a panel.

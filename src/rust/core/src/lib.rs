@@ -1,0 +1,21 @@
+//! The numerical engines of epiprism. Nothing here knows of R.
+//!
+//! Kernels are sequential and borrow their input. Parallelism goes through [`Job`], over pieces
+//! whose bounds do not depend on the number of threads, so the thread count never changes a result.
+
+mod columns;
+mod error;
+mod job;
+
+pub mod deconvolve;
+pub mod io;
+pub mod linalg;
+pub mod linear;
+pub mod markers;
+pub mod panel;
+pub mod probe;
+pub mod stats;
+
+pub use columns::Columns;
+pub use error::{Error, Result};
+pub use job::Job;

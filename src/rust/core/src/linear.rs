@@ -1,0 +1,1 @@
+//! Per-probe linear models on a shared design.

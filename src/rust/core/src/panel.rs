@@ -1,0 +1,1 @@
+//! Marker selection from sorted cells.

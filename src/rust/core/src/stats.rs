@@ -1,0 +1,3 @@
+//! Distributions and summaries shared by the engines.
+
+pub mod tails;

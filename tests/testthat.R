@@ -1,0 +1,4 @@
+library(testthat)
+library(epiprism)
+
+test_check("epiprism")
