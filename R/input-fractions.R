@@ -1,0 +1,69 @@
+# Cell fractions in whatever form they come.
+
+# A double matrix of samples by cell types, with distinct column names and the samples' names, if
+# any, as row names. Missing values and the scale are left for the caller to judge.
+as_fractions <- function(x, arg = "fractions") {
+  if (inherits(x, "epiprism_fractions")) {
+    x <- x$fractions
+  } else if (is.list(x) && !is.data.frame(x) && !is.null(x[["estF"]])) {
+    x <- x[["estF"]]
+  }
+  if (isS4(x) && methods::is(x, "DataFrame")) x <- as.data.frame(x, optional = TRUE)
+  if (is.numeric(x) && is.null(dim(x)) && !is.null(names(x))) x <- t(x)
+  if (length(dim(x)) != 2L) {
+    abort(
+      "input",
+      paste(
+        "`%s` must be a matrix or a data frame of samples by cell types, or a result of",
+        "deconvolve() or epidish(), but it is %s."
+      ),
+      arg, describe(x)
+    )
+  }
+  fractions <- if (is.data.frame(x)) fractions_from_table(x, arg) else as_named_matrix(x, arg)
+  check_type_names(fractions, arg)
+}
+
+# A column that is called an ID names the samples even if it holds numbers.
+fractions_from_table <- function(x, arg) {
+  id <- which(is_sample_id_name(names(x)))[1L]
+  if (is.na(id)) {
+    return(as_named_matrix(x, arg))
+  }
+  fractions <- as_named_matrix(list2DF(unclass(x)[-id], nrow(x)), arg)
+  if (!all(is.na(x[[id]]))) rownames(fractions) <- id_text(x[[id]])
+  fractions
+}
+
+is_sample_id_name <- function(names) {
+  grepl("(?i)^(id|sample[ ._]?(id|name)?)$", names, perl = TRUE, useBytes = TRUE)
+}
+
+# as.character() would write 100000 as 1e+05.
+id_text <- function(ids) if (is.numeric(ids)) sprintf("%.15g", ids) else trimws(as.character(ids))
+
+check_type_names <- function(fractions, arg) {
+  types <- colnames(fractions)
+  if (is.null(types) || anyNA(types) || !all(nzchar(types))) {
+    abort("labels", "`%s` needs a column for each cell type, with the type as its name.", arg)
+  }
+  if (anyDuplicated(types) > 0L) {
+    abort(
+      "labels", "`%s` has several columns named %s. Add them up, or rename them.",
+      arg, enumerate(unique(types[duplicated(types)]))
+    )
+  }
+  fractions
+}
+
+# For methods whose answer depends on the unit of the fractions.
+check_not_percent <- function(fractions, arg) {
+  total <- stats::median(rowSums(fractions), na.rm = TRUE)
+  if (isTRUE(total > 10)) {
+    abort(
+      "scale", "The rows of `%s` sum to about %.3g, not to 1. Divide percentages by 100.",
+      arg, total
+    )
+  }
+  fractions
+}
