@@ -1,0 +1,93 @@
+# Bringing the samples and the panel to one scale. Nothing is checked unless one side holds beta
+# values, so that expression data on both sides pass as they are.
+
+# list(values, centroids, on_beta, off_scale), where `off_scale` are samples to leave unfitted.
+common_scale <- function(values, centroids, data, reference, estimator) {
+  summary <- summarise_columns(values)
+  report_infinite(summary, colnames(values), data$arg)
+  sample_scale <- scale_of(summary)
+  if (data$scale != "auto") sample_scale[!is.na(sample_scale) & is_near_unit(summary)] <- "beta"
+  panel_summary <- pooled(summarise_columns(centroids))
+  panel_scale <- scale_of(panel_summary)
+  result <- list(values = values, centroids = centroids, on_beta = TRUE, off_scale = integer())
+  if (panel_scale != "beta") {
+    mostly_beta <- isTRUE(mean(sample_scale == "beta", na.rm = TRUE) > 0.5)
+    result$on_beta <- mostly_beta && panel_scale == "percent" && !isTRUE(reference$any_scale)
+    if (!result$on_beta) {
+      if (mostly_beta) check_panel_scale(panel_summary, summary, reference, data$arg, estimator)
+      return(result)
+    }
+    note("scale", "%s holds percentages, which were divided by 100.", reference$name)
+    result$centroids <- centroids / 100
+  }
+  result$off_scale <- which(sample_scale == "other")
+  if (length(result$off_scale) >= max(1, sum(!is.na(sample_scale)) / 2)) {
+    abort_not_beta(summary[result$off_scale, , drop = FALSE], data$arg, reference$name)
+  }
+  result$values <- as_beta_values(values, summary, sample_scale, data$arg)
+  result
+}
+
+is_near_unit <- function(summary) summary[, "min"] >= -overshoot & summary[, "max"] <= 1 + overshoot
+
+report_infinite <- function(summary, samples, arg) {
+  infinite <- summary[, "infinite"]
+  if (any(infinite > 0)) {
+    warn(
+      "infinite", "`%s` has %s at markers, in %s. They were treated as missing.",
+      arg, count_of(sum(infinite), "infinite value"), enumerate(labels_at(samples, infinite > 0))
+    )
+  }
+}
+
+# RPC is unchanged by the panel's unit, but no method survives a panel of M-values.
+check_panel_scale <- function(panel_summary, summary, reference, arg, estimator) {
+  only_unit_differs <- panel_summary[, "negative"] < panel_summary[, "finite"] / 20
+  if (!isTRUE(reference$any_scale) && !(estimator$name == "RPC" && only_unit_differs)) {
+    abort(
+      "scale",
+      "%s ranges from %s, but `%s` holds beta values (%s). Convert the panel to beta values.",
+      reference$name, describe_range(panel_summary), arg, describe_range(summary)
+    )
+  }
+}
+
+abort_not_beta <- function(summary, arg, name) {
+  abort(
+    "scale",
+    paste(
+      "%s holds beta values, but `%s` does not: in %s the markers range from %s. For M-values,",
+      "add scale = \"m\". Residuals and z-scores cannot be deconvolved: use the beta values that",
+      "they came from."
+    ),
+    name, arg, count_of(nrow(summary), "sample"), describe_range(summary)
+  )
+}
+
+# Each sample is judged alone, so that it gets the same fractions in any batch.
+as_beta_values <- function(values, summary, sample_scale, arg) {
+  percent <- which(sample_scale == "percent")
+  if (length(percent) > 0L) {
+    note(
+      "scale", "`%s` holds percentages in %s, which were divided by 100.",
+      arg, count_of(length(percent), "sample")
+    )
+    values <- if (length(percent) == ncol(values)) {
+      values / 100
+    } else {
+      values / rep(ifelse(sample_scale %in% "percent", 100, 1), each = nrow(values))
+    }
+  }
+  # No batch correction goes this far: such a value is a code, like -999, or a slip.
+  strayed <- which(sample_scale == "beta" & (summary[, "min"] < -0.5 | summary[, "max"] > 1.5))
+  if (length(strayed) > 0L) {
+    stray <- which(abs(values[, strayed] - 0.5) > 1)
+    warn(
+      "range", "`%s` has %s far outside [0, 1], such as %g, in %s. They were treated as missing.",
+      arg, count_of(length(stray), "value"), values[, strayed][stray[1L]],
+      enumerate(labels_at(colnames(values), strayed))
+    )
+    values[, strayed][stray] <- NA
+  }
+  values
+}
