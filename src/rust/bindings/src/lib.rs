@@ -10,10 +10,13 @@ mod deconvolve;
 mod io;
 mod linear;
 mod markers;
+mod mwas;
 mod panel;
+mod penalised;
 mod reply;
 mod runtime;
 mod sexp;
+mod training;
 
 extendr_module! {
     mod epiprism;
@@ -21,6 +24,9 @@ extendr_module! {
     use io;
     use linear;
     use markers;
+    use mwas;
     use panel;
+    use penalised;
     use runtime;
+    use training;
 }

@@ -12,9 +12,12 @@ pub mod io;
 pub mod linalg;
 pub mod linear;
 pub mod markers;
+pub mod mwas;
 pub mod panel;
+pub mod penalised;
 pub mod probe;
 pub mod stats;
+pub mod training;
 
 pub use columns::Columns;
 pub use error::{Error, Result};

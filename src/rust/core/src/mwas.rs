@@ -1,0 +1,1 @@
+//! Genotypes, summary statistics, methylation models and their association test.

@@ -1,0 +1,1 @@
+//! Coordinate descent over a penalty.

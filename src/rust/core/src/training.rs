@@ -1,0 +1,1 @@
+//! Training methylation models from mQTL statistics.
