@@ -1,5 +1,12 @@
-use extendr_api::prelude::*;
+//! Building panels.
+
+use extendr_api::extendr_module;
+
+mod ids;
+mod rank;
 
 extendr_module! {
     mod panel;
+    use ids;
+    use rank;
 }

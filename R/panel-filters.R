@@ -1,0 +1,156 @@
+# Which probes may become markers (Salas et al. 2022). Rows are skipped, never taken out.
+
+detection_limit <- 0.05
+
+filter_probes <- function(cells, options) {
+  probes <- cells$data$probes
+  sites <- if (cells$ids$suffixed > 0L) probe_sites(probes)
+  # Where only one side has EPICv2 suffixes, the site decides.
+  listed <- function(ids) {
+    found <- probes %in% union_with_sites(ids)
+    if (is.null(sites)) found else found | sites %in% ids
+  }
+  if (options$cpg_only) cells <- skip_rows(cells, cells$ids$non_cpg, "not a CpG")
+  if (!is.null(options$array)) {
+    arrays <- options$array
+    if (!is.list(arrays) || is.data.frame(arrays)) arrays <- list(arrays)
+    on_all <- Reduce(`&`, lapply(arrays, function(ids) listed(as_probe_ids(ids, "array"))), TRUE)
+    cells <- skip_rows(cells, which(!on_all), "not on the array")
+  }
+  if (!is.null(options$annotation)) {
+    annotation <- as_annotation(options$annotation)
+    if (!any(listed(annotation$ids))) abort_unannotated(annotation$ids, probes, cells$data$arg)
+    cells <- skip_rows(cells, which(listed(sex_probes(annotation))), "on chromosome X or Y")
+  }
+  if (!is.null(options$exclude)) {
+    cells <- skip_rows(cells, which(listed(as_probe_ids(options$exclude, "exclude"))), "excluded")
+  }
+  if (!is.null(options$detection_p)) {
+    cells <- skip_rows(cells, undetected_rows(options$detection_p, cells$data), "not detected")
+  }
+  report_filters(cells)
+  if (is.null(sites)) cells else merge_replicates(cells, sites)
+}
+
+union_with_sites <- function(ids) {
+  sites <- probe_sites(ids)
+  c(ids, sites[sites != ids])
+}
+
+report_filters <- function(cells) {
+  reported <- names(cells$removed) %in% c("no ID", "repeated ID")
+  removed <- cells$removed[cells$removed > 0L & !reported]
+  if (length(removed) == 0L) {
+    return(invisible())
+  }
+  left <- cells$data$n_probes - length(cells$skipped)
+  account <- paste(with_commas(removed), names(removed), collapse = ", ")
+  if (left == 0L) {
+    abort(
+      "filter", "The filters leave none of the %s of `%s` (%s). Check that their IDs look like %s.",
+      count_of(cells$data$n_probes, "probe"), cells$data$arg, account, cells$data$probes[1L]
+    )
+  }
+  note("filter", "Filters left %s, after removing: %s.", count_of(left, "probe"), account)
+}
+
+as_probe_ids <- function(x, arg) {
+  if (is.data.frame(x) || isS4(x)) x <- as_annotation(x, arg)$ids
+  if (!is.character(x) && !is.factor(x)) {
+    abort("argument", "`%s` must hold probe IDs, but it is %s.", arg, describe(x))
+  }
+  trimws(as.character(x[!is.na(x)]))
+}
+
+# list(ids, columns), from a table or a GRanges with a row for each probe, or a named vector.
+as_annotation <- function(x, arg = "annotation") {
+  if (is.atomic(x) && !is.null(names(x))) {
+    return(list(ids = names(x), columns = list(annotation = unname(x))))
+  }
+  if (isS4(x) || is.matrix(x)) x <- as.data.frame(x)
+  if (!is.data.frame(x)) {
+    abort(
+      "argument", "`%s` must be a table with a row for each probe, but it is %s.", arg, describe(x)
+    )
+  }
+  columns <- unclass(x)[seq_along(x)]
+  is_text <- vapply(columns, inherits, NA, c("character", "factor"))
+  id <- id_column(columns, is_text, given_row_names(x))
+  ids <- if (is.na(id)) given_row_names(x) else as.character(columns[[id]])
+  if (is.null(ids)) {
+    abort("overlap", "`%s` has no probe IDs. Give them as row names, or in a text column.", arg)
+  }
+  list(ids = ids, columns = if (is.na(id)) columns else columns[-id])
+}
+
+abort_unannotated <- function(ids, probes, arg) {
+  abort(
+    "overlap", "`annotation` has none of the %s of `%s`. Its IDs are like %s, and theirs like %s.",
+    count_of(length(probes), "probe"), arg, enumerate(utils::head(ids, 3L)),
+    enumerate(utils::head(probes, 3L))
+  )
+}
+
+sex_probes <- function(annotation) {
+  names <- names(annotation$columns)
+  column <- grep("(?i)^(chr|chrom|chromosome|seqnames|cpg_chrm|annotation)$", names)[1L]
+  if (is.na(column)) {
+    abort(
+      "argument", "`annotation` needs a column of chromosomes, named chr; it has %s.",
+      if (length(names) > 0L) enumerate(names) else "only IDs"
+    )
+  }
+  chromosome <- annotation$columns[[column]]
+  sex <- grep("(?i)^(chr)?(x|y|23|24)$", unique(chromosome), value = TRUE)
+  annotation$ids[chromosome %in% sex]
+}
+
+# The rows of `data` with a detection p-value above the limit in any sample.
+undetected_rows <- function(detection_p, data) {
+  detection <- as_methylation(detection_p, "detection_p")
+  columns <- sample_order(detection$samples, detection$n_samples, data, "detection_p")
+  failed <- unlist(map_blocks(detection, function(values, rows) {
+    column <- if (is.list(values)) function(j) values[[j]] else function(j) values[, j]
+    rows[unique(unlist(lapply(columns, function(j) which(column(j) > detection_limit))))]
+  }))
+  by_position <- is.null(detection$probes) && detection$n_probes == data$n_probes
+  if (by_position || identical(detection$probes, data$probes)) {
+    return(failed)
+  }
+  place <- match(data$probes, detection$probes)
+  if (anyNA(place)) {
+    abort(
+      "overlap", "`detection_p` lacks %s of `%s`: %s. Give it a named row for each.",
+      count_of(sum(is.na(place)), "probe"), data$arg, enumerate(data$probes[is.na(place)])
+    )
+  }
+  which(place %in% failed)
+}
+
+# Names rows by their site. The first probe of a site takes the mean of its replicates, and the
+# others are skipped.
+merge_replicates <- function(cells, sites) {
+  data <- cells$data
+  first <- match(sites, replace(sites, cells$skipped, NA))
+  first[cells$skipped] <- NA
+  later <- which(first != seq_along(first))
+  heads <- sort(unique(first[later]))
+  note(
+    "suffix", "Set aside the EPICv2 or MSA suffixes of %s in `%s`; %s had replicates, averaged.",
+    count_of(cells$ids$suffixed, "probe"), data$arg, count_of(length(heads), "site")
+  )
+  cells$data$probes <- sites
+  if (length(later) == 0L) {
+    return(cells)
+  }
+  rows <- c(heads, later)[order(first[c(heads, later)])]
+  means <- take_markers(data, list(rows = rows, markers = match(first[rows], heads)), NULL, 1L)
+  cells$data$values <- function(rows) {
+    block <- take_markers(data, list(rows = rows, markers = seq_along(rows)), NULL, 1L)
+    place <- match(rows, heads, 0L)
+    block[place > 0L, ] <- means[place, ]
+    block
+  }
+  if (needs_conversion(data)) cells$data$scale <- "beta"
+  skip_rows(cells, later, "replicate")
+}

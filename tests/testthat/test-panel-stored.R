@@ -1,0 +1,58 @@
+test_that("the scores match their formulas", {
+  case <- stored_cases("panels", "scores")[[1L]]
+  scores <- marker_scores(case$args$beta, case$args$cellType, case$args$target)
+  ours <- as.matrix(scores[tolower(names(case$expected))])
+  expect_close(unname(ours), unname(as.matrix(case$expected)), case$tol)
+})
+
+test_that("minfi's libraries are reproduced", {
+  cases <- stored_cases("panels", "pickCompProbes")
+  expect_length(cases, 3L)
+  for (case in cases) {
+    args <- case$args
+    ranker <- paste0("minfi_", args$probeSelect)
+    panel <- quietly(
+      build_panel(args$beta, args$cellType, 2 * args$numProbes, ranker, args$cellTypes)
+    )
+    expect_close(as.matrix(panel), case$expected$coefEsts, case$tol)
+    means <- stats::setNames(panel$samples$mean, panel$samples$cell_type)
+    expect_close(means, case$expected$sampleMeans, case$tol)
+  }
+  table <- cases$pick_both$expected$compTable
+  scores <- marker_scores(cases$pick_both$args$beta, cases$pick_both$args$cellType)
+  ours <- as.matrix(scores[c("anova_f", "anova_p", names(table)[-(1:2)])])
+  expect_close(unname(ours), unname(as.matrix(table)), 1e-8)
+})
+
+test_that("each ranker chooses the stored probes, and reaches the stored accuracy", {
+  case <- stored_cases("panels", "rankers")[[1L]]
+  inputs <- stored_panel_inputs()
+  for (ranker in names(case$expected)) {
+    expected <- case$expected[[ranker]]
+    panel <- quietly(build_panel(case$args$beta, case$args$cellType, 20, ranker, df = "n-2"))
+    if (is.list(expected$probes)) {
+      expect_identical(markers_of(panel), expected$probes)
+      expect_equal(mean(panel$markers$effect), expected$mean_effect, tolerance = case$tol)
+    } else {
+      expect_identical(panel$markers$probe, expected$probes)
+    }
+    error <- deconvolve(inputs$test, panel)$fractions - inputs$test_truth
+    expect_close(mean(sqrt(colMeans(error^2))), expected$accuracy[["rmse"]], case$tol)
+  }
+})
+
+test_that("a panel from real sorted cells recovers laboratory mixtures", {
+  real <- real_data("houseman2012_mixtures")
+  seen <- with_conditions(build_panel(real$sorted, real$sorted_info$lineage))
+  expect_true("epiprism_missing" %in% seen$classes)
+  fractions <- deconvolve(real$mixtures, seen$value)$fractions[, colnames(real$truth)]
+  expect_lte(sqrt(mean((fractions - real$truth)^2)), 0.035)
+})
+
+test_that("real types with weak markers are named", {
+  real <- real_data("salas2018_sorted")
+  seen <- with_conditions(build_panel(real$sorted, real$sorted_info$cell_type, n = 20))
+  weak <- seen$messages[seen$classes == "epiprism_weak"]
+  for (type in c("CD4T", "CD8T")) expect_match(weak, type)
+  expect_false(grepl("Neu", weak))
+})
