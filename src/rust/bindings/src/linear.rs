@@ -1,5 +1,81 @@
-use extendr_api::prelude::*;
+//! The per-probe linear models, and the tests and adjustments that follow them.
+
+use epiprism_core::Result;
+use epiprism_core::linalg::Basis;
+use epiprism_core::linear::remove_effects;
+use epiprism_core::stats::MISSING;
+use extendr_api::{List, Robj, extendr, extendr_module, list};
+
+use crate::convert::{columns, from_indices, into_matrix};
+use crate::reply::reply;
+use crate::sexp::Output;
+
+mod celldmc;
+mod p_values;
+mod task;
+
+use task::Task;
+
+/// The coefficients and unscaled errors of the terms; sigma, df and the mean; and the slopes and
+/// errors of the outcomes. What has a column for each term or outcome is a matrix.
+#[extendr]
+fn fit_probes(task: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let task = Task::new(&task)?;
+        let design = task.design()?;
+        let (terms, outcomes) = (design.terms.len(), design.outcomes.ncols());
+        let widths = [terms, outcomes, terms, outcomes, 1, 1, 1];
+        let mut outputs = task.outputs(widths)?;
+        let all = outputs.iter_mut().flat_map(|out| out.values().chunks_mut(task.probes)).collect();
+        let scanned = task.scan(all, &runtime, |_, _, fits, parts| {
+            let readouts = 0..terms + outcomes;
+            let estimates = readouts.clone().map(|index| fits.estimate(index));
+            let spreads = readouts.map(|index| fits.spread(index));
+            let sources = estimates.chain(spreads).chain([fits.sigma(), fits.df(), fits.mean()]);
+            parts.iter_mut().zip(sources).for_each(|(part, source)| part.copy_from_slice(source));
+        })?;
+        let names = ["coefficients", "slope", "unscaled", "slope_se", "sigma", "df", "mean"];
+        let vectors = outputs.split_off(4).into_iter().map(|out| Ok(out.into_vector()));
+        let matrices = outputs
+            .into_iter()
+            .zip(widths)
+            .map(|(out, width)| into_matrix(out, task.probes, width));
+        let values = matrices.chain(vectors).collect::<Result<Vec<_>>>()?;
+        Ok(list!(
+            values = List::from_pairs(names.into_iter().zip(values).collect::<Vec<_>>()),
+            kept = from_indices(scanned.model.kept().iter().copied()),
+            infinite = scanned.seen.infinite as f64
+        ))
+    })
+}
+
+/// The residuals plus each probe's mean, in a matrix with `samples` columns. Those of the samples
+/// that were left out are missing.
+#[extendr]
+fn residual_values(task: Robj, samples: i32, runtime: Robj) -> Robj {
+    reply(|| {
+        let task = Task::new(&task)?;
+        let mut output = Output::new(task.probes * samples as usize)?;
+        let mut all: Vec<_> = output.values().chunks_mut(task.probes).map(Some).collect();
+        let used = task.samples.iter().filter_map(|&sample| all[sample].take()).collect();
+        all.into_iter().flatten().for_each(|out| out.fill(MISSING));
+        let scanned = task.scan(used, &runtime, remove_effects)?;
+        let values = into_matrix(output, task.probes, samples as usize)?;
+        Ok(list!(values = values, infinite = scanned.seen.infinite as f64))
+    })
+}
+
+/// The columns that do not depend on those before them.
+#[extendr]
+fn independent_columns(design: Robj) -> Robj {
+    reply(|| Ok(from_indices(Basis::new(&columns(&design)?).kept)))
+}
 
 extendr_module! {
     mod linear;
+    use celldmc;
+    use p_values;
+    fn fit_probes;
+    fn residual_values;
+    fn independent_columns;
 }

@@ -1,0 +1,24 @@
+# Genome-wide p-values and their adjustment, computed in parallel.
+
+# 2 * pt(-abs(t), df), as a plain vector. `df` is one number or one for each `t`; Inf gives the
+# normal distribution.
+two_sided_p <- function(t, df = Inf, threads = NULL) {
+  rust(.Call(wrap__t_tails, as.double(t), as.double(df), runtime(threads)))
+}
+
+# p.adjust(p, method), as a plain vector; for a list, of each of its vectors. Missing values are not
+# counted as tests.
+adjust_p <- function(p, method = "BH", threads = NULL) {
+  if (!is.list(p)) {
+    return(adjust_p(list(p), method, threads)[[1L]])
+  }
+  sets <- lapply(p, as.double)
+  if (!method %in% c("BH", "fdr", "BY")) {
+    return(lapply(sets, stats::p.adjust, method))
+  }
+  adjusted <- rust(.Call(wrap__benjamini_hochberg, sets, runtime(threads)))
+  if (method == "BY") {
+    adjusted <- lapply(adjusted, function(q) pmin(1, q * sum(1 / seq_len(sum(!is.na(q))))))
+  }
+  stats::setNames(adjusted, names(p))
+}

@@ -1,0 +1,75 @@
+# The per-probe linear-model engine.
+
+# Least squares of every row of `data`, from as_methylation(), on one design, in one pass and
+# without a copy. A non-finite value removes that sample for that probe alone.
+#   design     A finite matrix with a row for each of `samples`. A column that depends on those
+#              before it is dropped, as by lm(), and again for each probe with missing values.
+#   terms      The numbers of the columns whose coefficients are wanted.
+#   samples    The numbers of the columns of `data` to use, in the order of the design's rows.
+#   outcomes   A finite matrix with the design's rows. Each column is regressed on the design and
+#              the probe.
+#   protected  A term has no estimate where it would absorb the effect of a dropped column that
+#              is among this many leading ones.
+# The result has an unnamed row or entry for each probe, and NA for what does not exist:
+#   coefficients, unscaled   Probes x terms. The standard error is `unscaled * sigma`.
+#   sigma, df, mean          Vectors. An exact fit, as of a constant probe, has sigma exactly 0.
+#   slope, slope_se          Probes x outcomes: the probe's coefficient, with `df - 1` degrees of
+#                            freedom.
+# Its `kept` are the numbers of the columns kept when no value is missing.
+fit_probes <- function(data, design, terms = seq_len(ncol(design)), samples = NULL, outcomes = NULL,
+                       protected = 0L, threads = NULL, label = "Fitting CpGs") {
+  run <- runtime(threads, label)
+  task <- linear_task(data, design, terms, samples, outcomes, protected, run)
+  fit <- rust(.Call(wrap__fit_probes, task, run))
+  warn_infinite(fit$infinite, data$arg)
+  for (field in c("coefficients", "unscaled")) {
+    dimnames(fit$values[[field]]) <- list(NULL, colnames(design)[terms])
+  }
+  for (field in c("slope", "slope_se")) {
+    dimnames(fit$values[[field]]) <- list(NULL, colnames(outcomes))
+  }
+  c(fit$values, list(kept = fit$kept))
+}
+
+# The arguments of fit_probes(), in the order and types that Rust takes.
+linear_task <- function(data, design, terms = seq_len(ncol(design)), samples = NULL,
+                        outcomes = NULL, protected = 0L, run = NULL) {
+  samples <- as.integer(samples %||% seq_len(data$n_samples))
+  outcomes <- outcomes %||% matrix(0, length(samples), 0L)
+  storage.mode(design) <- "double"
+  storage.mode(outcomes) <- "double"
+  stopifnot(
+    length(samples) > 0L, nrow(design) == length(samples), nrow(outcomes) == length(samples),
+    ncol(design) > 0L, terms <= ncol(design), is.finite(design), is.finite(outcomes)
+  )
+  list(
+    reporting_reader(data, run[[2L]]), as.integer(data$n_probes), samples, design,
+    as.integer(terms), as.integer(protected), outcomes
+  )
+}
+
+# Reading a block takes longer than fitting it, so progress is also reported between blocks.
+reporting_reader <- function(data, report) {
+  read <- block_reader(data)
+  count <- length(block_rows(data))
+  function(number) {
+    if (count > 1L && !is.null(report)) report(number - 1L, count)
+    read(number)
+  }
+}
+
+warn_infinite <- function(count, arg) {
+  if (count > 0) {
+    warn(
+      "infinite",
+      "`%s` has %s, taken as missing. A beta value of 0 or 1 gives an infinite M-value.",
+      arg, count_of(count, "infinite value")
+    )
+  }
+}
+
+# The numbers of the columns that do not depend on those before them, by lm()'s rule.
+independent_columns <- function(design) {
+  storage.mode(design) <- "double"
+  rust(.Call(wrap__independent_columns, design))
+}

@@ -1,0 +1,63 @@
+//! The tests and calls of `CellDMC`.
+
+use epiprism_core::linear::{Model, TESTS_PER_TERM, call_directions, clip_to_unit, write_tests};
+use extendr_api::{List, Robj, extendr, extendr_module, list};
+
+use super::task::Task;
+use crate::convert::{from_indices, into_matrix};
+use crate::reply::reply;
+use crate::runtime::Runtime;
+use crate::sexp::{Output, list_of_doubles};
+
+/// The estimate, standard error, t and p of each term in turn, as separate vectors. With `clip`,
+/// estimates are limited to [−1, 1] if all the data lie in [0, 1].
+#[extendr]
+fn test_interactions(task: Robj, clip: bool, runtime: Robj) -> Robj {
+    reply(|| {
+        let task = Task::new(&task)?;
+        let mut outputs = task.outputs(vec![1; TESTS_PER_TERM * task.design()?.terms.len()])?;
+        let all = outputs.iter_mut().map(Output::values).collect();
+        let scanned = task.scan(all, &runtime, |_, _, fits, parts| write_tests(fits, parts))?;
+        let mut clipped = 0;
+        if clip && !scanned.seen.beyond_unit {
+            let estimates = outputs.iter_mut().step_by(TESTS_PER_TERM);
+            clipped = estimates.map(|estimate| clip_to_unit(estimate.values())).sum();
+        }
+        Ok(list!(
+            columns = List::from_values(outputs.into_iter().map(Output::into_vector)),
+            clipped = clipped as f64,
+            infinite = scanned.seen.infinite as f64
+        ))
+    })
+}
+
+/// Whether each term can be estimated when no value is missing, and the columns that are kept.
+#[extendr]
+fn examine_design(task: Robj) -> Robj {
+    reply(|| {
+        let model = Model::new(&Task::new(&task)?.design()?);
+        let kept = from_indices(model.kept().iter().copied());
+        Ok(list!(estimable = model.estimable().collect::<Vec<_>>(), kept = kept))
+    })
+}
+
+#[extendr]
+fn call_cell_types(estimates: Robj, adjusted: Robj, threshold: f64, runtime: Robj) -> Robj {
+    reply(|| {
+        let (estimates, adjusted) = (list_of_doubles(&estimates)?, list_of_doubles(&adjusted)?);
+        let (rows, columns) = (estimates[0].len(), 1 + estimates.len());
+        let mut output = Output::new(rows * columns)?;
+        let out = output.values();
+        Runtime::new(&runtime)?.run(3e-9 * out.len() as f64, |job| {
+            call_directions(&estimates, &adjusted, threshold, out, job)
+        })?;
+        into_matrix(output, rows, columns)
+    })
+}
+
+extendr_module! {
+    mod celldmc;
+    fn test_interactions;
+    fn examine_design;
+    fn call_cell_types;
+}

@@ -1,0 +1,167 @@
+//! The one pass over the data: sums and products of a tile of probes.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use pulp::Simd;
+
+use super::{Model, STRIDE, TILE};
+use crate::{Columns, Job, Result};
+
+/// The samples packed for one product, which stay in the cache. Their flags must fit in a double.
+const CHUNK: usize = 48;
+/// The samples read side by side.
+const STREAMS: usize = 8;
+
+/// What a scan noticed of the values.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Seen {
+    /// Whether a finite value lies outside [0, 1].
+    pub beyond_unit: bool,
+    /// Infinite values, which count as missing.
+    pub infinite: usize,
+}
+
+impl Seen {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            beyond_unit: self.beyond_unit || other.beyond_unit,
+            infinite: self.infinite + other.infinite,
+        }
+    }
+}
+
+/// Summaries of z = y − shift, with z = 0 where y is missing. The shift is the probe's first
+/// observed value, which keeps a large mean from taking the digits of a small variance.
+pub(super) struct Projection {
+    pub shift: Vec<f64>,
+    pub sum: Vec<f64>,
+    pub sum_of_squares: Vec<f64>,
+    /// z times each of the model's directions, a column for each.
+    pub coordinates: Vec<f64>,
+    /// The samples that each probe lacks, in order.
+    pub missing: Vec<Vec<u32>>,
+    packed: Vec<f64>,
+    /// For each probe, the sum of 2^j over the samples j of a chunk that it lacks.
+    flags: Vec<f64>,
+}
+
+impl Projection {
+    pub fn new(model: &Model) -> Self {
+        Self {
+            shift: vec![0.0; TILE],
+            sum: vec![0.0; TILE],
+            sum_of_squares: vec![0.0; TILE],
+            coordinates: vec![0.0; STRIDE * (model.rank() + model.readouts() - model.terms)],
+            missing: vec![Vec::new(); TILE],
+            packed: vec![0.0; STRIDE * CHUNK.min(model.samples)],
+            flags: vec![0.0; TILE],
+        }
+    }
+
+    pub fn fill(
+        &mut self,
+        model: &Model,
+        data: &Columns,
+        rows: Range<usize>,
+        job: &Job,
+    ) -> Result<Seen> {
+        self.start(data, rows.clone());
+        let width = self.coordinates.len() / STRIDE;
+        let directions = MatRef::from_column_major_slice(&model.directions, model.samples, width);
+        let mut seen = Seen::default();
+        for (first, chunk) in (0..).step_by(CHUNK).zip(data.as_slice().chunks(CHUNK)) {
+            job.check()?;
+            seen = seen.and(pack(self, chunk, rows.clone()));
+            self.list_missing(first);
+            matmul(
+                tile_mut(&mut self.coordinates, rows.len(), width),
+                if first == 0 { Accum::Replace } else { Accum::Add },
+                tile(&self.packed, rows.len(), chunk.len()),
+                directions.subrows(first, chunk.len()),
+                1.0,
+                Par::Seq,
+            );
+        }
+        Ok(seen)
+    }
+
+    fn start(&mut self, data: &Columns, rows: Range<usize>) {
+        for values in [&mut self.shift, &mut self.sum, &mut self.sum_of_squares] {
+            values.fill(0.0);
+        }
+        self.missing.iter_mut().for_each(Vec::clear);
+        for (shift, row) in self.shift.iter_mut().zip(rows) {
+            let mut values = data.as_slice().iter().map(|column| column[row]);
+            *shift = values.find(|value| value.is_finite()).unwrap_or(0.0);
+        }
+    }
+
+    fn list_missing(&mut self, first_sample: usize) {
+        for (flags, missing) in self.flags.iter_mut().zip(&mut self.missing) {
+            if *flags != 0.0 {
+                let mut bits = std::mem::take(flags) as u64;
+                while bits != 0 {
+                    missing.push(first_sample as u32 + bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn tile(values: &[f64], rows: usize, columns: usize) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice_with_stride(values, rows, columns, STRIDE)
+}
+
+pub(super) fn tile_mut(values: &mut [f64], rows: usize, columns: usize) -> MatMut<'_, f64> {
+    MatMut::from_column_major_slice_mut(&mut values[..STRIDE * columns], STRIDE, columns)
+        .subrows_mut(0, rows)
+}
+
+/// Writes z for a chunk of samples, and adds it to the sums and flags. No branch depends on the data.
+#[pulp::with_simd(pack = pulp::Arch::new())]
+#[inline(always)]
+fn pack_with<S: Simd>(simd: S, to: &mut Projection, chunk: &[&[f64]], rows: Range<usize>) -> Seen {
+    let (zero, one) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0));
+    let infinity = simd.splat_f64s(f64::INFINITY);
+    let (mut low, mut high, mut infinite) = (zero, zero, zero);
+    let shifts = S::as_simd_f64s(&to.shift).0;
+    let sums = S::as_mut_simd_f64s(&mut to.sum).0;
+    let squares = S::as_mut_simd_f64s(&mut to.sum_of_squares).0;
+    let flags = S::as_mut_simd_f64s(&mut to.flags).0;
+    let packed = S::as_mut_simd_f64s(&mut to.packed).0;
+    let stride = STRIDE / S::F64_LANES;
+    let groups = chunk.chunks(STREAMS).zip(packed.chunks_mut(STREAMS * stride));
+    for (number, (group, packed)) in groups.enumerate() {
+        let mut streams = [S::as_simd_f64s(&[]); STREAMS];
+        for (stream, column) in streams.iter_mut().zip(group) {
+            *stream = S::as_simd_f64s(&column[rows.clone()]);
+        }
+        let first_flag = simd.splat_f64s((1_u64 << (number * STREAMS)) as f64);
+        for i in 0..rows.len().div_ceil(S::F64_LANES) {
+            let (shift, mut flag) = (shifts[i], first_flag);
+            let (mut sum, mut square, mut lacking) = (sums[i], squares[i], flags[i]);
+            for (j, (whole, tail)) in streams[..group.len()].iter().enumerate() {
+                let y = if i < whole.len() { whole[i] } else { simd.partial_load_f64s(tail) };
+                let size = simd.abs_f64s(y);
+                let finite = simd.less_than_f64s(size, infinity);
+                let is_infinite = simd.select_f64s(simd.equal_f64s(size, infinity), one, zero);
+                infinite = simd.add_f64s(infinite, is_infinite);
+                lacking = simd.add_f64s(lacking, simd.select_f64s(finite, zero, flag));
+                flag = simd.add_f64s(flag, flag);
+                let y = simd.select_f64s(finite, y, shift);
+                (low, high) = (simd.min_f64s(low, y), simd.max_f64s(high, y));
+                let z = simd.sub_f64s(y, shift);
+                (sum, square) = (simd.add_f64s(sum, z), simd.mul_add_e_f64s(z, z, square));
+                packed[j * stride + i] = z;
+            }
+            (sums[i], squares[i], flags[i]) = (sum, square, lacking);
+        }
+    }
+    Seen {
+        beyond_unit: simd.reduce_min_f64s(low) < 0.0 || simd.reduce_max_f64s(high) > 1.0,
+        infinite: simd.reduce_sum_f64s(infinite) as usize,
+    }
+}
