@@ -13,6 +13,7 @@ scales <- c("auto", "beta", "m", "percent")
 # `probes`, where given, are the only IDs that the caller needs, so a file may skip the others.
 as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL) {
   scale <- check_choice(scale, scales, "scale")
+  x <- resolved(x)
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions)
   data <- if (isS4(x)) {
     from_container(x, arg)
@@ -39,7 +40,6 @@ new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
 }
 
 from_matrix <- function(x, arg) {
-  if (inherits(x, "epiprism_absent")) x <- as.matrix(x)
   if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
   if (!is.matrix(x) || !(is.numeric(x) || is.character(x) || all(is.na(x)))) {
     abort(

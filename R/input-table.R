@@ -19,7 +19,8 @@ from_text_matrix <- function(x, arg) {
 
 # A small table, such as a panel or fractions, as a double matrix with its IDs as row names.
 as_named_matrix <- function(x, arg) {
-  if (isS4(x) || inherits(x, "epiprism_absent")) x <- as.matrix(x)
+  x <- resolved(x)
+  if (isS4(x)) x <- if (methods::is(x, "DataFrame")) as.data.frame(x, optional = TRUE) else as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
     return(matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x)))
   }

@@ -1,0 +1,1 @@
+DummyBeta.m <- epiprism::DummyBeta.m # nolint

@@ -1,0 +1,1 @@
+IDOLOptimizedCpGs <- epiprism::IDOLOptimizedCpGs # nolint

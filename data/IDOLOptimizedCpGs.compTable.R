@@ -1,0 +1,1 @@
+IDOLOptimizedCpGs.compTable <- epiprism::IDOLOptimizedCpGs.compTable # nolint

@@ -1,0 +1,1 @@
+IDOLOptimizedCpGs450klegacy <- epiprism::IDOLOptimizedCpGs450klegacy # nolint

@@ -1,0 +1,1 @@
+IDOLOptimizedCpGs450klegacy.compTable <- epiprism::IDOLOptimizedCpGs450klegacy.compTable # nolint

@@ -1,0 +1,1 @@
+IDOLOptimizedCpGsCordBlood <- epiprism::IDOLOptimizedCpGsCordBlood # nolint

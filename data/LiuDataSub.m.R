@@ -1,0 +1,1 @@
+LiuDataSub.m <- epiprism::LiuDataSub.m # nolint

@@ -1,0 +1,1 @@
+cent12CT.m <- epiprism::cent12CT.m # nolint

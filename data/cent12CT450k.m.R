@@ -1,0 +1,1 @@
+cent12CT450k.m <- epiprism::cent12CT450k.m # nolint

@@ -1,0 +1,1 @@
+centBloodSub.m <- epiprism::centBloodSub.m # nolint

@@ -1,0 +1,1 @@
+centCAB100i.m <- epiprism::centCAB100i.m # nolint

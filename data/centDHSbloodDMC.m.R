@@ -1,0 +1,1 @@
+centDHSbloodDMC.m <- epiprism::centDHSbloodDMC.m # nolint

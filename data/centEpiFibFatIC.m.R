@@ -1,0 +1,1 @@
+centEpiFibFatIC.m <- epiprism::centEpiFibFatIC.m # nolint

@@ -1,0 +1,1 @@
+centEpiFibIC.m <- epiprism::centEpiFibIC.m # nolint

@@ -1,0 +1,1 @@
+centUniLIFE.m <- epiprism::centUniLIFE.m # nolint

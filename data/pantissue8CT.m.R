@@ -1,0 +1,1 @@
+pantissue8CT.m <- epiprism::pantissue8CT.m # nolint

@@ -1,0 +1,1 @@
+pantissue8CTepic2.m <- epiprism::pantissue8CTepic2.m # nolint

@@ -1,0 +1,1 @@
+pantissue8CTmsa.m <- epiprism::pantissue8CTmsa.m # nolint
