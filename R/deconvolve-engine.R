@@ -72,9 +72,10 @@ usable_centroids <- function(reference) {
 
 # Matches, checks and fits. The result has what Rust gave (`fractions`, `extras`, `status`,
 # `markers`, `rmse`), the matched `centroids` and `values`, and the `problems` of each sample.
-# `judge_fit` is FALSE where the panel is meant to explain only a part of each sample.
+# Where the panel is meant to explain only a `share` of each sample, a poor fit is no problem, and
+# nothing is where that share is 0.
 fit_fractions <- function(data, reference, estimator, threads = NULL, positions = NULL,
-                          judge_fit = TRUE) {
+                          share = NULL) {
   threads <- resolve_threads(threads)
   centroids <- usable_centroids(reference)
   panel_size <- nrow(centroids)
@@ -90,7 +91,8 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
   fit$fractions[unfitted, ] <- fit$extras[unfitted, ] <- fit$rmse[unfitted] <- NA
   dimnames(fit$fractions) <- list(colnames(scaled$values), colnames(centroids))
   fit <- c(fit, scaled[c("centroids", "values")], list(panel_size = panel_size))
-  fit$problems <- sample_problems(fit, unfitted, judge_fit && scaled$on_beta)
+  fit$problems <- sample_problems(fit, unfitted, is.null(share) && scaled$on_beta)
+  if (!is.null(share)) fit$problems <- lapply(fit$problems, `&`, !share %in% 0)
   report_problems(fit, reference$name, data$arg)
   fit
 }

@@ -79,17 +79,21 @@ write_alias_source <- function(folder) {
   file.copy(scripts, file.path(folder, "data"))
 }
 
-# The child process must see the libraries of this one, where epiprism is.
+# R CMD INSTALL mangles a path with quotes, so the package is installed beside its source and then
+# copied. The child process must see the libraries of this one, where epiprism is.
 install_source <- function(source, lib) {
+  staged <- tempfile("library", dirname(source))
+  dir.create(staged)
   libraries <- c(dirname(system.file(package = "epiprism")), .libPaths())
   before <- Sys.getenv("R_LIBS", NA)
   on.exit(if (is.na(before)) Sys.unsetenv("R_LIBS") else Sys.setenv(R_LIBS = before))
   Sys.setenv(R_LIBS = paste(libraries, collapse = .Platform$path.sep))
-  arguments <- c("CMD", "INSTALL", "--no-docs", "-l", shQuote(lib), shQuote(source))
+  arguments <- c("CMD", "INSTALL", "--no-docs", "-l", shQuote(staged), shQuote(source))
   output <- suppressWarnings(
     system2(file.path(R.home("bin"), "R"), arguments, stdout = TRUE, stderr = TRUE)
   )
-  if (!is.null(attr(output, "status"))) {
+  installed <- file.path(staged, basename(source))
+  if (!is.null(attr(output, "status")) || !file.copy(installed, lib, recursive = TRUE)) {
     abort("alias", "The alias could not be installed. R said:\n%s", paste(output, collapse = "\n"))
   }
 }

@@ -74,10 +74,11 @@ hepidish <- function(beta.m, ref1.m, ref2.m, h.CT.idx, method = c("RPC", "CBS", 
     probes <- union(rownames(broad$centroids), rownames(fine$centroids))
     data <- as_methylation(beta.m, "beta.m", scale, probes, positions)
     first <- fit_fractions(data, broad, estimator, threads, positions)$fractions
-    second <- fit_fractions(data, fine, estimator, threads, positions, judge_fit = FALSE)$fractions
+    share <- first[, split]
+    second <- fit_fractions(data, fine, estimator, threads, positions, share)$fractions
   })
-  second[which(first[, split] == 0), ] <- 0
-  cbind(first[, -split, drop = FALSE], second * first[, split])
+  second[which(share == 0), ] <- 0
+  cbind(first[, -split, drop = FALSE], second * share)
 }
 
 # nolint end

@@ -7,8 +7,8 @@
 #' @section Threads:
 #' Functions that can use several cores take `threads`. Its default is the option
 #' `epiprism.threads`, or else every core that the process may use: at most 2 under
-#' `R CMD check`, and 1 inside a parallel worker. Results never depend on it. Long calls show
-#' their progress, and stop on Ctrl-C.
+#' `R CMD check`, and 1 inside a parallel worker. Results never depend on it. Long calls stop
+#' on Ctrl-C, and show their progress unless `options(cli.progress_show_after = Inf)` is set.
 #'
 #' @section Conditions:
 #' Every error, warning and note has the class `epiprism_error`, `epiprism_warning` or

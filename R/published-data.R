@@ -100,6 +100,7 @@ find_in_package <- function(entry) {
 }
 
 read_data_file <- function(path, entry) {
+  force(path)
   objects <- new.env()
   tryCatch(suppressWarnings(load(path, objects)), error = function(cause) {
     abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)

@@ -1,8 +1,8 @@
 # The placeholder for a published data set that is not on the machine yet.
 
-# It is a function underneath, so that code with no method here stops rather than take it for data.
+# It holds no number or text, so that code with no method here stops rather than take it for data.
 new_stub <- function(name) {
-  structure(function() NULL, name = name, class = "epiprism_absent")
+  structure(list(emptyenv()), name = name, class = "epiprism_absent")
 }
 
 resolved <- function(x) if (inherits(x, "epiprism_absent")) published_data(attr(x, "name")) else x
@@ -42,6 +42,9 @@ dimnames.epiprism_absent <- function(x) dimnames(resolved(x))
 
 #' @export
 length.epiprism_absent <- function(x) length(resolved(x))
+
+#' @export
+c.epiprism_absent <- function(...) do.call(c, lapply(list(...), resolved))
 
 #' @export
 t.epiprism_absent <- function(x) t(resolved(x))

@@ -32,7 +32,8 @@ progress_reporter <- function(label, frame) {
     if (total <= 0 || proc.time()[[3L]] - started < getOption("cli.progress_show_after", 2)) {
       return(invisible())
     }
-    bar <<- bar %||% cli::cli_progress_bar(label, total = 100, current = FALSE, .envir = frame)
-    cli::cli_progress_update(set = min(99, 100 * done / total), id = bar, force = TRUE)
+    first <- is.null(bar)
+    if (first) bar <<- cli::cli_progress_bar(label, total = 100, current = FALSE, .envir = frame)
+    cli::cli_progress_update(set = min(99, 100 * done / total), id = bar, force = first)
   }
 }

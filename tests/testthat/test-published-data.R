@@ -28,10 +28,8 @@ test_that("offline, naming a data set is harmless and using it explains the rout
     function() "cg1" %in% epiprism::IDOLOptimizedCpGs, function() get_panel("pantissue8CT.m")
   )
   for (use in uses) {
-    expect_error(
-      suppressMessages(use()), "EPIPRISM_PANELS.*cache.*install.*blood6_450k",
-      class = "epiprism_unavailable"
-    )
+    said <- tryCatch(suppressMessages(use()), epiprism_unavailable = conditionMessage)
+    expect_match(said, "EPIPRISM_PANELS.*cache.*install.*blood6_450k")
   }
 })
 

@@ -188,8 +188,8 @@ mod tests {
         check_products(pulp::Scalar::new());
         #[cfg(target_arch = "x86_64")]
         {
-            pulp::x86::V3::try_new().map(check_products);
-            pulp::x86::V4::try_new().map(check_products);
+            pulp::x86::V3::try_new().into_iter().for_each(check_products);
+            pulp::x86::V4::try_new().into_iter().for_each(check_products);
         }
     }
 }

@@ -1,0 +1,70 @@
+test_that("the caller's matrix is not copied, even just after renaming", {
+  shared <- matrix(0.5, 100000L, 60L, dimnames = list(c(rownames(blood), paste0("p", 601:100000)), NULL))
+  shared[1:600, ] <- some_mixtures(60)
+  renamed <- shared
+  colnames(renamed) <- paste0("s", 1:60)
+  expect_lt(heap_growth(deconvolve(renamed, blood)), 10)
+  expect_lt(heap_growth(epidish(renamed, blood, "CP")), 10)
+  expect_gt(heap_growth(renamed + 1), 45)
+})
+
+test_that("a failure in Rust becomes a classed error, with its text untouched", {
+  failure <- .Call(wrap__fit_projection, blood, blood, TRUE, "40% of %s", runtime(1))
+  expect_error(rust(failure), "40% of %s", fixed = TRUE, class = "epiprism_internal")
+})
+
+test_that("a panic in a worker becomes a classed error, and the next call works", {
+  beta <- some_mixtures(3000)
+  past_the_end <- function() .Call(wrap__gather_markers, beta, 2:601, 1:600, FALSE, runtime(2))
+  expect_error(rust(past_the_end()), "out of bounds", class = "epiprism_internal")
+  expect_false(anyNA(deconvolve(beta, blood, threads = 2)$fractions))
+})
+
+test_that("a result too large for memory is an error, not the end of the session", {
+  output <- run_script(env = c(R_MAX_VSIZE = "200M"), c(
+    "columns <- rep(list(runif(10000)), 10000)",
+    "failed <- tryCatch(epiprism:::gather(columns, 1:10000, 1:10000, 'beta', 1), error = identity)",
+    "cat(class(failed)[1], sub(' more.*', '', conditionMessage(failed)))"
+  ))
+  expect_identical(output, "epiprism_memory The result needs 0.8 GB")
+})
+
+test_that("forked workers finish after the parent has used threads", {
+  skip_on_os("windows")
+  output <- run_script(timeout = 60, c(
+    "beta <- simulate_mixtures('blood6_epic', 100)$beta",
+    "fit <- function(i) deconvolve(beta, 'blood6_epic', 'svr', threads = 2)",
+    "first <- fit(0)",
+    "cat(identical(parallel::mclapply(1:2, fit, mc.cores = 2), list(first, first)))"
+  ))
+  expect_identical(output, "TRUE")
+})
+
+test_that("Ctrl-C stops minutes of work as an interrupt, after its progress was shown", {
+  skip_on_os("windows")
+  output <- run_script(timeout = 60, c(
+    "beta <- simulate_mixtures('blood6_epic', 10000)$beta",
+    "options(cli.progress_show_after = 0)",
+    "for (threads in 1:2) {",
+    "  system(sprintf('(sleep 1.5; kill -INT %d)', Sys.getpid()), wait = FALSE)",
+    "  writeLines(tryCatch(",
+    "    epidish(beta, 'blood6_epic', 'CBS', nu.v = rep(0.5, 300), threads = threads),",
+    "    interrupt = function(condition) 'interrupted'",
+    "  ))",
+    "}",
+    "writeLines(class(deconvolve(beta, 'blood6_epic')))"
+  ))
+  expect_match(output[1L], "Estimating fractions")
+  expect_identical(
+    grep("^[a-z]", output, value = TRUE), c("interrupted", "interrupted", "epiprism_fractions")
+  )
+})
+
+test_that("progress counts up to the number of samples", {
+  seen <- NULL
+  watch <- list(1L, function(done, total) seen <<- rbind(seen, c(done, total)))
+  rust(.Call(wrap__fit_svr, blood, some_mixtures(100), rep(0.5, 80), TRUE, watch))
+  seen <- seen[seen[, 2L] > 0, , drop = FALSE]
+  expect_identical(unique(seen[, 2L]), 100)
+  expect_true(!is.unsorted(seen[, 1L]) && max(seen[, 1L]) > 0 && max(seen[, 1L]) <= 100)
+})
