@@ -17,7 +17,9 @@ cp_estimator <- function(sum, nonnegative = TRUE) {
 
 svr_estimator <- function(nu, unbiased, arg = "nu") {
   if (!is.numeric(nu) || length(nu) == 0L || !isTRUE(all(nu > 0 & nu <= 1))) {
-    abort("argument", "`%s` must hold numbers above 0 and at most 1, but it is %s.", arg, describe(nu))
+    abort(
+      "argument", "`%s` must hold numbers above 0 and at most 1, but it is %s.", arg, describe(nu)
+    )
   }
   list(name = "SVR", intercept = TRUE, fit = function(centroids, values, runtime) {
     rust(.Call(wrap__fit_svr, centroids, values, as.double(nu), unbiased, runtime))

@@ -30,13 +30,15 @@ report_problems <- function(fit, name, arg) {
   if (any(problems$convergence)) {
     warn(
       "convergence",
-      "The fit on %s did not converge for %s: %s. The last step is returned; for RPC, raise `maxit`.",
+      "The fit on %s did not converge for %s: %s. Its last step is given. Try raising `maxit`.",
       name, count(problems$convergence), listed(problems$convergence)
     )
   }
   if (any(problems$coverage)) {
     lacking <- if (nrow(fit$centroids) < low_coverage * fit$panel_size) {
-      sprintf("Only %d of %d markers of %s are in `%s`", nrow(fit$centroids), fit$panel_size, name, arg)
+      sprintf(
+        "Only %d of %d markers of %s are in `%s`", nrow(fit$centroids), fit$panel_size, name, arg
+      )
     } else {
       sprintf(
         "Under half of the %d markers of %s have values in %s (%s)",
@@ -50,7 +52,8 @@ report_problems <- function(fit, name, arg) {
   }
   if (any(problems$fit)) {
     warn(
-      "fit", "%s fits %s poorly (RMSE up to %.2f): %s. Check the tissue, and that `%s` is not 1 - beta.",
+      "fit",
+      "%s fits %s poorly (RMSE up to %.2f): %s. Check the tissue, and that `%s` is not 1 - beta.",
       name, count(problems$fit), max(fit$rmse[problems$fit]), listed(problems$fit), arg
     )
   }

@@ -72,7 +72,7 @@ apply_contrast <- function(reference, contrast) {
   if (ncol(contrast) != ncol(centroids) || nrow(contrast) < 2L || !all(is.finite(contrast))) {
     abort(
       "argument",
-      "`contrastWBC` is %d x %d. It needs finite values, 2 or more rows and %d columns, as `coefWBC`.",
+      "`contrastWBC` is %d x %d. It needs finite values, 2 or more rows, and %d columns.",
       nrow(contrast), ncol(contrast), ncol(centroids)
     )
   }

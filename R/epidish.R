@@ -107,7 +107,9 @@ split_column <- function(column, centroids) {
 # as.data.frame(), in a tenth of its time on thousands of columns.
 as_table <- function(values) {
   rows <- seq_len(nrow(values))
-  columns <- lapply((seq_len(ncol(values)) - 1) * nrow(values), function(start) values[start + rows])
+  columns <- lapply(
+    (seq_len(ncol(values)) - 1) * nrow(values), function(start) values[start + rows]
+  )
   structure(
     columns,
     names = colnames(values), row.names = make.unique(rownames(values)), class = "data.frame"

@@ -52,7 +52,9 @@ print.epiprism_fractions <- function(x, ...) {
   ))
   reasons <- table(quality$reason)
   if (length(reasons) > 0L) {
-    cat(sprintf("Flagged: %s. See $quality.\n", toString(paste0(reasons, " (", names(reasons), ")"))))
+    cat(
+      sprintf("Flagged: %s. See $quality.\n", toString(paste0(reasons, " (", names(reasons), ")")))
+    )
   }
   invisible(x)
 }
@@ -62,7 +64,9 @@ print.epiprism_fractions <- function(x, ...) {
 as.data.frame.epiprism_fractions <- function(x, row.names = NULL, optional = FALSE, # nolint
                                              quality = FALSE, ...) {
   fractions <- labelled_fractions(x)
-  table <- data.frame(sample = rownames(fractions), fractions, row.names = NULL, check.names = FALSE)
+  table <- data.frame(
+    sample = rownames(fractions), fractions, row.names = NULL, check.names = FALSE
+  )
   if (check_flag(quality, "quality")) {
     table <- data.frame(table, x$quality, row.names = NULL, check.names = FALSE)
   }

@@ -20,7 +20,7 @@ from_text_matrix <- function(x, arg) {
 # A small table, such as a panel or fractions, as a double matrix with its IDs as row names.
 as_named_matrix <- function(x, arg) {
   x <- resolved(x)
-  if (isS4(x)) x <- if (methods::is(x, "DataFrame")) as.data.frame(x, optional = TRUE) else as.matrix(x)
+  if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
     return(matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x)))
   }
@@ -79,7 +79,9 @@ id_column <- function(columns, is_text, row_names) {
     return(NA_integer_)
   }
   text <- which(is_text)
-  probe_like <- vapply(columns[text], function(x) look_like_probes(as.character(utils::head(x))), NA)
+  probe_like <- vapply(
+    columns[text], function(x) look_like_probes(as.character(utils::head(x))), NA
+  )
   numbered <- is.null(row_names) || all(grepl("^[0-9]+$", utils::head(row_names, 100L)))
   plain_first <- text[order(is_annotation_name(names(columns)[text]))]
   unname(c(text[probe_like], if (numbered) plain_first, NA_integer_)[1L])
@@ -123,7 +125,9 @@ is_coordinate <- function(columns) {
   if (!any(suspect) || all(suspect)) {
     return(logical(length(columns)))
   }
-  largest <- function(x) max(0, abs(suppressWarnings(as.numeric(utils::head(x, 1000L)))), na.rm = TRUE)
+  largest <- function(x) {
+    max(0, abs(suppressWarnings(as.numeric(utils::head(x, 1000L)))), na.rm = TRUE)
+  }
   if (max(vapply(columns[!suspect], largest, 0)) > 110) {
     return(logical(length(columns)))
   }

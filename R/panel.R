@@ -14,7 +14,10 @@ is_panel <- function(x) inherits(x, "epiprism_panel")
 # A panel, a panel's name, a matrix or a data frame, as a double matrix of probes by cell types.
 panel_centroids <- function(panel, arg = "panel") {
   if (is.character(panel) && is.null(dim(panel))) panel <- get_panel(check_string(panel, arg))
-  if (is_panel(panel)) check_format(panel, panel_format, "panel")$centroids else as_named_matrix(panel, arg)
+  if (!is_panel(panel)) {
+    return(as_named_matrix(panel, arg))
+  }
+  check_format(panel, panel_format, "panel")$centroids
 }
 
 # Without the sorted samples, a probe is credited to the type whose centroid lies furthest outside

@@ -24,7 +24,9 @@ stacked_bars <- function(samples) {
     ggplot2::scale_y_continuous(expand = c(0, 0)),
     if (named) {
       list(
-        ggplot2::scale_x_continuous(breaks = seq_along(samples), labels = samples, expand = c(0.01, 0)),
+        ggplot2::scale_x_continuous(
+          breaks = seq_along(samples), labels = samples, expand = c(0.01, 0)
+        ),
         slanted_labels()
       )
     } else {

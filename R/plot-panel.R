@@ -22,7 +22,9 @@ plot.epiprism_panel <- function(x, ...) {
     ) +
     ggplot2::scale_y_discrete(expand = c(0, 0)) +
     ggplot2::scale_fill_viridis_c(option = "cividis", limits = range(0, 1, long$beta)) +
-    ggplot2::labs(title = x$name, x = "Markers, by the type that they mark", y = NULL, fill = "Beta") +
+    ggplot2::labs(
+      title = x$name, x = "Markers, by the type that they mark", y = NULL, fill = "Beta"
+    ) +
     plot_theme() +
     if (length(types) > 8L) slanted_labels()
 }

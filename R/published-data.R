@@ -91,7 +91,9 @@ find_in_package <- function(entry) {
   for (library in Filter(function(library) holds_original(library, entry$source), .libPaths())) {
     objects <- new.env()
     suppressWarnings(
-      utils::data(list = all_names(entry), package = entry$source, lib.loc = library, envir = objects)
+      utils::data(
+        list = all_names(entry), package = entry$source, lib.loc = library, envir = objects
+      )
     )
     if (length(objects) > 0L) {
       return(the_data_set(objects, entry, file.path(library, entry$source)))

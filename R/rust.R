@@ -1,5 +1,4 @@
-# The R side of the boundary. A call looks like
-#   rust(.Call(wrap__routine, values, runtime(threads, "Doing something")))
+# The R side of the boundary. Every .Call() is wrapped in rust(), and a long one takes a runtime().
 
 # Gives a routine's value, or raises the failure that it returned.
 rust <- function(value) {

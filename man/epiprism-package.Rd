@@ -14,8 +14,8 @@ Scripts written for EpiDISH run on \code{\link[=epidish]{epidish()}} and its com
 
 Functions that can use several cores take \code{threads}. Its default is the option
 \code{epiprism.threads}, or else every core that the process may use: at most 2 under
-\verb{R CMD check}, and 1 inside a parallel worker. Results never depend on it. Long calls show
-their progress, and stop on Ctrl-C.
+\verb{R CMD check}, and 1 inside a parallel worker. Results never depend on it. Long calls stop
+on Ctrl-C, and show their progress unless \code{options(cli.progress_show_after = Inf)} is set.
 }
 
 \section{Conditions}{

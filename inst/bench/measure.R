@@ -46,7 +46,9 @@ print_row <- function(...) {
 
 print_header <- function() {
   print_row("Job", "Ours", "Peer", "Ratio", "Target", "2 threads", "Our MB", "Peer MB")
-  cat("|", strrep("-", 60), "|", paste0(strrep("-", c(10, 10, 8, 7, 10, 8, 8)), ":|"), "\n", sep = "")
+  cat(
+    "|", strrep("-", 60), "|", paste0(strrep("-", c(10, 10, 8, 7, 10, 8, 8)), ":|"), "\n", sep = ""
+  )
 }
 
 # One row. `ours` is a function of the thread count and `peer` a function of nothing. A slow peer

@@ -56,7 +56,9 @@ row <- function(method, what, beta, panel, target = NA, given = beta) {
 panel <- invent_panel(12)
 beta <- invent_samples(panel, 2000)
 targets <- c(RPC = 50, CBS = 150, CP = 4)
-for (method in names(targets)) row(method, "600 x 12, 2,000 samples", beta, panel, targets[[method]])
+for (method in names(targets)) {
+  row(method, "600 x 12, 2,000 samples", beta, panel, targets[[method]])
+}
 
 array <- matrix(runif(865859 * 100), 865859, dimnames = list(sprintf("cg1%07d", 1:865859), NULL))
 markers <- sample(nrow(array), nrow(panel))

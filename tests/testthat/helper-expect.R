@@ -40,5 +40,7 @@ run_script <- function(lines, env = character(), attach = "library(epiprism)", t
   withr::local_envvar(c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = ""))
   if (length(env) > 0L) withr::local_envvar(env)
   rscript <- file.path(R.home("bin"), "Rscript")
-  suppressWarnings(system2(rscript, shQuote(script), stdout = TRUE, stderr = TRUE, timeout = timeout))
+  suppressWarnings(
+    system2(rscript, shQuote(script), stdout = TRUE, stderr = TRUE, timeout = timeout)
+  )
 }

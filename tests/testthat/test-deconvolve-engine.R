@@ -13,7 +13,9 @@ random_problem <- function(seed) {
 
 # Applies `oracle(y, panel)` to each sample's observed markers.
 by_oracle <- function(problem, oracle) {
-  fractions <- t(apply(problem$beta, 2L, function(y) oracle(y[!is.na(y)], problem$panel[!is.na(y), ])))
+  fractions <- t(
+    apply(problem$beta, 2L, function(y) oracle(y[!is.na(y)], problem$panel[!is.na(y), ]))
+  )
   structure(fractions, dimnames = list(colnames(problem$beta), colnames(problem$panel)))
 }
 
@@ -24,7 +26,9 @@ test_that("RPC is MASS::rlm on each sample's observed markers, converged or not"
   for (seed in 1:20) {
     problem <- random_problem(seed)
     maxit <- if (seed %% 4L == 0L) 2 else 50
-    expected <- by_oracle(problem, function(y, x) normalised(coef(quietly(MASS::rlm(y ~ x, maxit = maxit)))[-1L]))
+    expected <- by_oracle(
+      problem, function(y, x) normalised(coef(quietly(MASS::rlm(y ~ x, maxit = maxit)))[-1L])
+    )
     expect_close(quietly(fractions_by("RPC", problem$beta, problem$panel, maxit)), expected, 1e-10)
   }
 })
@@ -45,11 +49,15 @@ test_that("each set of constraints gives quadprog's optimum", {
     expect_close(fit(deconvolve, "cp")$fractions, optimum(TRUE), 1e-10)
     expect_close(fit(deconvolve, "cp", "equality")$fractions, optimum(TRUE, 1), 1e-10)
     expect_close(fit(projectWBCnew), optimum(TRUE), 1e-10)
-    expect_close(fit(projectWBCnew, nonnegative = FALSE), by_oracle(problem, function(y, x) qr.solve(x, y)), 1e-10)
+    expect_close(
+      fit(projectWBCnew, nonnegative = FALSE), by_oracle(problem, function(y, x) qr.solve(x, y)),
+      1e-10
+    )
     digits <- if (types == 2L) 15L else 4L
     expect_close(fit(projectCellType_CP), round(optimum(-1L), digits), 1e-10)
     expect_close(
-      fit(projectCellType_CP, nonnegative = FALSE, lessThanOne = TRUE), round(optimum(1L), digits), 1e-10
+      fit(projectCellType_CP, nonnegative = FALSE, lessThanOne = TRUE), round(optimum(1L), digits),
+      1e-10
     )
   }
 })
@@ -60,7 +68,9 @@ test_that("CBS is libsvm's answer once libsvm is run to convergence", {
     problem <- random_problem(seed)
     nu <- c(0.05, 0.25, 0.75, 1)[seed]
     expected <- by_oracle(problem, function(y, x) {
-      model <- e1071::svm(x, y, type = "nu-regression", kernel = "linear", nu = nu, tolerance = 1e-7)
+      model <- e1071::svm(
+        x, y, type = "nu-regression", kernel = "linear", nu = nu, tolerance = 1e-7
+      )
       normalised(drop(crossprod(model$coefs, model$SV)))
     })
     expect_close(fractions_by("CBS", problem$beta, problem$panel, nu.v = nu), expected, 1e-4)
@@ -85,7 +95,9 @@ test_that("fractions depend on neither the threads nor the other samples", {
   for (method in eval(formals(deconvolve)$method)) {
     whole <- deconvolve(beta, blood, method, threads = 1)
     expect_identical(deconvolve(beta, blood, method, threads = 2), whole)
-    expect_identical(deconvolve(beta[, 301:310], blood, method)$fractions, whole$fractions[301:310, ])
+    expect_identical(
+      deconvolve(beta[, 301:310], blood, method)$fractions, whole$fractions[301:310, ]
+    )
   }
 })
 
@@ -93,7 +105,10 @@ test_that("samples that cannot be fitted are NA and named in one warning; the ot
   clean <- some_mixtures()
   twins <- blood
   twins[-(1:20), "NK"] <- twins[-(1:20), "Mono"]
-  beta <- cbind(clean, empty = NA, few = c(clean[1:6, 1L], rep(NA, 594L)), blind = c(rep(NA, 20L), clean[-(1:20), 1L]))
+  beta <- cbind(
+    clean, empty = NA, few = c(clean[1:6, 1L], rep(NA, 594L)),
+    blind = c(rep(NA, 20L), clean[-(1:20), 1L])
+  )
   for (method in epidish_methods) {
     seen <- with_conditions(fractions_by(method, beta, twins))
     expect_identical(seen$classes, "epiprism_unfitted")
@@ -103,7 +118,9 @@ test_that("samples that cannot be fitted are NA and named in one warning; the ot
   }
   odd <- cbind(clean, flat = 0.3, zero = 0, opposite = 1 - rowMeans(blood))
   for (method in c("RPC", "CBS")) {
-    expect_warning(fit <- fractions_by(method, odd), "flat, zero \\(constant\\); opposite \\(no cell")
+    expect_warning(
+      fit <- fractions_by(method, odd), "flat, zero \\(constant\\); opposite \\(no cell"
+    )
     expect_identical(unique(as.vector(fit[7:9, ])), NA_real_)
   }
 })
@@ -112,9 +129,14 @@ test_that("a panel that cannot separate its types is refused, naming them", {
   beta <- some_mixtures()
   blended <- cbind(blood, Lymph = (blood[, "NK"] + blood[, "Bcell"]) / 2)
   for (method in epidish_methods) {
-    expect_error(epidish(beta, blended, method), "Lymph is determined by NK, Bcell", class = "epiprism_collinear")
+    expect_error(
+      epidish(beta, blended, method), "Lymph is determined by NK, Bcell",
+      class = "epiprism_collinear"
+    )
   }
-  expect_error(epidish(beta, cbind(blood, Flat = 0.5)), "Flat is constant", class = "epiprism_collinear")
+  expect_error(
+    epidish(beta, cbind(blood, Flat = 0.5)), "Flat is constant", class = "epiprism_collinear"
+  )
   expect_error(epidish(beta, cbind(blood, Flat = 0.5), "CBS"), class = "epiprism_collinear")
   expect_identical(dim(fractions_by("CP", beta, cbind(blood, Flat = 0.5))), c(6L, 7L))
   expect_error(epidish(beta, blood[, 1L, drop = FALSE]), "1 column", class = "epiprism_panel")
@@ -122,8 +144,12 @@ test_that("a panel that cannot separate its types is refused, naming them", {
 
 test_that("markers must outnumber coefficients", {
   beta <- some_mixtures()[seq(1, 600, by = 75), ]
-  expect_error(epidish(beta[1:7, ], blood), "Only 7 of 600.*7 coefficients", class = "epiprism_overlap")
-  expect_error(epidish(beta[1:6, ], blood, "CP"), "Only 6 of 600.*6 coefficients", class = "epiprism_overlap")
+  expect_error(
+    epidish(beta[1:7, ], blood), "Only 7 of 600.*7 coefficients", class = "epiprism_overlap"
+  )
+  expect_error(
+    epidish(beta[1:6, ], blood, "CP"), "Only 6 of 600.*6 coefficients", class = "epiprism_overlap"
+  )
   expect_false(anyNA(quietly(fractions_by("CP", beta[1:7, ]))))
 })
 
@@ -135,6 +161,8 @@ test_that("a panel's missing and repeated markers are reported", {
     expect_identical(fit, epidish(beta, blood[-c(3L, 100L), ], method))
   }
   twice <- c(1:600, 1:50)
-  expect_warning(fit <- fractions_by("CP", beta, blood[twice, ]), "50 probes", class = "epiprism_repeated")
+  expect_warning(
+    fit <- fractions_by("CP", beta, blood[twice, ]), "50 probes", class = "epiprism_repeated"
+  )
   expect_identical(projectWBCnew(unname(beta[twice, ]), blood[twice, ]), `rownames<-`(fit, NULL))
 })

@@ -2,7 +2,9 @@ clean <- pmin(pmax(some_mixtures(), 0.001), 0.999)
 
 test_that("M-values are refused until they are declared", {
   for (method in epidish_methods) {
-    expect_error(epidish(as_m_values(clean), blood, method), "scale = \"m\"", class = "epiprism_scale")
+    expect_error(
+      epidish(as_m_values(clean), blood, method), "scale = \"m\"", class = "epiprism_scale"
+    )
   }
   edges <- replace(clean, 1:2, 0:1)
   expect_same_fractions(as_m_values(edges), edges, scale = "m")
@@ -19,7 +21,9 @@ test_that("percentages are converted on either side, and sample by sample", {
 test_that("only RPC takes a panel in another unit", {
   expect_close(fractions_by("RPC", clean, 1000 * blood), fractions_by("RPC", clean), 1e-12)
   for (method in c("CBS", "CP")) {
-    expect_error(epidish(clean, 1000 * blood, method), "ranges from.*to 9", class = "epiprism_scale")
+    expect_error(
+      epidish(clean, 1000 * blood, method), "ranges from.*to 9", class = "epiprism_scale"
+    )
   }
 })
 

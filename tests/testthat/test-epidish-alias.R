@@ -12,7 +12,8 @@ test_that("the alias runs EpiDISH:: scripts, and leaves a real EpiDISH to supply
   libraries <- .libPaths()
   expect_message(install_epidish_alias(lib), class = "epiprism_alias")
   expect_identical(.libPaths(), libraries)
-  output <- run_script(attach = sprintf(".libPaths(c(%s, %s, .libPaths()))", deparse1(lib), deparse1(real)), c(
+  use_both <- sprintf(".libPaths(c(%s, .libPaths()))", deparse1(c(lib, real)))
+  output <- run_script(attach = use_both, c(
     "data(pantissue8CT.m, package = 'EpiDISH')",
     "fit <- EpiDISH::epidish(pantissue8CT.m[, 'NK'], EpiDISH::pantissue8CT.m, method = 'CP')",
     "library(EpiDISH)",

@@ -6,7 +6,9 @@ test_that("fractions print, and become a table with a sample column", {
   expect_named(table, c("sample", colnames(blood), names(fit$quality)))
   expect_identical(table$sample, rownames(fit$fractions))
   expect_identical(table$NK, unname(fit$fractions[, "NK"]))
-  failed <- quietly(deconvolve(cbind(unname(blood[, 1L]), NA, deparse.level = 0) + 0 * blood[, 1:2], blood))
+  failed <- quietly(
+    deconvolve(cbind(unname(blood[, 1L]), NA, deparse.level = 0) + 0 * blood[, 1:2], blood)
+  )
   expect_output(print(failed), "Flagged: 1 \\(too few markers\\)")
 })
 
@@ -16,7 +18,8 @@ test_that("plots draw every fraction, in colours that follow the cell type", {
   boxes <- ggplot2::layer_data(plot(fit, "boxes"))
   expect_equal(boxes$middle, unname(apply(fit$fractions, 2L, median)))
   expect_identical(boxes$fill[6L], cell_type_colours(c("other", "Neutro"))[["Neutro"]])
-  for (types in list(colnames(as.matrix(get_panel("blood12_epic"))), c("NK", "aNK", paste0("t", 1:40)))) {
+  twelve <- colnames(as.matrix(get_panel("blood12_epic")))
+  for (types in list(twelve, c("NK", "aNK", paste0("t", 1:40)))) {
     expect_identical(anyDuplicated(cell_type_colours(types)), 0L)
     expect_false(anyNA(cell_type_colours(types)))
   }

@@ -5,7 +5,10 @@ experiment <- function(...) SummarizedExperiment::SummarizedExperiment(list(...)
 test_that("an experiment gives its beta assay, or its only one", {
   expect_same_fractions(experiment(CN = clean + 9, BETA = clean), clean)
   expect_same_fractions(experiment(clean), clean)
-  expect_error(epidish(experiment(a = clean, b = clean), blood), "2 assays \\(a, b\\)", class = "epiprism_input")
+  expect_error(
+    epidish(experiment(a = clean, b = clean), blood), "2 assays \\(a, b\\)",
+    class = "epiprism_input"
+  )
 })
 
 test_that("minfi's classes are read from their assays, without minfi", {
@@ -14,11 +17,18 @@ test_that("minfi's classes are read from their assays, without minfi", {
     "HomeMadeRatioSet",
     contains = methods::className("SummarizedExperiment", "SummarizedExperiment"), where = classes
   )
-  expect_same_fractions(ratio_set(experiment(M = as_m_values(clean), CN = clean + 9)), clean, "scale")
+  expect_same_fractions(
+    ratio_set(experiment(M = as_m_values(clean), CN = clean + 9)), clean, "scale"
+  )
   methylated <- replace(4000 * clean, 1L, 0)
   unmethylated <- replace(4000 * (1 - clean), 1L, 0)
-  expect_same_fractions(experiment(Meth = methylated, Unmeth = unmethylated), replace(clean, 1L, NA))
-  expect_error(epidish(experiment(Green = clean, Red = clean), blood), "preprocessNoob", class = "epiprism_input")
+  expect_same_fractions(
+    experiment(Meth = methylated, Unmeth = unmethylated), replace(clean, 1L, NA)
+  )
+  expect_error(
+    epidish(experiment(Green = clean, Red = clean), blood), "preprocessNoob",
+    class = "epiprism_input"
+  )
 })
 
 test_that("an ExpressionSet gives its exprs", {
@@ -27,7 +37,9 @@ test_that("an ExpressionSet gives its exprs", {
 
 test_that("HDF5 data work alone and as an assay", {
   skip_if_not_installed("HDF5Array")
-  on_disk <- HDF5Array::writeHDF5Array(clean[600:1, ], withr::local_tempfile(), with.dimnames = TRUE)
+  on_disk <- HDF5Array::writeHDF5Array(
+    clean[600:1, ], withr::local_tempfile(), with.dimnames = TRUE
+  )
   expect_same_fractions(on_disk, clean)
   expect_same_fractions(experiment(Beta = on_disk), clean)
   expect_same_fractions(DelayedArray::t(on_disk), clean, "transposed")
@@ -39,11 +51,12 @@ watched <- function(values, reads) {
   seed <- methods::setClass("WatchedSeed", slots = c(values = "matrix"), where = classes)
   methods::setMethod("dim", "WatchedSeed", function(x) dim(x@values), where = classes)
   methods::setMethod("dimnames", "WatchedSeed", function(x) dimnames(x@values), where = classes)
-  methods::setMethod(DelayedArray::extract_array, "WatchedSeed", where = classes, function(x, index) {
+  extract <- function(x, index) {
     block <- DelayedArray::extract_array(x@values, index)
     reads$sizes <- c(reads$sizes, length(block))
     block
-  })
+  }
+  methods::setMethod(DelayedArray::extract_array, "WatchedSeed", extract, where = classes)
   DelayedArray::DelayedArray(seed(values = values))
 }
 

@@ -1,5 +1,7 @@
 clean <- some_mixtures()
-with_ids <- function(name) `names<-`(data.frame(rownames(clean), clean, row.names = NULL), c(name, colnames(clean)))
+with_ids <- function(name) {
+  `names<-`(data.frame(rownames(clean), clean, row.names = NULL), c(name, colnames(clean)))
+}
 
 test_that("data frames give the matrix's result, with IDs as row names or in any column", {
   expect_same_fractions(as.data.frame(clean), clean)
@@ -44,14 +46,18 @@ test_that("numbers held as text are parsed, and a cell that is not one is named"
   text[5L, "mix2"] <- "null"
   expect_same_fractions(text, replace(rounded, 605L, NA))
   text[5L, "mix2"] <- "n/a"
-  expect_error(epidish(text, blood), paste0("mix2.*\"n/a\".*", rownames(clean)[5L]), class = "epiprism_input")
+  expect_error(
+    epidish(text, blood), paste0("mix2.*\"n/a\".*", rownames(clean)[5L]), class = "epiprism_input"
+  )
 })
 
 test_that("a panel may be a name, an object, a data frame or transposed", {
   for (panel in list("blood6_epic", get_panel("blood6_epic"), as.data.frame(blood))) {
     expect_same_fractions(clean, clean, panel = panel)
   }
-  expect_same_fractions(clean, clean, panel = data.frame(id = rownames(blood), blood, row.names = NULL))
+  expect_same_fractions(
+    clean, clean, panel = data.frame(id = rownames(blood), blood, row.names = NULL)
+  )
   expect_same_fractions(clean, clean, "transposed", panel = t(blood))
 })
 
@@ -61,13 +67,19 @@ test_that("one sample, unnamed samples and samples in rows work", {
   expect_identical(fractions_by("RPC", clean[, 2L])[1L, ], expected[2L, ])
   expect_identical(fractions_by("RPC", `colnames<-`(clean, NULL)), `rownames<-`(expected, NULL))
   expect_same_fractions(t(clean), clean, "transposed")
-  expect_same_fractions(data.frame(sample = colnames(clean), t(clean), row.names = NULL), clean, "transposed")
+  expect_same_fractions(
+    data.frame(sample = colnames(clean), t(clean), row.names = NULL), clean, "transposed"
+  )
   own <- paste0("site", 1:600)
   expect_same_fractions(t(`rownames<-`(clean, own)), clean, "transposed", `rownames<-`(blood, own))
 })
 
 test_that("what is not methylation data is refused", {
-  bad <- list(NULL, list(1), clean > 0.5, clean[0L, ], clean[, 0L], array(0, c(2, 2, 2)), mean, data.frame())
+  bad <- list(
+    NULL, list(1), clean > 0.5, clean[0L, ], clean[, 0L], array(0, c(2, 2, 2)), mean, data.frame()
+  )
   for (x in bad) expect_error(epidish(x, blood), class = "epiprism_input")
-  expect_error(epidish(data.frame(id = rownames(clean), m = I(clean)), blood), class = "epiprism_input")
+  expect_error(
+    epidish(data.frame(id = rownames(clean), m = I(clean)), blood), class = "epiprism_input"
+  )
 })

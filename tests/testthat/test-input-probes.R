@@ -44,6 +44,8 @@ test_that("no match gives examples from each side, and a poor match its count", 
   )
   expect_error(epidish(unname(clean), blood), "0 of 600.*no names", class = "epiprism_overlap")
   expect_error(epidish(clean, unname(blood)), "0 of 600", class = "epiprism_overlap")
-  expect_warning(epidish(clean[seq(3, 600, by = 2), ], blood), "299 of 600", class = "epiprism_coverage")
+  expect_warning(
+    epidish(clean[seq(3, 600, by = 2), ], blood), "299 of 600", class = "epiprism_coverage"
+  )
   expect_silent(epidish(clean[seq(1, 600, by = 2), ], blood))
 })

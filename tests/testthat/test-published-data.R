@@ -14,7 +14,9 @@ test_that("every way of naming a data set gives the plain matrix in EPIPRISM_PAN
   expect_identical(epiprism::centUniLIFE.m, invented)
   expect_identical(getExportedValue("epiprism", "centUniLIFE.m"), invented)
   expect_identical(as.matrix(get_panel("centUniLIFE.m")), invented)
-  expect_setequal(list_panels()$name[list_panels()$available], c(embedded_panels(), "centUniLIFE.m"))
+  expect_setequal(
+    list_panels()$name[list_panels()$available], c(embedded_panels(), "centUniLIFE.m")
+  )
   expect_setequal(data(package = "epiprism")$results[, "Item"], published_names())
 })
 

@@ -1,5 +1,7 @@
 test_that("the caller's matrix is not copied, even just after renaming", {
-  shared <- matrix(0.5, 100000L, 60L, dimnames = list(c(rownames(blood), paste0("p", 601:100000)), NULL))
+  shared <- matrix(
+    0.5, 100000L, 60L, dimnames = list(c(rownames(blood), paste0("p", 601:100000)), NULL)
+  )
   shared[1:600, ] <- some_mixtures(60)
   renamed <- shared
   colnames(renamed) <- paste0("s", 1:60)

@@ -10,7 +10,9 @@ test_that("the argument comes before the option, and both are checked", {
 test_that("a parallel worker defaults to one thread", {
   skip_on_os("windows")
   expect_false(in_parallel_worker())
-  expect_identical(parallel::mclapply(1:2, function(i) default_threads(), mc.cores = 2), list(1L, 1L))
+  expect_identical(
+    parallel::mclapply(1:2, function(i) default_threads(), mc.cores = 2), list(1L, 1L)
+  )
   cluster <- parallel::makePSOCKcluster(1L)
   withr::defer(parallel::stopCluster(cluster))
   parallel::clusterCall(cluster, function(paths) .libPaths(paths), .libPaths())

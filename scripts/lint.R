@@ -1,0 +1,16 @@
+# Lints all R code. Run from the package's root, with the package installed.
+library(testthat)
+library(epiprism)
+
+# Tests and benchmark rows call functions that their runners load from these files.
+helpers <- attach(NULL, name = "helpers")
+for (file in c(Sys.glob("tests/testthat/helper-*.R"), "inst/bench/measure.R")) {
+  sys.source(file, helpers)
+}
+
+folders <- c("R", "data", "data-raw", "inst", "scripts", "tests", "vignettes")
+files <- list.files(folders, "\\.(R|Rmd)$", recursive = TRUE, full.names = TRUE)
+lints <- parallel::mclapply(files, lintr::lint, mc.cores = 2L)
+for (found in lints[lengths(lints) > 0L]) print(found)
+cat(sum(lengths(lints)), "lints in", length(files), "R files\n")
+quit(status = any(lengths(lints) > 0L))
