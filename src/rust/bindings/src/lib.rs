@@ -5,14 +5,18 @@
 use extendr_api::prelude::*;
 
 mod blocks;
+mod bmiq;
+mod components;
 mod convert;
 mod deconvolve;
 mod io;
 mod linear;
 mod markers;
+mod meta;
 mod mwas;
 mod panel;
 mod penalised;
+mod population;
 mod reply;
 mod runtime;
 mod sexp;
@@ -20,13 +24,17 @@ mod training;
 
 extendr_module! {
     mod epiprism;
+    use bmiq;
+    use components;
     use deconvolve;
     use io;
     use linear;
     use markers;
+    use meta;
     use mwas;
     use panel;
     use penalised;
+    use population;
     use runtime;
     use training;
 }

@@ -7,14 +7,18 @@ mod columns;
 mod error;
 mod job;
 
+pub mod bmiq;
+pub mod components;
 pub mod deconvolve;
 pub mod io;
 pub mod linalg;
 pub mod linear;
 pub mod markers;
+pub mod meta;
 pub mod mwas;
 pub mod panel;
 pub mod penalised;
+pub mod population;
 pub mod probe;
 pub mod stats;
 pub mod training;

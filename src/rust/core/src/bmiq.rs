@@ -1,0 +1,1 @@
+//! Beta-mixture quantile normalisation.
