@@ -67,3 +67,9 @@ check_not_percent <- function(fractions, arg) {
   }
   fractions
 }
+
+# Some solvers give 1e-19 for an absent type, which a regression would take for a real predictor.
+without_dust <- function(fractions) {
+  fractions[which(abs(fractions) < 1e-12)] <- 0
+  fractions
+}

@@ -1,0 +1,201 @@
+# nolint start: object_name_linter.
+
+#' Meta-analysis against each study's empirical null
+#'
+#' Combines the signed tests of several studies by Stouffer's method, after correcting each study
+#' for its own bias and inflation. It keeps the arguments, result and numbers of the function of the
+#' same name in EpiDISH.
+#'
+#' Each p-value becomes a z-score with the sign of its statistic. A study's null is the normal
+#' distribution fitted by maximum likelihood to its central z-scores (Efron 2004, 2007), so most
+#' features must be null, and there should be a thousand or more. The corrected scores of a feature
+#' are summed over the studies that have it, and divided by the square root of their number.
+#'
+#' @param stat.m Signed statistics, features in rows and studies in columns: a matrix or a data
+#'   frame. Only the signs are used.
+#' @param pval.m The two-sided p-values. Rows and columns are matched to `stat.m` by name.
+#' @param bre The number of bars in the histograms.
+#' @param df,pct0 Accepted for EpiDISH's sake. They do not affect the result, there or here.
+#' @param plotlocfdr If above 0, draws each study's z-scores with its fitted null.
+#' @return A matrix with the rows of `stat.m` and the columns `z(Stouffer)`, `P(Stouffer)`
+#'   (two-sided) and `AdjP(BH)`.
+#' @references
+#' Efron (2004) \doi{10.1198/016214504000000089}.
+#' Efron (2007) \doi{10.1214/009053606000001460}.
+#' @examples
+#' # Three simulated studies, inflated and biased, which share 20 real effects.
+#' set.seed(1)
+#' z <- matrix(rnorm(5000 * 3, mean = 0.2, sd = 1.3), 5000)
+#' z[1:20, ] <- z[1:20, ] + 5
+#' combined <- DoMetaEfron(z, 2 * pnorm(-abs(z)))
+#' which(combined[, "AdjP(BH)"] < 0.05)
+#' @export
+DoMetaEfron <- function(stat.m, pval.m, bre = 120, df = 15, pct0 = 0.25, plotlocfdr = 0) {
+  draw <- isTRUE(plotlocfdr) || (!isFALSE(plotlocfdr) && check_number(plotlocfdr, "plotlocfdr") > 0)
+  once_per_kind({
+    statistics <- as_named_matrix(stat.m, "stat.m")
+    z <- signed_scores(statistics, align_p_values(as_named_matrix(pval.m, "pval.m"), statistics))
+    nulls <- empirical_nulls(z)
+    if (draw) print(plot_nulls(z, nulls, if (length(bre) == 1L) check_count(bre, "bre") else 120L))
+    combine_scores(z, nulls)
+  })
+}
+
+# nolint end
+
+align_p_values <- function(p, statistics) {
+  if (!identical(dim(p), dim(statistics)) || length(p) == 0L) {
+    abort(
+      "input",
+      "`stat.m` is %s and `pval.m` is %s. Give both the same features and studies, and not none.",
+      paste(dim(statistics), collapse = " x "), paste(dim(p), collapse = " x ")
+    )
+  }
+  wanted <- rownames(statistics)
+  if (!is.null(wanted) && !is.null(rownames(p)) && !identical(wanted, rownames(p))) {
+    rows <- match(wanted, rownames(p))
+    unmatched <- is.na(rows) | duplicated(rows)
+    if (any(unmatched)) {
+      abort(
+        "overlap", "%s of `stat.m` cannot be paired with `pval.m`: %s. Give both the same names.",
+        count_of(sum(unmatched), "row"), enumerate(wanted[unmatched])
+      )
+    }
+    p <- p[rows, , drop = FALSE]
+  }
+  # Columns are often named apart, as t1 and p1, so only the same set of names decides their order.
+  columns <- match(colnames(statistics), colnames(p))
+  if (setequal(columns, seq_len(ncol(p))) && is.unsorted(columns)) p[, columns] else p
+}
+
+signed_scores <- function(statistics, p) {
+  if (min(p, 0, na.rm = TRUE) < 0 || max(p, 1, na.rm = TRUE) > 1) {
+    abort(
+      "input", "`pval.m` has %s outside [0, 1]. Give the statistics first, then plain p-values.",
+      count_of(sum(p < 0 | p > 1, na.rm = TRUE), "value")
+    )
+  }
+  zero <- which(p == 0)
+  if (length(zero) > 0L) {
+    p[zero] <- 2^-1074
+    warn(
+      "zero_p", "`pval.m` has %s of 0, taken as the smallest positive double (z = 38.5).",
+      count_of(length(zero), "value")
+    )
+  }
+  size <- stats::qnorm(p / 2, lower.tail = FALSE)
+  # Halving the very smallest doubles would round them.
+  tiny <- which(p < 1e-300)
+  size[tiny] <- stats::qnorm(log(p[tiny]) - log(2), lower.tail = FALSE, log.p = TRUE)
+  sign(statistics) * as.vector(size)
+}
+
+# A data frame of each study's name, and the mean and standard deviation of its null.
+empirical_nulls <- function(z) {
+  studies <- labels_at(colnames(z), seq_len(ncol(z)))
+  fits <- vapply(seq_along(studies), function(s) empirical_null(z[, s], studies[s]), numeric(3L))
+  few <- fits[3L, ] < 1000
+  if (any(few)) {
+    warn(
+      "few_features",
+      "The null of %s (%s) rests on under 1,000 features. Pass all features, not a selection.",
+      count_of(sum(few), "study", "studies"), enumerate(studies[few])
+    )
+  }
+  data.frame(study = make.unique(studies), mean = fits[1L, ], sd = fits[2L, ])
+}
+
+# c(mean, sd, count). The window's half-width, in standard deviations, is Efron's.
+empirical_null <- function(z, study) {
+  names(z) <- NULL
+  if (anyNA(z)) z <- z[!is.na(z)]
+  if (min(z, 0) == 0 || max(z, 0) == 0) {
+    abort(
+      "unsigned",
+      "Study %s lacks positive or negative statistics among its %s. Give signed ones, such as t.",
+      study, count_of(length(z), "feature")
+    )
+  }
+  reach <- if (length(z) > 5e5) 1 else 4.3 * exp(-0.26 * log10(length(z)))
+  quartiles <- stats::quantile(z, 1:3 / 4, names = FALSE)
+  null <- c(quartiles[2L], (quartiles[3L] - quartiles[1L]) / (2 * stats::qnorm(0.75)))
+  for (round in 1:2) {
+    null <- truncated_normal(z, null[1L], reach * null[2L])
+    if (is.null(null)) {
+      abort(
+        "null",
+        "The centre of study %s (%s) fits no normal null. Pass all features, not a selection.",
+        study, count_of(length(z), "feature")
+      )
+    }
+  }
+  c(null, length(z))
+}
+
+# The maximum-likelihood c(mean, sd) from the z within `width` of `centre`, or NULL if none exists.
+# On that window, scaled to [-1, 1], the density is proportional to exp(a x + b x^2). Its likelihood
+# is concave in (a, b), and Newton's method matches the first two moments, by Simpson's rule.
+truncated_normal <- function(z, centre, width) {
+  x <- (z[z >= centre - width & z <= centre + width] - centre) / width
+  moments <- c(sum(x), sum(x * x)) / length(x)
+  variance <- moments[2L] - moments[1L]^2
+  if (!isTRUE(variance > 1e-4)) {
+    return(NULL)
+  }
+  nodes <- seq(-1, 1, length.out = 2001L)
+  powers <- cbind(nodes, nodes^2, deparse.level = 0L)
+  simpson <- c(1, rep_len(c(4, 2), length(nodes) - 2L), 1)
+  natural <- c(moments[1L], -0.5) / variance
+  for (iteration in 1:50) {
+    weights <- simpson * exp(drop(powers %*% natural))
+    if (!all(is.finite(weights))) break
+    model <- stats::cov.wt(powers, weights, method = "ML")
+    if (rcond(model$cov) < 1e-12) break
+    step <- solve(model$cov, moments - model$center)
+    natural <- natural + step
+    if (max(abs(step)) < 1e-10 * max(1, abs(natural))) {
+      spread <- -0.5 / natural[2L]
+      return(if (spread > 0) c(centre + width * natural[1L] * spread, width * sqrt(spread)))
+    }
+  }
+  NULL
+}
+
+combine_scores <- function(z, nulls) {
+  corrected <- (z - rep(nulls$mean, each = nrow(z))) / rep(nulls$sd, each = nrow(z))
+  studies <- if (anyNA(z)) rowSums(!is.na(z)) else ncol(z)
+  combined <- .rowSums(corrected, nrow(z), ncol(z), na.rm = TRUE) / sqrt(as.vector(studies))
+  combined[is.nan(combined)] <- NA
+  p <- two_sided_p(combined)
+  result <- cbind(combined, p, adjust_p(p))
+  dimnames(result) <- list(rownames(z), c("z(Stouffer)", "P(Stouffer)", "AdjP(BH)"))
+  result
+}
+
+plot_nulls <- function(z, nulls, bars) {
+  panels <- lapply(seq_len(nrow(nulls)), function(s) {
+    scores <- z[!is.na(z[, s]), s]
+    # A few strong hits would squeeze the null into one bar.
+    limit <- min(max(abs(scores)), abs(nulls$mean[s]) + 8 * nulls$sd[s])
+    edges <- seq(-limit, limit, length.out = bars + 1L)
+    width <- 2 * limit / bars
+    middles <- edges[-1L] - width / 2
+    data.frame(
+      study = sprintf("%s: mean %.2f, SD %.2f", nulls$study[s], nulls$mean[s], nulls$sd[s]),
+      z = middles, width = width,
+      count = tabulate(findInterval(scores, edges, all.inside = TRUE), bars),
+      null = length(scores) * width * stats::dnorm(middles, nulls$mean[s], nulls$sd[s])
+    )
+  })
+  table <- do.call(rbind, panels)
+  table$study <- factor(table$study, unique(table$study))
+  ggplot2::ggplot(table, ggplot2::aes(.data$z)) +
+    ggplot2::geom_tile(
+      ggplot2::aes(y = .data$count / 2, height = .data$count, width = .data$width),
+      fill = "grey70"
+    ) +
+    ggplot2::geom_line(ggplot2::aes(y = .data$null), colour = category_colours(1L)) +
+    ggplot2::facet_wrap("study", scales = "free") +
+    ggplot2::labs(x = "z-score, with the fitted null", y = "Features") +
+    plot_theme()
+}
