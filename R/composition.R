@@ -58,7 +58,9 @@ independent_types <- function(fractions, reference = NULL) {
 # 1, 0.1, ... 1e-6 that all are multiples of, but never above a hundredth of the sum.
 sums_are_constant <- function(fractions) {
   sums <- rowSums(fractions)
-  unit <- Find(function(unit) all(abs(fractions / unit - round(fractions / unit)) < 1e-6), 10^(0:-6))
+  unit <- Find(
+    function(unit) all(abs(fractions / unit - round(fractions / unit)) < 1e-6), 10^(0:-6)
+  )
   diff(range(sums)) <= ncol(fractions) * min(unit %||% 1e-6, 0.01 * max(abs(sums))) * (1 + 1e-9)
 }
 

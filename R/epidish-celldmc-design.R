@@ -148,7 +148,9 @@ covariate_columns <- function(x, name) {
   if (is.factor(x) || is.character(x)) {
     return(indicators(factor(x), name))
   }
-  matrix(as.double(x), NROW(x), dimnames = list(NULL, paste0(name, character(NCOL(x)), colnames(x))))
+  matrix(
+    as.double(x), NROW(x), dimnames = list(NULL, paste0(name, character(NCOL(x)), colnames(x)))
+  )
 }
 
 without_intercept <- function(x) {
@@ -172,7 +174,9 @@ without_intercept <- function(x) {
 samples_with_covariates <- function(covariates, data) {
   unknown <- !is.finite(rowSums(covariates))
   if (all(unknown)) {
-    abort("missing", "Every sample has a missing value in `cov.mod`. Remove the covariate at fault.")
+    abort(
+      "missing", "Every sample has a missing value in `cov.mod`. Remove the covariate at fault."
+    )
   }
   if (any(unknown)) {
     note(
@@ -206,7 +210,8 @@ check_interaction_model <- function(model, examined) {
   }
   if (length(untestable) > 0L) {
     warn(
-      "untestable", "Cannot test %s (%s): %s. The results are NA; merging with a related type helps.",
+      "untestable",
+      "Cannot test %s (%s): %s. The results are NA; merging with a related type helps.",
       count_of(length(untestable), "cell type"), enumerate(untestable, 20L), reason
     )
   }

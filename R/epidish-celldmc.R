@@ -100,7 +100,9 @@ test_cell_types <- function(data, model, clip, threads) {
 }
 
 call_cell_types <- function(tests, threshold, probes, threads) {
-  dmct <- rust(.Call(wrap__call_cell_types, tests$Estimate, tests$adjP, threshold, runtime(threads)))
+  dmct <- rust(
+    .Call(wrap__call_cell_types, tests$Estimate, tests$adjP, threshold, runtime(threads))
+  )
   dimnames(dmct) <- list(probes, c("DMC", names(tests$p)))
   dmct
 }
@@ -110,13 +112,16 @@ coefficient_tables <- function(tests, data, sort) {
   rows <- unique_row_names(data$probes)
   lapply(stats::setNames(seq_along(tests$p), names(tests$p)), function(type) {
     columns <- lapply(tests, `[[`, type)
-    if (sort) {
-      order <- order(columns$p, -abs(columns$t), method = "radix")
-      columns <- lapply(columns, `[`, order)
-      rows <- if (is.null(rows)) order else rows[order]
+    if (!sort) {
+      return(bare_data_frame(columns, rows %||% .set_row_names(data$n_probes)))
     }
-    structure(columns, class = "data.frame", row.names = rows %||% .set_row_names(data$n_probes))
+    ranked <- order(columns$p, -abs(columns$t), method = "radix")
+    bare_data_frame(lapply(columns, `[`, ranked), rows[ranked] %||% ranked)
   })
+}
+
+bare_data_frame <- function(columns, rows) {
+  structure(columns, class = "data.frame", row.names = rows)
 }
 
 unique_row_names <- function(names) {

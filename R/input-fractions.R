@@ -3,13 +3,7 @@
 # A double matrix of samples by cell types, with distinct column names and the samples' names, if
 # any, as row names. Missing values and the scale are left for the caller to judge.
 as_fractions <- function(x, arg = "fractions") {
-  if (inherits(x, "epiprism_fractions")) {
-    x <- x$fractions
-  } else if (is.list(x) && !is.data.frame(x) && !is.null(x[["estF"]])) {
-    x <- x[["estF"]]
-  }
-  if (isS4(x) && methods::is(x, "DataFrame")) x <- as.data.frame(x, optional = TRUE)
-  if (is.numeric(x) && is.null(dim(x)) && !is.null(names(x))) x <- t(x)
+  x <- unwrap_fractions(x)
   if (length(dim(x)) != 2L) {
     abort(
       "input",
@@ -24,8 +18,25 @@ as_fractions <- function(x, arg = "fractions") {
   check_type_names(fractions, arg)
 }
 
-# A column that is called an ID names the samples even if it holds numbers.
+unwrap_fractions <- function(x) {
+  if (inherits(x, "epiprism_fractions")) {
+    as.matrix(x)
+  } else if (inherits(x, "DataFrame")) {
+    as.data.frame(x, optional = TRUE)
+  } else if (is.list(x) && "estF" %in% names(x)) {
+    x[["estF"]]
+  } else if (is.vector(x, "numeric") && !is.null(names(x))) {
+    t(x)
+  } else {
+    x
+  }
+}
+
+# A column that is called an ID names the samples even if it holds numbers. The quality columns that
+# as.data.frame() can add to a result of deconvolve() are no cell types.
 fractions_from_table <- function(x, arg) {
+  quality <- c("markers", "coverage", "rmse", "converged", "flagged", "reason")
+  if (all(quality %in% names(x))) x <- as.data.frame(x)[!names(x) %in% quality]
   id <- which(is_sample_id_name(names(x)))[1L]
   if (is.na(id)) {
     return(as_named_matrix(x, arg))

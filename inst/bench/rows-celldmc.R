@@ -13,6 +13,7 @@ simulate_study <- function(cpgs, samples, types) {
 }
 
 compare_celldmc <- function(job, study, target = NA, input = study$beta, ...) {
+  force(input)
   design <- data.frame(study$fractions, study$fractions * study$case)
   some <- study$beta[seq_len(min(200, nrow(study$beta))), ]
   compare(

@@ -23,3 +23,8 @@ test_that("fractions without distinct type names, or of no known form, are refus
   expect_error(as_fractions(clean[, c(1, 1, 2)]), "CD4\\+ T", class = "epiprism_labels")
   expect_error(as_fractions(list(1), "frac.m"), "`frac.m`", class = "epiprism_input")
 })
+
+test_that("quality columns are not taken for cell types", {
+  fit <- deconvolve(as.matrix(get_panel("blood6_epic")), "blood6_epic")
+  expect_identical(as_fractions(as.data.frame(fit, quality = TRUE)), fit$fractions)
+})

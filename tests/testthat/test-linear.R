@@ -21,7 +21,7 @@ expect_fits <- function(y, design) {
   for (field in names(expected)) {
     size <- pmax(1, abs(expected[[field]]))
     actual <- drop(unname(fit[[field]]))
-    expect_identical(is.na(actual), is.na(size), label = field)
+    expect_identical(is.na(actual), is.na(expected[[field]]), label = field)
     expect_lte(max(0, abs(actual - expected[[field]]) / size, na.rm = TRUE), 1e-9, label = field)
   }
   fit

@@ -13,10 +13,8 @@ use pulp::Simd;
 
 use super::model::Fit;
 use super::{LEAST_SHARE, Model};
-use crate::linalg::kernels::{dot, dot_with};
-
-/// Rows are padded to a multiple of the widest vector.
-const LANES: usize = 8;
+use crate::linalg::kernels::{add_scaled_with, dot, dot_with};
+use crate::linalg::lanes::{Lanes, WIDTH, vectors, vectors_mut};
 
 /// A row for each sample: its row of Q, then each readout's entry and a place for its residual.
 pub(super) struct SampleRows {
@@ -30,7 +28,7 @@ impl SampleRows {
     /// `ones_residual` is the residual of a constant 1 on the design.
     pub fn new(model: &Model, ones_residual: &[f64]) -> Self {
         let (rank, readouts) = (model.rank(), model.readouts());
-        let (left, right) = (rank.next_multiple_of(LANES), (readouts + 1).next_multiple_of(LANES));
+        let (left, right) = (rank.next_multiple_of(WIDTH), (readouts + 1).next_multiple_of(WIDTH));
         let mut values = vec![0.0; model.samples * (left + right)];
         for (sample, row) in values.chunks_mut(left + right).enumerate() {
             let (q, v) = row.split_at_mut(left);
@@ -57,8 +55,8 @@ pub(super) struct Downdate {
     rows: Vec<f64>,
     /// The symmetric system, with the right-hand sides after each row.
     system: Vec<f64>,
-    factors: Vec<f64>,
-    per_pivot: Vec<f64>,
+    /// Q_S', where the system has the size of S.
+    transposed: Vec<f64>,
     /// v_S'M⁻¹e and v_S'M⁻¹v_S for each readout, and last for e itself.
     products: Vec<f64>,
     squares: Vec<f64>,
@@ -110,7 +108,7 @@ fn solve_with<S: Simd>(
     samples: &SampleRows,
     gaps: Gaps<'_>,
 ) -> bool {
-    let Downdate { coordinates, rows, system, factors, per_pivot, products, squares } = space;
+    let Downdate { coordinates, rows, system, transposed, products, squares } = space;
     let (left, right, residual) = (samples.left, samples.right, model.readouts());
     let (count, width) = (gaps.missing.len(), left + right);
     rows.clear();
@@ -122,81 +120,113 @@ fn solve_with<S: Simd>(
         rows[place] = e;
     }
     let size = count.min(model.rank());
-    let front = size.next_multiple_of(LANES);
+    let front = size.next_multiple_of(WIDTH);
     let stride = front + right;
-    for (values, length) in [(&mut *products, right), (squares, right), (system, size * stride)] {
-        values.clear();
-        values.resize(length, 0.0);
-    }
-    if count > size {
+    reset(products, right);
+    reset(squares, right);
+    reset(system, front * stride);
+    // The system is I less the cross-product of `factor`, whose identity is added at each pivot.
+    let (factor, factor_width) = if count > size {
         for row in rows.chunks_exact(width) {
-            accumulate(simd, products, squares, &row[left..], row[left + residual], 1.0);
+            accumulate(simd, products, squares, &row[left..], residual);
         }
-    }
-
-    // Gaussian elimination on the upper triangle, building each row as it is needed.
-    per_pivot.clear();
-    for i in 0..size {
-        let (done, rest) = system.split_at_mut(i * stride);
-        let (row, from) = (&mut rest[..stride], i / LANES * LANES);
-        if count > size {
-            factors.clear();
-            factors.extend(rows.chunks_exact(width).map(|sample| sample[i]));
-            subtract_rows(simd, &mut row[from..], factors, rows, width);
-        } else {
-            let (q, v) = rows[i * width..][..width].split_at(left);
-            for (entry, other) in row[i..size].iter_mut().zip(rows[i * width..].chunks_exact(width))
-            {
-                *entry = -dot_with(simd, q, &other[..left]);
+        (&*rows, width)
+    } else {
+        reset(transposed, model.rank() * front);
+        for (i, (row, equation)) in rows.chunks(width).zip(system.chunks_mut(stride)).enumerate() {
+            equation[front..].copy_from_slice(&row[left..]);
+            for (j, &q) in row[..model.rank()].iter().enumerate() {
+                transposed[j * front + i] = q;
             }
-            row[front..].copy_from_slice(v);
         }
-        factors.clear();
-        factors.extend(done.chunks_exact(stride).zip(&*per_pivot).map(|(row, per)| row[i] * per));
-        subtract_rows(simd, &mut row[from..], factors, done, stride);
-        let pivot = 1.0 + row[i];
-        if pivot < LEAST_SHARE {
+        (&*transposed, front)
+    };
+
+    // Cholesky's method on the upper triangle and the right-hand sides, `WIDTH` rows at a time.
+    for first in (0..size).step_by(WIDTH) {
+        let (done, rest) = system.split_at_mut(first * stride);
+        let block = &mut rest[..WIDTH * stride];
+        subtract_products(simd, block, factor, factor_width, first);
+        subtract_products(simd, block, done, stride, first);
+        let block = &mut block[..WIDTH.min(size - first) * stride];
+        if !eliminate(simd, block, stride, first) {
             return false;
         }
-        per_pivot.push(1.0 / pivot);
-        accumulate(simd, products, squares, &row[front..], row[front + residual], 1.0 / pivot);
+        for row in block.chunks_exact(stride) {
+            accumulate(simd, products, squares, &row[front..], residual);
+        }
     }
     true
 }
 
-/// products += weight e v, and squares += weight v².
+fn reset(values: &mut Vec<f64>, length: usize) {
+    values.clear();
+    values.resize(length, 0.0);
+}
+
+/// With e the entry at `residual`: products += e v, and squares += v².
 #[inline(always)]
 fn accumulate<S: Simd>(
     simd: S,
     products: &mut [f64],
     squares: &mut [f64],
     v: &[f64],
-    e: f64,
-    weight: f64,
+    residual: usize,
 ) {
-    let (e, weight) = (simd.splat_f64s(e), simd.splat_f64s(weight));
-    let sums = S::as_mut_simd_f64s(products).0.iter_mut().zip(S::as_mut_simd_f64s(squares).0);
-    for ((product, square), &v) in sums.zip(S::as_simd_f64s(v).0) {
-        let weighted = simd.mul_f64s(weight, v);
-        *product = simd.mul_add_e_f64s(weighted, e, *product);
-        *square = simd.mul_add_e_f64s(weighted, v, *square);
+    add_scaled_with(simd, products, v[residual], v);
+    for (square, &v) in vectors_mut::<S>(squares).iter_mut().zip(vectors::<S>(v)) {
+        *square = simd.mul_add_e_f64s(v, v, *square);
     }
 }
 
-/// Takes from `out` each factor times the end of its row, two vectors at a time.
+/// `block[a][j] -= Σ row[first + a] row[j]` over `rows`, for j from `first` to the rows' width.
 #[inline(always)]
-fn subtract_rows<S: Simd>(simd: S, out: &mut [f64], factors: &[f64], rows: &[f64], width: usize) {
-    let (out, rows) = (S::as_mut_simd_f64s(out).0, S::as_simd_f64s(rows).0);
-    let width = width / S::F64_LANES;
-    let start = width - out.len();
-    for (first, pair) in (start..).step_by(2).zip(out.chunks_mut(2)) {
-        let last = pair.len() - 1;
-        let (mut a, mut b) = (pair[0], pair[last]);
-        for (&factor, row) in factors.iter().zip(rows.chunks_exact(width)) {
-            let factor = simd.splat_f64s(-factor);
-            a = simd.mul_add_e_f64s(factor, row[first], a);
-            b = simd.mul_add_e_f64s(factor, row[first + last], b);
+fn subtract_products<S: Simd>(
+    simd: S,
+    block: &mut [f64],
+    rows: &[f64],
+    width: usize,
+    first: usize,
+) {
+    let block = vectors_mut::<S>(block);
+    let stride = block.len() / WIDTH;
+    for j in first / S::F64_LANES..width / S::F64_LANES {
+        let mut sums = [Lanes::splat(simd, 0.0); WIDTH];
+        for row in rows.chunks_exact(width) {
+            let entry = Lanes::load(simd, row, j);
+            for (sum, &factor) in sums.iter_mut().zip(&row[first..first + WIDTH]) {
+                *sum = sum.plus_product(Lanes::splat(simd, factor), entry);
+            }
         }
-        (pair[0], pair[last]) = (a, b);
+        for (a, sum) in sums.into_iter().enumerate() {
+            block[a * stride + j] = simd.sub_f64s(block[a * stride + j], sum.1);
+        }
     }
+}
+
+/// Finishes the rows of a block, whose diagonal starts at column `first`. False at a small pivot.
+#[inline(always)]
+fn eliminate<S: Simd>(simd: S, mut block: &mut [f64], stride: usize, first: usize) -> bool {
+    let mut diagonal = 0;
+    while let Some((row, below)) = block.split_at_mut_checked(stride) {
+        let row = &mut row[first..];
+        let pivot = 1.0 + row[diagonal];
+        if pivot < LEAST_SHARE {
+            return false;
+        }
+        diagonal += 1;
+        let per_pivot = 1.0 / pivot;
+        for (other, &entry) in below.chunks_exact_mut(stride).zip(&row[diagonal..]) {
+            let factor = simd.splat_f64s(-entry * per_pivot);
+            for (y, &x) in vectors_mut::<S>(&mut other[first..]).iter_mut().zip(vectors::<S>(row)) {
+                *y = simd.mul_add_e_f64s(factor, x, *y);
+            }
+        }
+        let scale = simd.splat_f64s(per_pivot.sqrt());
+        for entry in vectors_mut::<S>(row) {
+            *entry = simd.mul_f64s(*entry, scale);
+        }
+        block = below;
+    }
+    true
 }

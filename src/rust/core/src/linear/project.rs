@@ -7,6 +7,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use pulp::Simd;
 
 use super::{Model, STRIDE, TILE};
+use crate::linalg::lanes::{Lanes, Padded, vectors, vectors_mut};
 use crate::{Columns, Job, Result};
 
 /// The samples packed for one product, which stay in the cache. Their flags must fit in a double.
@@ -35,28 +36,28 @@ impl Seen {
 /// Summaries of z = y − shift, with z = 0 where y is missing. The shift is the probe's first
 /// observed value, which keeps a large mean from taking the digits of a small variance.
 pub(super) struct Projection {
-    pub shift: Vec<f64>,
-    pub sum: Vec<f64>,
-    pub sum_of_squares: Vec<f64>,
+    pub shift: Padded,
+    pub sum: Padded,
+    pub sum_of_squares: Padded,
     /// z times each of the model's directions, a column for each.
-    pub coordinates: Vec<f64>,
+    pub coordinates: Padded,
     /// The samples that each probe lacks, in order.
     pub missing: Vec<Vec<u32>>,
-    packed: Vec<f64>,
+    packed: Padded,
     /// For each probe, the sum of 2^j over the samples j of a chunk that it lacks.
-    flags: Vec<f64>,
+    flags: Padded,
 }
 
 impl Projection {
     pub fn new(model: &Model) -> Self {
         Self {
-            shift: vec![0.0; TILE],
-            sum: vec![0.0; TILE],
-            sum_of_squares: vec![0.0; TILE],
-            coordinates: vec![0.0; STRIDE * (model.rank() + model.readouts() - model.terms)],
+            shift: Padded::zeros(TILE),
+            sum: Padded::zeros(TILE),
+            sum_of_squares: Padded::zeros(TILE),
+            coordinates: Padded::zeros(STRIDE * (model.rank() + model.readouts() - model.terms)),
             missing: vec![Vec::new(); TILE],
-            packed: vec![0.0; STRIDE * CHUNK.min(model.samples)],
-            flags: vec![0.0; TILE],
+            packed: Padded::zeros(STRIDE * CHUNK.min(model.samples)),
+            flags: Padded::zeros(TILE),
         }
     }
 
@@ -124,44 +125,40 @@ pub(super) fn tile_mut(values: &mut [f64], rows: usize, columns: usize) -> MatMu
 #[pulp::with_simd(pack = pulp::Arch::new())]
 #[inline(always)]
 fn pack_with<S: Simd>(simd: S, to: &mut Projection, chunk: &[&[f64]], rows: Range<usize>) -> Seen {
-    let (zero, one) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0));
-    let infinity = simd.splat_f64s(f64::INFINITY);
+    let (zero, one) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
+    let (largest, infinity) = (Lanes::splat(simd, f64::MAX), Lanes::splat(simd, f64::INFINITY));
     let (mut low, mut high, mut infinite) = (zero, zero, zero);
-    let shifts = S::as_simd_f64s(&to.shift).0;
-    let sums = S::as_mut_simd_f64s(&mut to.sum).0;
-    let squares = S::as_mut_simd_f64s(&mut to.sum_of_squares).0;
-    let flags = S::as_mut_simd_f64s(&mut to.flags).0;
-    let packed = S::as_mut_simd_f64s(&mut to.packed).0;
+    let shifts = vectors::<S>(&to.shift);
+    let sums = vectors_mut::<S>(&mut to.sum);
+    let squares = vectors_mut::<S>(&mut to.sum_of_squares);
+    let flags = vectors_mut::<S>(&mut to.flags);
     let stride = STRIDE / S::F64_LANES;
-    let groups = chunk.chunks(STREAMS).zip(packed.chunks_mut(STREAMS * stride));
-    for (number, (group, packed)) in groups.enumerate() {
+    let packed = vectors_mut::<S>(&mut to.packed).chunks_mut(STREAMS * stride);
+    for (number, (group, packed)) in chunk.chunks(STREAMS).zip(packed).enumerate() {
         let mut streams = [S::as_simd_f64s(&[]); STREAMS];
         for (stream, column) in streams.iter_mut().zip(group) {
             *stream = S::as_simd_f64s(&column[rows.clone()]);
         }
-        let first_flag = simd.splat_f64s((1_u64 << (number * STREAMS)) as f64);
+        let first_flag = Lanes::splat(simd, (1_u64 << (number * STREAMS)) as f64);
         for i in 0..rows.len().div_ceil(S::F64_LANES) {
-            let (shift, mut flag) = (shifts[i], first_flag);
-            let (mut sum, mut square, mut lacking) = (sums[i], squares[i], flags[i]);
+            let (shift, mut flag) = (Lanes(simd, shifts[i]), first_flag);
+            let (mut sum, mut square) = (Lanes(simd, sums[i]), Lanes(simd, squares[i]));
+            let mut lacking = Lanes(simd, flags[i]);
             for (j, (whole, tail)) in streams[..group.len()].iter().enumerate() {
                 let y = if i < whole.len() { whole[i] } else { simd.partial_load_f64s(tail) };
-                let size = simd.abs_f64s(y);
-                let finite = simd.less_than_f64s(size, infinity);
-                let is_infinite = simd.select_f64s(simd.equal_f64s(size, infinity), one, zero);
-                infinite = simd.add_f64s(infinite, is_infinite);
-                lacking = simd.add_f64s(lacking, simd.select_f64s(finite, zero, flag));
-                flag = simd.add_f64s(flag, flag);
-                let y = simd.select_f64s(finite, y, shift);
-                (low, high) = (simd.min_f64s(low, y), simd.max_f64s(high, y));
-                let z = simd.sub_f64s(y, shift);
-                (sum, square) = (simd.add_f64s(sum, z), simd.mul_add_e_f64s(z, z, square));
-                packed[j * stride + i] = z;
+                let (y, size) = (Lanes(simd, y), Lanes(simd, y).abs());
+                infinite = infinite + largest.if_below(size, one, zero);
+                lacking = lacking + size.if_below(infinity, zero, flag);
+                flag = flag + flag;
+                let y = size.if_below(infinity, y, shift);
+                (low, high) = (low.min(y), high.max(y));
+                let z = y - shift;
+                (sum, square) = (sum + z, square.plus_product(z, z));
+                packed[j * stride + i] = z.1;
             }
-            (sums[i], squares[i], flags[i]) = (sum, square, lacking);
+            (sums[i], squares[i], flags[i]) = (sum.1, square.1, lacking.1);
         }
     }
-    Seen {
-        beyond_unit: simd.reduce_min_f64s(low) < 0.0 || simd.reduce_max_f64s(high) > 1.0,
-        infinite: simd.reduce_sum_f64s(infinite) as usize,
-    }
+    let beyond_unit = low.smallest() < 0.0 || high.largest() > 1.0;
+    Seen { beyond_unit, infinite: infinite.sum() as usize }
 }

@@ -114,11 +114,11 @@ impl Scan<'_> {
             rss.iter_mut().zip(column).for_each(|(rss, c)| *rss -= c * c);
         }
         if self.ones.rss > 0.0 {
-            let mut overlap = z.sum.clone();
+            let mut overlap = z.sum.to_vec();
             for (column, share) in z.coordinates.chunks(STRIDE).zip(&self.ones_coordinates) {
                 add_scaled(&mut overlap, -share, &column[..TILE]);
             }
-            for ((rss, shift), overlap) in rss.iter_mut().zip(&z.shift).zip(overlap) {
+            for ((rss, shift), overlap) in rss.iter_mut().zip(z.shift.iter()).zip(overlap) {
                 *rss += shift * (2.0 * overlap + shift * self.ones.rss);
             }
         }

@@ -9,6 +9,7 @@ use std::f64::consts::{FRAC_2_SQRT_PI, PI};
 use pulp::{Scalar, Simd};
 
 use super::MISSING;
+use crate::linalg::lanes::Lanes;
 
 /// The expansion holds from this many degrees of freedom, and up to this t²/df.
 const LEAST_DF: f64 = 12.0;
@@ -22,7 +23,7 @@ pub fn t_two_sided(t: f64, df: f64) -> f64 {
     } else if (t * t).is_infinite() {
         0.0
     } else if expansion_holds(t, df) {
-        expansion(Scalar::new(), t * t, df)
+        expansion_at(t * t, df)
     } else {
         by_recurrence(t * t / df, df / 2.0)
     }
@@ -35,10 +36,11 @@ pub fn t_two_sided_each_with<S: Simd>(simd: S, t: &[f64], df: &[f64], p: &mut [f
     let ((ts, t_tail), (dfs, df_tail)) = (S::as_simd_f64s(t), S::as_simd_f64s(df));
     let (ps, p_tail) = S::as_mut_simd_f64s(p);
     for ((p, &t), &df) in ps.iter_mut().zip(ts).zip(dfs) {
-        *p = expansion(simd, simd.mul_f64s(t, t), df);
+        *p = expansion(Lanes(simd, t) * Lanes(simd, t), Lanes(simd, df)).1;
     }
-    let (last_t, last_df) = (simd.partial_load_f64s(t_tail), simd.partial_load_f64s(df_tail));
-    simd.partial_store_f64s(p_tail, expansion(simd, simd.mul_f64s(last_t, last_t), last_df));
+    let last_t = Lanes(simd, simd.partial_load_f64s(t_tail));
+    let last_df = Lanes(simd, simd.partial_load_f64s(df_tail));
+    simd.partial_store_f64s(p_tail, expansion(last_t * last_t, last_df).1);
     if !t.iter().zip(df).fold(true, |all, (&t, &df)| all & expansion_holds(t, df)) {
         for ((p, &t), &df) in p.iter_mut().zip(t).zip(df) {
             if !expansion_holds(t, df) {
@@ -64,7 +66,7 @@ fn by_recurrence(ratio: f64, mut a: f64) -> f64 {
         term *= x * (a + 0.5) / (a + 1.0);
         a += 1.0;
         if ratio < LARGEST_RATIO && 2.0 * a >= LEAST_DF {
-            return (sum + expansion(Scalar::new(), 2.0 * a * ratio, 2.0 * a)).min(1.0);
+            return (sum + expansion_at(2.0 * a * ratio, 2.0 * a)).min(1.0);
         }
     }
     if ratio == 0.0 { 1.0 } else { sum }
@@ -78,68 +80,71 @@ fn gamma_ratio(mut a: f64) -> f64 {
         a += 1.0;
     }
     let centre = a - 0.25;
-    factor * centre.sqrt() / (a * polynomial(Scalar::new(), &TOTAL, centre.powi(-2)))
+    factor * centre.sqrt() / (a * polynomial(&TOTAL, Lanes(Scalar, centre.powi(-2))).1)
+}
+
+fn expansion_at(t_squared: f64, df: f64) -> f64 {
+    expansion(Lanes(Scalar, t_squared), Lanes(Scalar, df)).1
 }
 
 /// With T = a − ¼ and w = −ln x, I_x(a, ½) is proportional to Σ c_k Γ(2k + ½, T w) / T^2k.
 #[inline(always)]
-fn expansion<S: Simd>(simd: S, t_squared: S::f64s, df: S::f64s) -> S::f64s {
-    let (one, two) = (simd.splat_f64s(1.0), simd.splat_f64s(2.0));
-    let per_df = simd.div_f64s(one, df);
-    let ratio = simd.mul_f64s(t_squared, per_df);
+fn expansion<S: Simd>(t_squared: Lanes<S>, df: Lanes<S>) -> Lanes<S> {
+    let simd = df.0;
+    let one = Lanes::splat(simd, 1.0);
+    let per_df = one / df;
+    let ratio = t_squared * per_df;
     // ln(1 + r) = 2 atanh(r / (2 + r)). Dividing it by r keeps T w finite for infinite df.
-    let scale = simd.div_f64s(one, simd.add_f64s(two, ratio));
-    let s = simd.mul_f64s(ratio, scale);
-    let log_per_ratio = simd.mul_f64s(scale, polynomial(simd, &TWICE_ATANH, simd.mul_f64s(s, s)));
-    let w = simd.mul_f64s(ratio, log_per_ratio);
-    let centre_per_df = simd.mul_add_e_f64s(per_df, simd.splat_f64s(-0.25), simd.splat_f64s(0.5));
-    let u = simd.mul_f64s(simd.mul_f64s(t_squared, log_per_ratio), centre_per_df);
-    let u = simd.min_f64s(u, simd.splat_f64s(800.0));
-    let (root, h) = (simd.sqrt_f64s(u), simd.div_f64s(per_df, centre_per_df));
+    let scale = one / (Lanes::splat(simd, 2.0) + ratio);
+    let s = ratio * scale;
+    let log_per_ratio = scale * polynomial(&TWICE_ATANH, s * s);
+    let centre_per_df = Lanes::splat(simd, 0.5) - Lanes::splat(simd, 0.25) * per_df;
+    let u = (t_squared * log_per_ratio * centre_per_df).min(Lanes::splat(simd, 800.0));
+    let (w, per_centre) = (ratio * log_per_ratio, per_df / centre_per_df);
+    let root = Lanes(simd, simd.sqrt_f64s(u.1));
 
     // Γ(s + 1, u) = s Γ(s, u) + u^s e^−u, from Γ(½, u) = √π erfc(√u), with e^−u √π taken out.
-    let mut gamma = scaled_erfc(simd, root);
-    let mut power = simd.mul_f64s(root, simd.splat_f64s(FRAC_2_SQRT_PI / 2.0));
+    let mut gamma = scaled_erfc(root);
+    let mut power = root * Lanes::splat(simd, FRAC_2_SQRT_PI / 2.0);
     let mut sum = gamma;
     for (k, &c) in SERIES.iter().enumerate().skip(1) {
         for s in [2.0 * k as f64 - 1.5, 2.0 * k as f64 - 0.5] {
-            gamma = simd.mul_f64s(h, simd.mul_add_e_f64s(simd.splat_f64s(s), gamma, power));
-            power = simd.mul_f64s(power, w);
+            gamma = (per_centre * power).plus_product(per_centre * Lanes::splat(simd, s), gamma);
+            power = power * w;
         }
-        sum = simd.mul_add_e_f64s(simd.splat_f64s(c), gamma, sum);
+        sum = sum.plus_product(Lanes::splat(simd, c), gamma);
     }
-    let share = simd.div_f64s(sum, polynomial(simd, &TOTAL, simd.mul_f64s(h, h)));
-    simd.min_f64s(simd.mul_f64s(share, exp_of_minus(simd, u)), one)
+    (sum / polynomial(&TOTAL, per_centre * per_centre) * exp_of_minus(u)).min(one)
 }
 
 /// e^(z²) erfc(z), for z from 0 to 28.3.
 #[inline(always)]
-fn scaled_erfc<S: Simd>(simd: S, z: S::f64s) -> S::f64s {
-    let knee = simd.splat_f64s(3.75);
-    let scale = simd.div_f64s(simd.splat_f64s(1.0), simd.add_f64s(z, knee));
-    simd.mul_f64s(scale, polynomial(simd, &ERFC, simd.mul_f64s(simd.sub_f64s(z, knee), scale)))
+fn scaled_erfc<S: Simd>(z: Lanes<S>) -> Lanes<S> {
+    let knee = Lanes::splat(z.0, 3.75);
+    let scale = Lanes::splat(z.0, 1.0) / (z + knee);
+    scale * polynomial(&ERFC, (z - knee) * scale)
 }
 
 /// e^−u for u from 0 to 800, as a Taylor series at u/1024 squared ten times.
 #[inline(always)]
-fn exp_of_minus<S: Simd>(simd: S, u: S::f64s) -> S::f64s {
-    let mut value = polynomial(simd, &EXP, simd.mul_f64s(u, simd.splat_f64s(-1.0 / 1024.0)));
+fn exp_of_minus<S: Simd>(u: Lanes<S>) -> Lanes<S> {
+    let mut value = polynomial(&EXP, u * Lanes::splat(u.0, -1.0 / 1024.0));
     for _ in 0..10 {
-        value = simd.mul_f64s(value, value);
+        value = value * value;
     }
     value
 }
 
 /// Horner's rule on the even and the odd powers side by side, which halves the wait for a result.
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(simd: S, coefficients: &[f64; N], x: S::f64s) -> S::f64s {
-    let square = simd.mul_f64s(x, x);
-    let (mut even, mut odd) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
+fn polynomial<S: Simd, const N: usize>(coefficients: &[f64; N], x: Lanes<S>) -> Lanes<S> {
+    let square = x * x;
+    let (mut even, mut odd) = (Lanes::splat(x.0, 0.0), Lanes::splat(x.0, 0.0));
     for &[a, b] in coefficients.as_chunks().0.iter().rev() {
-        even = simd.mul_add_e_f64s(even, square, simd.splat_f64s(a));
-        odd = simd.mul_add_e_f64s(odd, square, simd.splat_f64s(b));
+        even = Lanes::splat(x.0, a).plus_product(even, square);
+        odd = Lanes::splat(x.0, b).plus_product(odd, square);
     }
-    simd.mul_add_e_f64s(odd, x, even)
+    even.plus_product(odd, x)
 }
 
 /// A constant array whose element `k` is `term`, which may use the earlier ones.
