@@ -1,5 +1,49 @@
-use extendr_api::prelude::*;
+//! The cross-product behind principal components.
+
+use epiprism_core::components::CrossProduct;
+use extendr_api::{Rinternals, Robj, extendr, extendr_module, list};
+
+use crate::blocks::for_each_block;
+use crate::convert::{columns, indices, into_matrix};
+use crate::reply::reply;
+use crate::runtime::Runtime;
+use crate::sexp::Output;
+
+/// The cross-product of the chosen `samples` over the `probes` rows that `reader` gives.
+/// `covariates` is a matrix with an intercept, or `NULL`.
+#[extendr]
+fn cross_product(
+    reader: Robj,
+    probes: i32,
+    samples: Robj,
+    covariates: Robj,
+    standardise: bool,
+    runtime: Robj,
+) -> Robj {
+    reply(|| {
+        let (samples, runtime) = (indices(&samples)?, Runtime::new(&runtime)?);
+        let covariates = (!covariates.is_null()).then(|| columns(&covariates)).transpose()?;
+        let count = samples.len();
+        let mut output = Output::new(count * count)?;
+        let mut product = CrossProduct::new(count, covariates.as_ref(), standardise);
+        for_each_block(&reader, |block, first| {
+            runtime.run(product.seconds(block.nrows()), |job| {
+                job.expect(probes as usize);
+                job.advance(first);
+                product.add(&block.select(&samples), job)
+            })
+        })?;
+        product.write(output.values());
+        Ok(list!(
+            gram = into_matrix(output, count, count)?,
+            sums = product.totals.sums,
+            probes = product.totals.probes as f64,
+            infinite = product.totals.infinite as f64
+        ))
+    })
+}
 
 extendr_module! {
     mod components;
+    fn cross_product;
 }

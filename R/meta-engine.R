@@ -1,0 +1,38 @@
+# The meta-analysis engine.
+
+# Inverse-variance meta-analysis of each row. `estimate` and `se` are double matrices of rows by
+# studies, or lists with a double vector for each study; neither is copied. A study without a finite
+# estimate and a positive, finite standard error is left out of that row.
+#   method   The estimator of tau2: "REML", "DL", or "common" for 0, which is the quickest.
+# The result is a list of unnamed vectors, with NA for what does not exist:
+#   k                             The studies used.
+#   common, common_se, common_p   The common effect.
+#   random, random_se, random_p   The random-effects mean.
+#   tau2, q                       The variance between studies, and Cochran's Q.
+meta_rows <- function(estimate, se, method = "REML", threads = NULL) {
+  fit <- rust(.Call(wrap__meta_rows, estimate, se, method, runtime(threads, "Combining studies")))
+  fit$k <- as.integer(fit$k)
+  fit$common_p <- two_sided_p(fit$common / fit$common_se, threads = threads)
+  fit$random_p <- if (method == "common") {
+    fit$common_p
+  } else {
+    two_sided_p(fit$random / fit$random_se, threads = threads)
+  }
+  fit
+}
+
+# Q's p-value, and I2 with its 95% interval, which comes from that of log H (Higgins & Thompson
+# 2002).
+heterogeneity <- function(q, k) {
+  df <- replace(k - 1, k < 2L, NA)
+  log_h <- log(pmax(1, q / df)) / 2
+  se <- sqrt((1 - 1 / (3 * (df - 1)^2)) / (2 * replace(df - 1, which(df < 2), NA)))
+  wide <- which(q > k)
+  se[wide] <- log_h[wide] / (sqrt(2 * q[wide]) - sqrt(2 * df[wide] - 1))
+  i2 <- function(log_h) -expm1(-2 * pmax(log_h, 0))
+  reach <- stats::qnorm(0.975) * se
+  list(
+    q_p = stats::pchisq(q, df, lower.tail = FALSE),
+    i2 = i2(log_h), i2_lower = i2(log_h - reach), i2_upper = i2(log_h + reach)
+  )
+}
