@@ -14,7 +14,7 @@ use pulp::Simd;
 use super::model::Fit;
 use super::{LEAST_SHARE, Model};
 use crate::linalg::kernels::{add_scaled_with, dot, dot_with};
-use crate::linalg::lanes::{Lanes, WIDTH, vectors, vectors_mut};
+use crate::linalg::lanes::{Lanes, Padded, WIDTH, vectors, vectors_mut};
 
 /// A row for each sample: its row of Q, then each readout's entry and a place for its residual.
 pub(super) struct SampleRows {
@@ -24,11 +24,15 @@ pub(super) struct SampleRows {
     right: usize,
 }
 
+fn part_widths(model: &Model) -> (usize, usize) {
+    (model.rank().next_multiple_of(WIDTH), (model.readouts() + 1).next_multiple_of(WIDTH))
+}
+
 impl SampleRows {
     /// `ones_residual` is the residual of a constant 1 on the design.
     pub fn new(model: &Model, ones_residual: &[f64]) -> Self {
         let (rank, readouts) = (model.rank(), model.readouts());
-        let (left, right) = (rank.next_multiple_of(WIDTH), (readouts + 1).next_multiple_of(WIDTH));
+        let (left, right) = part_widths(model);
         let mut values = vec![0.0; model.samples * (left + right)];
         for (sample, row) in values.chunks_mut(left + right).enumerate() {
             let (q, v) = row.split_at_mut(left);
@@ -47,19 +51,18 @@ impl SampleRows {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Downdate {
     /// Q'z of the probe, padded.
     coordinates: Vec<f64>,
     /// The missing samples' rows, with their residuals in place.
     rows: Vec<f64>,
     /// The symmetric system, with the right-hand sides after each row.
-    system: Vec<f64>,
+    system: Padded,
     /// Q_S', where the system has the size of S.
-    transposed: Vec<f64>,
+    transposed: Padded,
     /// v_S'M⁻¹e and v_S'M⁻¹v_S for each readout, and last for e itself.
-    products: Vec<f64>,
-    squares: Vec<f64>,
+    products: Padded,
+    squares: Padded,
 }
 
 /// A probe whose missing values were filled in with `shift`.
@@ -69,6 +72,18 @@ pub(super) struct Gaps<'a> {
 }
 
 impl Downdate {
+    pub fn new(model: &Model) -> Self {
+        let (left, right) = part_widths(model);
+        Self {
+            coordinates: vec![0.0; left],
+            rows: Vec::new(),
+            system: Padded::zeros(left * (left + right)),
+            transposed: Padded::zeros(left * left),
+            products: Padded::zeros(right),
+            squares: Padded::zeros(right),
+        }
+    }
+
     /// Corrects `fit`, or gives false if the design is nearly singular without these samples.
     pub fn apply(
         &mut self,
@@ -78,17 +93,17 @@ impl Downdate {
         coordinates: impl Iterator<Item = f64>,
         fit: &mut Fit,
     ) -> bool {
-        self.coordinates.clear();
-        self.coordinates.extend(coordinates.take(model.rank()));
-        self.coordinates.resize(samples.left, 0.0);
+        self.coordinates[..model.rank()].iter_mut().zip(coordinates).for_each(|(to, c)| *to = c);
         if !solve(self, model, samples, gaps) {
             return false;
         }
         fit.rss -= self.squares[model.readouts()];
-        for (product, change) in fit.products.iter_mut().zip(&self.products) {
+        for (product, change) in fit.products.iter_mut().zip(self.products.iter()) {
             *product -= change;
         }
-        for (readout, (square, change)) in fit.squares.iter_mut().zip(&self.squares).enumerate() {
+        for (readout, (square, change)) in
+            fit.squares.iter_mut().zip(self.squares.iter()).enumerate()
+        {
             let before = *square;
             *square += if readout < model.terms { *change } else { -change };
             if *square < LEAST_SHARE * before {
@@ -122,17 +137,18 @@ fn solve_with<S: Simd>(
     let size = count.min(model.rank());
     let front = size.next_multiple_of(WIDTH);
     let stride = front + right;
-    reset(products, right);
-    reset(squares, right);
-    reset(system, front * stride);
+    products.fill(0.0);
+    squares.fill(0.0);
+    system[..front * stride].fill(0.0);
     // The system is I less the cross-product of `factor`, whose identity is added at each pivot.
     let (factor, factor_width) = if count > size {
         for row in rows.chunks_exact(width) {
             accumulate(simd, products, squares, &row[left..], residual);
         }
-        (&*rows, width)
+        (rows.as_slice(), width)
     } else {
-        reset(transposed, model.rank() * front);
+        let transposed = &mut transposed[..model.rank() * front];
+        transposed.fill(0.0);
         for (i, (row, equation)) in rows.chunks(width).zip(system.chunks_mut(stride)).enumerate() {
             equation[front..].copy_from_slice(&row[left..]);
             for (j, &q) in row[..model.rank()].iter().enumerate() {
@@ -157,11 +173,6 @@ fn solve_with<S: Simd>(
         }
     }
     true
-}
-
-fn reset(values: &mut Vec<f64>, length: usize) {
-    values.clear();
-    values.resize(length, 0.0);
 }
 
 /// With e the entry at `residual`: products += e v, and squares += v².

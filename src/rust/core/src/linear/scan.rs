@@ -66,7 +66,7 @@ impl Model {
         let space = || Space {
             projection: Projection::new(self),
             fits: Fits::new(self),
-            downdate: Downdate::default(),
+            downdate: Downdate::new(self),
             refit: Refit::default(),
             fit: scan.ones.clone(),
         };
@@ -157,5 +157,55 @@ impl Scan<'_> {
             fits.constant[probe] = observed > 0 && z.sum_of_squares[probe] == 0.0;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn draw(random: &mut fastrand::Rng, count: usize) -> Vec<f64> {
+        (0..count).map(|_| random.f64()).collect()
+    }
+
+    #[test]
+    fn a_scan_agrees_with_refitting_each_probe_on_its_observed_samples() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (probes, samples, width) in [(3, 9, 1), (519, 61, 11), (45, 110, 26)] {
+            let (columns, outcome) =
+                (draw(&mut random, samples * width), draw(&mut random, samples));
+            let design = Design {
+                columns: Columns::from_matrix(&columns, samples, width),
+                terms: (0..width).collect(),
+                protected: 0,
+                outcomes: Columns::from_matrix(&outcome, samples, 1),
+            };
+            let mut values = draw(&mut random, probes * samples);
+            for (index, value) in values.iter_mut().enumerate() {
+                if random.usize(..100) < index % probes % 45 {
+                    *value = f64::NAN;
+                }
+            }
+            let (data, model) =
+                (Columns::from_matrix(&values, probes, samples), Model::new(&design));
+            let compare = |fits: &Fits, _: &mut [&mut [f64]]| {
+                for (probe, row) in fits.rows().enumerate() {
+                    let y: Vec<f64> = data.as_slice().iter().map(|column| column[row]).collect();
+                    let missing: Vec<u32> =
+                        (0..).zip(&y).filter(|(_, y)| y.is_nan()).map(|(j, _)| j).collect();
+                    let fit = Refit::default().fit(&design, &model, &y, &missing);
+                    let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-11, "{row}: {a} {b}");
+                    close(fits.sigma()[probe].powi(2) * fits.df()[probe], fit.rss);
+                    close(fits.estimate(width)[probe], fit.products[width] / fit.rss);
+                    for term in 0..width {
+                        close(fits.estimate(term)[probe], fit.products[term]);
+                        close(fits.spread(term)[probe].powi(2), fit.squares[term]);
+                    }
+                }
+            };
+            let job = Job::default();
+            assert_eq!(model.scan(&design, &data, Vec::new(), &job, compare), Ok(Seen::default()));
+            assert_eq!(job.progress().0, probes);
+        }
     }
 }
