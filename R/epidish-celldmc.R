@@ -68,6 +68,7 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
     data <- as_methylation(beta.m, "beta.m")
     model <- interaction_model(data, pheno.v, frac.m, cov.mod)
     tests <- test_cell_types(data, model, clip, threads)
+    report_untested(tests$p, data$probes)
     tests$adjP <- adjust_p(tests$p, method, threads)
     list(
       dmct = call_cell_types(tests, threshold, data$probes, threads),
@@ -97,6 +98,17 @@ test_cell_types <- function(data, model, clip, threads) {
   fields <- c("Estimate", "SE", "t", "p")
   columns <- stats::setNames(fit$columns, rep(model$types, each = length(fields)))
   split(columns, factor(fields, fields))
+}
+
+report_untested <- function(p, probes) {
+  rows <- if (anyNA(p[[1L]])) which(is.na(p[[1L]]))
+  for (type in p[-1L]) rows <- rows[is.na(type[rows])]
+  if (length(rows) > 0L) {
+    note(
+      "untested", "No test for %s, constant or observed in too few samples: %s.",
+      count_of(length(rows), "CpG"), enumerate(labels_at(probes, rows))
+    )
+  }
 }
 
 call_cell_types <- function(tests, threshold, probes, threads) {

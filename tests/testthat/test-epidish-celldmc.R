@@ -160,6 +160,8 @@ test_that("a CpG is fitted on its observed samples, and one that cannot be is no
     expect_true(all(is.na(table[3:5, -1])) && all(result$dmct[3:5, ] == 0))
     expect_identical(table$adjP[-(3:5)], p.adjust(table$p[-(3:5)], "fdr"))
   }
+  seen <- with_conditions(attempt(beta))
+  expect_match(seen$messages[seen$classes == "epiprism_untested"], "3 CpGs")
   beta[2, 5] <- Inf
   expect_warning(infinite <- noisily(beta), class = "epiprism_infinite")
   expect_identical(infinite, result)
