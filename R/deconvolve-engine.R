@@ -1,11 +1,13 @@
 # The one engine behind deconvolve(), epidish(), hepidish() and the projection functions.
 
 # An estimator is list(name, intercept, fit), where fit(centroids, values, runtime) calls Rust.
+# `unit_free` says that multiplying the panel by a constant changes nothing.
 rpc_estimator <- function(maxit) {
   maxit <- check_count(maxit, "maxit")
-  list(name = "RPC", intercept = TRUE, fit = function(centroids, values, runtime) {
+  fit <- function(centroids, values, runtime) {
     rust(.Call(wrap__fit_robust, centroids, values, maxit, runtime))
-  })
+  }
+  list(name = "RPC", intercept = TRUE, unit_free = TRUE, fit = fit)
 }
 
 # `sum` is "free", "inequality" or "equality".
@@ -80,10 +82,14 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
                           share = NULL) {
   threads <- resolve_threads(threads)
   centroids <- usable_centroids(reference)
-  panel_size <- nrow(centroids)
   matched <- marker_values(data, rownames(centroids), reference$name, threads, positions)
-  if (length(matched$found) < panel_size) centroids <- centroids[matched$found, , drop = FALSE]
-  check_identifiable(centroids, panel_size, reference$name, data$arg, estimator)
+  # Further markers are a bonus, so only the panel's own count towards coverage.
+  size <- c(panel = nrow(centroids) - (reference$further %||% 0L))
+  size[["matched"]] <- sum(matched$found <= size[["panel"]])
+  if (length(matched$found) < nrow(centroids)) {
+    centroids <- centroids[matched$found, , drop = FALSE]
+  }
+  check_identifiable(centroids, size[["panel"]], reference$name, data$arg, estimator)
   scaled <- common_scale(matched$values, centroids, data, reference, estimator)
 
   fit <- estimator$fit(scaled$centroids, scaled$values, runtime(threads, "Estimating fractions"))
@@ -92,7 +98,8 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
   unfitted <- !fit$status %in% c("fitted", "did not converge")
   fit$fractions[unfitted, ] <- fit$extras[unfitted, ] <- fit$rmse[unfitted] <- NA
   dimnames(fit$fractions) <- list(colnames(scaled$values), colnames(centroids))
-  fit <- c(fit, scaled[c("centroids", "values")], list(panel_size = panel_size))
+  coverage <- fit$markers / nrow(centroids) * size[["matched"]] / size[["panel"]]
+  fit <- c(fit, scaled[c("centroids", "values")], list(size = size, coverage = coverage))
   fit$problems <- sample_problems(fit, unfitted, is.null(share) && scaled$on_beta)
   if (!is.null(share)) fit$problems <- lapply(fit$problems, `&`, !share %in% 0)
   report_problems(fit, reference$name, data$arg)

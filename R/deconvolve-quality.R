@@ -10,7 +10,7 @@ sample_problems <- function(fit, unfitted, judge_fit) {
   list(
     unfitted = unfitted,
     convergence = fit$status == "did not converge",
-    coverage = !unfitted & fit$markers < low_coverage * fit$panel_size,
+    coverage = !unfitted & fit$coverage < low_coverage,
     fit = !unfitted & judge_fit & fit$rmse > poor_fit_rmse
   )
 }
@@ -35,14 +35,13 @@ report_problems <- function(fit, name, arg) {
     )
   }
   if (any(problems$coverage)) {
-    lacking <- if (nrow(fit$centroids) < low_coverage * fit$panel_size) {
-      sprintf(
-        "Only %d of %d markers of %s are in `%s`", nrow(fit$centroids), fit$panel_size, name, arg
-      )
+    size <- as.list(fit$size)
+    lacking <- if (size$matched < low_coverage * size$panel) {
+      sprintf("Only %d of %d markers of %s are in `%s`", size$matched, size$panel, name, arg)
     } else {
       sprintf(
         "Under half of the %d markers of %s have values in %s (%s)",
-        fit$panel_size, name, count(problems$coverage), listed(problems$coverage)
+        size$panel, name, count(problems$coverage), listed(problems$coverage)
       )
     }
     warn(
@@ -69,7 +68,7 @@ quality_table <- function(fit) {
   reason <- add_reason(reason, problems$fit, "poor fit")
   samples <- rownames(fit$fractions)
   quality <- list2DF(list(
-    markers = fit$markers, coverage = fit$markers / fit$panel_size, rmse = fit$rmse,
+    markers = fit$markers, coverage = fit$coverage, rmse = fit$rmse,
     converged = fit$status == "fitted", flagged = !is.na(reason), reason = reason
   ))
   if (!is.null(samples) && !anyNA(samples) && anyDuplicated(samples) == 0L) {

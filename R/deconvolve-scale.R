@@ -43,7 +43,7 @@ report_infinite <- function(summary, samples, arg) {
 # RPC is unchanged by the panel's unit, but no method survives a panel of M-values.
 check_panel_scale <- function(panel_summary, summary, reference, arg, estimator) {
   only_unit_differs <- panel_summary[, "negative"] < panel_summary[, "finite"] / 20
-  if (!isTRUE(reference$any_scale) && !(estimator$name == "RPC" && only_unit_differs)) {
+  if (!isTRUE(reference$any_scale) && !(isTRUE(estimator$unit_free) && only_unit_differs)) {
     abort(
       "scale",
       "%s ranges from %s, but `%s` holds beta values (%s). Convert the panel to beta values.",

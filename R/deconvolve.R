@@ -5,6 +5,12 @@ fractions_format <- 1L
 #' Regresses each sample on a reference panel, over the markers that the sample has.
 #'
 #' @section Methods:
+#' * `"weighted"`, the default: robust regression that trusts each marker according to how little it
+#'   varies between donors, and allows for the patterns in which donors of a type differ. A panel
+#'   from [build_panel()] knows both, and holds further markers for this method. With any other
+#'   panel, markers near 0 or 1 are taken to vary least. Fractions are non-negative, sum to 1, and
+#'   are unchanged by an offset or a scale between batches. [weighted-method] has the details and
+#'   the measured accuracy.
 #' * `"rpc"`: robust partial correlations (Teschendorff et al. 2017). Huber regression with an
 #'   intercept; negative coefficients become 0 and the rest are scaled to sum to 1.
 #' * `"cp"`: constrained projection (Houseman et al. 2012). Least squares with non-negative
@@ -39,9 +45,10 @@ fractions_format <- 1L
 #' @param threads The number of threads; see [epiprism-package]. It never changes the result.
 #' @return An [epiprism_fractions] object, with
 #'   * `fractions`: a matrix of samples by cell types;
-#'   * `quality`: a data frame with a row for each sample: the `markers` used, their share of the
-#'     panel (`coverage`), the `rmse` between the sample and the panel times its fractions,
+#'   * `quality`: a data frame with a row for each sample: the `markers` used, the `coverage` of
+#'     the panel, the `rmse` between the sample and the panel times its fractions,
 #'     `converged`, `flagged` and the `reason` for a flag.
+#' @seealso [confint.epiprism_fractions()] for intervals.
 #' @references
 #' Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
 #' Houseman et al. (2012) BMC Bioinformatics 13:86.
@@ -53,18 +60,27 @@ fractions_format <- 1L
 #' fit
 #' max(abs(fit$fractions - mixed$fractions))
 #' @export
-deconvolve <- function(x, panel, method = c("rpc", "cp", "svr"),
+deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
                        constraint = c("inequality", "equality"), maxit = 500, scale = "auto",
                        positions = NULL, threads = NULL) {
-  method <- check_choice(method, c("rpc", "cp", "svr"), "method")
+  method <- check_choice(method, c("weighted", "rpc", "cp", "svr"), "method")
+  reference <- as_reference(panel, "panel")
+  variation <- panel_variation(panel)
+  if (method == "weighted" && !is.null(variation)) {
+    reference <- with_further_markers(reference, variation)
+  }
   estimator <- switch(method,
+    weighted = weighted_estimator(variation),
     rpc = rpc_estimator(maxit),
     cp = cp_estimator(check_choice(constraint, sum_constraints, "constraint")),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )
-  fit <- fit_to_panel(x, "x", as_reference(panel, "panel"), estimator, scale, positions, threads)
+  fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads)
   structure(
-    list(fractions = fit$fractions, quality = quality_table(fit), method = method),
+    list(
+      fractions = fit$fractions, quality = quality_table(fit), method = method,
+      uncertainty = fit_uncertainty(fit, method, variation)
+    ),
     class = "epiprism_fractions", format_version = fractions_format
   )
 }

@@ -46,6 +46,9 @@ panel_from_centroids <- function(centroids, name) {
 #' published panel, whose samples are not at hand, it is the distance between the centroids, which
 #' is never smaller.
 #'
+#' A built panel also has `$variation`: how donors vary, and further markers, for the
+#' [weighted-method]. It holds summaries of the sorted samples, not their values.
+#'
 #' @param x A panel.
 #' @param row.names,optional,... Not used.
 #' @return `as.matrix()` gives the centroids, probes by cell types. `as.data.frame()` gives

@@ -7,7 +7,7 @@
 deconvolve(
   x,
   panel,
-  method = c("rpc", "cp", "svr"),
+  method = c("weighted", "rpc", "cp", "svr"),
   constraint = c("inequality", "equality"),
   maxit = 500,
   scale = "auto",
@@ -40,8 +40,8 @@ manifest, a data frame or a \code{GRanges}.}
 An \link{epiprism_fractions} object, with
 \itemize{
 \item \code{fractions}: a matrix of samples by cell types;
-\item \code{quality}: a data frame with a row for each sample: the \code{markers} used, their share of the
-panel (\code{coverage}), the \code{rmse} between the sample and the panel times its fractions,
+\item \code{quality}: a data frame with a row for each sample: the \code{markers} used, the \code{coverage} of
+the panel, the \code{rmse} between the sample and the panel times its fractions,
 \code{converged}, \code{flagged} and the \code{reason} for a flag.
 }
 }
@@ -51,6 +51,12 @@ Regresses each sample on a reference panel, over the markers that the sample has
 \section{Methods}{
 
 \itemize{
+\item \code{"weighted"}, the default: robust regression that trusts each marker according to how little it
+varies between donors, and allows for the patterns in which donors of a type differ. A panel
+from \code{\link[=build_panel]{build_panel()}} knows both, and holds further markers for this method. With any other
+panel, markers near 0 or 1 are taken to vary least. Fractions are non-negative, sum to 1, and
+are unchanged by an offset or a scale between batches. \link{weighted-method} has the details and
+the measured accuracy.
 \item \code{"rpc"}: robust partial correlations (Teschendorff et al. 2017). Huber regression with an
 intercept; negative coefficients become 0 and the rest are scaled to sum to 1.
 \item \code{"cp"}: constrained projection (Houseman et al. 2012). Least squares with non-negative
@@ -88,4 +94,7 @@ max(abs(fit$fractions - mixed$fractions))
 Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
 Houseman et al. (2012) BMC Bioinformatics 13:86.
 Newman et al. (2015) Nature Methods 12:453.
+}
+\seealso{
+\code{\link[=confint.epiprism_fractions]{confint.epiprism_fractions()}} for intervals.
 }

@@ -35,6 +35,9 @@ A panel holds the mean methylation of each cell type at its marker probes. It co
 the gap specificity score: the distance between the samples of that type and all others. In a
 published panel, whose samples are not at hand, it is the distance between the centroids, which
 is never smaller.
+
+A built panel also has \verb{$variation}: how donors vary, and further markers, for the
+\link{weighted-method}. It holds summaries of the sorted samples, not their values.
 }
 \examples{
 panel <- get_panel("blood6_epic")

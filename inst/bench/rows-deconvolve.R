@@ -78,3 +78,22 @@ for (method in names(targets)) {
   }
 }
 row("RPC", "2,000 samples in a data frame", beta, panel, given = as.data.frame(beta))
+experiment <- SummarizedExperiment::SummarizedExperiment(list(Beta = beta))
+row("RPC", "2,000 samples in a SummarizedExperiment", beta, panel, given = experiment)
+row(
+  "RPC", "2,000 samples in HDF5", beta, panel,
+  given = HDF5Array::writeHDF5Array(beta, with.dimnames = TRUE)
+)
+row("RPC", "600 x 12, 20,000 samples", invent_samples(panel, 20000), panel)
+
+# The weighted method uses more markers than RPC, so its peer is our own RPC on as many.
+sorted <- simulate_sorted_cells(panel, samples = 5, background = 5000)
+built <- suppressMessages(build_panel(sorted$beta, sorted$cell_type))
+donors <- simulate_sorted_cells(panel, samples = 5, background = 5000)
+mixed <- simulate_mixtures(donors$beta, 2000, donors$cell_type)$beta
+compare(
+  sprintf("Weighted against our RPC, %d x 12, 2,000 samples", nrow(built$variation$centroids)),
+  function(threads) deconvolve(mixed, built, "weighted", threads = threads),
+  function() deconvolve(mixed, built$variation$centroids, "rpc", threads = 1),
+  target = 0.33
+)

@@ -80,7 +80,7 @@ test_that("CBS is libsvm's answer once libsvm is run to convergence", {
 test_that("exact mixtures are recovered, with absent types exactly 0; CBS keeps its known bias", {
   truth <- c(0.2, 0, 0.3, 0, 0.1, 0.4)
   exact <- blood %*% truth
-  for (method in c("rpc", "cp")) {
+  for (method in c("weighted", "rpc", "cp")) {
     fractions <- unname(deconvolve(exact, blood, method)$fractions[1L, ])
     expect_close(fractions, truth, 1e-12)
     expect_identical(fractions == 0, truth == 0)

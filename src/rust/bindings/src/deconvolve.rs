@@ -1,12 +1,14 @@
 //! Cell fractions of marker values that R has matched to a panel.
 
 use epiprism_core::deconvolve::constrained::{Constraints, Sum};
-use epiprism_core::deconvolve::{Estimator, Projection, Robust, Svr, deconvolve, dependent_types};
+use epiprism_core::deconvolve::{
+    Estimator, Projection, Robust, Svr, Weighted, deconvolve, dependent_types,
+};
 use epiprism_core::{Columns, Error, Result};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use ndarray::s;
 
-use crate::convert::{columns, from_array, from_indices};
+use crate::convert::{columns, from_array, from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::doubles;
@@ -65,6 +67,23 @@ fn fit_svr(panel: Robj, samples: Robj, nu: Robj, unbiased: bool, runtime: Robj) 
 }
 
 #[extendr]
+fn fit_weighted(
+    panel: Robj,
+    samples: Robj,
+    spread: Robj,
+    patterns: Robj,
+    owners: Robj,
+    runtime: Robj,
+) -> Robj {
+    reply(|| {
+        let panel = columns(&panel)?;
+        let estimator =
+            Weighted::new(&panel, doubles(&spread)?, &columns(&patterns)?, &indices(&owners)?);
+        fit(&estimator, &panel, &samples, &runtime)
+    })
+}
+
+#[extendr]
 fn find_dependent_types(panel: Robj, intercept: bool) -> Robj {
     reply(|| Ok(from_indices(dependent_types(&columns(&panel)?, intercept))))
 }
@@ -74,5 +93,6 @@ extendr_module! {
     fn fit_robust;
     fn fit_projection;
     fn fit_svr;
+    fn fit_weighted;
     fn find_dependent_types;
 }

@@ -6,6 +6,7 @@ mod projection;
 mod robust;
 mod sample;
 mod svr;
+mod weighted;
 
 use ndarray::Array2;
 
@@ -16,6 +17,7 @@ pub use projection::Projection;
 pub use robust::Robust;
 pub use sample::Sample;
 pub use svr::Svr;
+pub use weighted::Weighted;
 
 /// How one sample's fit ended. Only the first two come with fractions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

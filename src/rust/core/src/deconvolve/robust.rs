@@ -13,11 +13,11 @@ use crate::linalg::kernels::{add_scaled, dot};
 use crate::linalg::lanes::Padded;
 use crate::linalg::{Basis, Design, Square};
 
-const HUBER_K: f64 = 1.345;
-const NORMAL_MAD: f64 = 0.6745;
+pub(super) const HUBER_K: f64 = 1.345;
+pub(super) const NORMAL_MAD: f64 = 0.6745;
 const TOLERANCE: f64 = 1e-4;
 /// A median residual this small, beside the spread of the sample, is rounding error.
-const EXACT_FIT: f64 = 1e-13;
+pub(super) const EXACT_FIT: f64 = 1e-13;
 
 pub struct Robust {
     basis: Basis,

@@ -64,6 +64,31 @@ impl Design {
     ) {
         add_rows(self, system, terms);
     }
+
+    /// For each term (i, z), adds z x_i to the padded vector `sum`.
+    pub fn add_multiples(&self, sum: &mut [f64], terms: &[(usize, f64)]) {
+        add_multiples(self, sum, terms);
+    }
+}
+
+#[pulp::with_simd(add_multiples = pulp::Arch::new())]
+#[inline(always)]
+fn add_multiples_with<S: Simd>(simd: S, x: &Design, sum: &mut [f64], terms: &[(usize, f64)]) {
+    let (rows, sum) = (vectors::<S>(&x.by_row), vectors_mut::<S>(sum));
+    let width = sum.len();
+    // Four rows at a time, so that the sum is loaded and stored a quarter as often.
+    for terms in terms.chunks(4) {
+        let mut four = [(&rows[..width], Lanes::splat(simd, 0.0)); 4];
+        for (slot, &(row, factor)) in four.iter_mut().zip(terms) {
+            *slot = (&rows[row * width..][..width], Lanes::splat(simd, factor));
+        }
+        for (i, sum) in sum.iter_mut().enumerate() {
+            let [a, b, c, d] = four;
+            let first = (a.1 * Lanes(simd, a.0[i])).plus_product(b.1, Lanes(simd, b.0[i]));
+            let second = (c.1 * Lanes(simd, c.0[i])).plus_product(d.1, Lanes(simd, d.0[i]));
+            *sum = (Lanes(simd, *sum) + (first + second)).1;
+        }
+    }
 }
 
 #[pulp::with_simd(project = pulp::Arch::new())]
@@ -168,6 +193,9 @@ mod tests {
             system.mirror();
             project_with(simd, &design, &padded, &mut projected);
             residuals_with(simd, &design, &padded, &projected, &mut rest);
+            let mut sum = Padded::zeros(columns);
+            let terms: Vec<_> = y.iter().copied().enumerate().collect();
+            add_multiples_with(simd, &design, &mut sum, &terms);
 
             let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-10, "{a} and {b}");
             for ((i, j), a) in (&x.t() * &w).dot(&x).indexed_iter() {
@@ -176,6 +204,7 @@ mod tests {
             for (j, a) in x.t().dot(&y).indexed_iter() {
                 close(system.rhs()[j], *a);
                 close(projected[j], *a);
+                close(sum[j], *a);
             }
             for (i, r) in (&y - x.dot(&x.t().dot(&y))).indexed_iter() {
                 close(rest[i], *r);

@@ -71,21 +71,36 @@ impl Square {
     /// Factors the lower triangle of a symmetric matrix as L D Lᵀ, for `solve`. False if a pivot
     /// is not above `floor`. The right-hand side is left alone.
     pub fn factor(&mut self, floor: f64) -> bool {
-        factor(self, floor)
+        self.eliminate(self.order, floor)
+    }
+
+    /// As `factor`, for the first `count` unknowns only. The rest of the lower triangle becomes the
+    /// matrix of the other unknowns (the Schur complement).
+    pub fn eliminate(&mut self, count: usize, floor: f64) -> bool {
+        eliminate(self, count, floor)
     }
 
     /// After `factor`, x becomes A⁻¹ x.
     pub fn solve(&self, x: &mut [f64]) {
-        let x = &mut x[..self.order];
+        self.forward(x, self.order);
+        self.backward(x, self.order);
+    }
+
+    /// After `eliminate`, makes the rest of x the right-hand side of the other unknowns.
+    pub fn forward(&self, x: &mut [f64], count: usize) {
         // Column k holds 1 / d_k on the diagonal and d_k l_k below it.
-        for k in 0..self.order {
+        for k in 0..count {
             let column = &self.column(k)[..self.order];
             let scaled = x[k] * column[k];
             x[k + 1..].iter_mut().zip(&column[k + 1..]).for_each(|(x, a)| *x -= scaled * a);
         }
-        for k in (0..self.order).rev() {
+    }
+
+    /// After `forward`, and with the other unknowns put into x, finds the eliminated ones.
+    pub fn backward(&self, x: &mut [f64], count: usize) {
+        for k in (0..count).rev() {
             let column = &self.column(k)[..self.order];
-            let later = column[k + 1..].iter().zip(&x[k + 1..]).rev();
+            let later = column[k + 1..].iter().zip(&x[k + 1..self.order]).rev();
             x[k] = later.fold(x[k], |rest, (a, x)| rest - a * x) * column[k];
         }
     }
@@ -106,12 +121,12 @@ fn add_column<S: Simd>(simd: S, y: &mut [f64], factor: f64, x: &[f64]) {
     }
 }
 
-#[pulp::with_simd(factor = pulp::Arch::new())]
+#[pulp::with_simd(eliminate = pulp::Arch::new())]
 #[inline(always)]
-fn factor_with<S: Simd>(simd: S, square: &mut Square, floor: f64) -> bool {
+fn eliminate_with<S: Simd>(simd: S, square: &mut Square, count: usize, floor: f64) -> bool {
     let (order, stride) = (square.order, square.stride);
     let mut rest = &mut square.values[..order * stride];
-    for k in 0..order {
+    for k in 0..count {
         let (pivot_column, later) = rest.split_at_mut(stride);
         if pivot_column[k] <= floor || !pivot_column[k].is_finite() {
             return false;
