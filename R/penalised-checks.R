@@ -1,0 +1,195 @@
+# The arguments that the penalised fits share.
+
+penalty_names <- c("lasso", "enet", "mcp", "scad", "mnet")
+penalty_shapes <- c(lasso = "l1", enet = "l1", mcp = "mcp", scad = "scad", mnet = "mcp")
+
+# list(penalty, alpha, gamma). The name follows `alpha`, so that it says what was fitted.
+as_penalty <- function(penalty, alpha = NULL, gamma = NULL) {
+  penalty <- check_choice(penalty, penalty_names, "penalty")
+  shape <- penalty_shapes[[penalty]]
+  alpha <- check_number(alpha %||% if (penalty %in% c("enet", "mnet")) 0.5 else 1, "alpha", 0, 1)
+  if (alpha == 0) {
+    abort("argument", "`alpha` must be above 0: a pure ridge selects nothing. Try 0.01.")
+  }
+  if (shape == "l1" && !is.null(gamma) && !identical(is.na(gamma), TRUE)) {
+    abort("argument", "`gamma` has no meaning for \"%s\". Leave it out, or use \"mcp\".", penalty)
+  }
+  gamma <- switch(shape,
+    l1 = NA_real_,
+    mcp = check_number(gamma %||% 3, "gamma", min = 1, open = TRUE),
+    scad = check_number(gamma %||% 3.7, "gamma", min = 2, open = TRUE)
+  )
+  if (alpha < 1) penalty <- switch(shape, l1 = "enet", mcp = "mnet", penalty)
+  list(penalty = penalty, alpha = alpha, gamma = gamma)
+}
+
+penalty_code <- function(penalty, theta = 0) {
+  shape <- match(penalty_shapes[[penalty$penalty]], c("l1", "mcp", "scad"))
+  c(shape, penalty$alpha, penalty$gamma, theta)
+}
+
+solver_limits <- function(tolerance, max_passes) {
+  c(check_number(tolerance, "tolerance", 1e-14, 1), check_count(max_passes, "max_passes"))
+}
+
+grid_settings <- function(n_lambda, lambda_ratio) {
+  c(
+    check_count(n_lambda, "n_lambda", max = 10000),
+    check_number(lambda_ratio, "lambda_ratio", 0, 1, open = TRUE)
+  )
+}
+
+as_lambda <- function(lambda) {
+  if (!is.null(lambda)) sort(unname(check_numbers(lambda, "lambda", min = 0)), decreasing = TRUE)
+}
+
+# A vector of numbers, or a table with one column of them, as named doubles.
+check_numbers <- function(x, arg, min = -Inf, finite = TRUE) {
+  if (length(dim(x)) == 2L && ncol(x) == 1L) x <- as.matrix(x)[, 1L]
+  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 1L || length(x) == 0L) {
+    abort("argument", "`%s` must be a vector of numbers, but it is %s.", arg, describe(x))
+  }
+  bad <- if (finite) !is.finite(x) else is.na(x)
+  if (any(bad)) {
+    abort(
+      "nonfinite", "`%s` has %s: %s. Remove or replace them.", arg,
+      count_of(sum(bad), "missing or infinite value"), enumerate(labels_at(names(x), bad))
+    )
+  }
+  if (any(x < min)) {
+    abort(
+      "argument", "`%s` must be at least %g, but has %s below that: %s.",
+      arg, min, count_of(sum(x < min), "value"), enumerate(labels_at(names(x), x < min))
+    )
+  }
+  stats::setNames(as.double(x), names(x))
+}
+
+# An argument that a method does not know would otherwise be dropped in silence.
+refuse_dots <- function(...) {
+  if (...length() > 0L) {
+    names <- names(substitute(list(...)))[-1L] %||% character(...length())
+    abort(
+      "argument", "There is no use for %s: %s. See the help page for the names.",
+      count_of(...length(), "argument"), enumerate(ifelse(nzchar(names), names, "one with no name"))
+    )
+  }
+}
+
+# A table of samples by predictors. `values` is a double matrix or a list of double columns.
+as_predictors <- function(x, arg) {
+  if (isS4(x)) x <- as.matrix(x)
+  if (is.data.frame(x)) {
+    usable <- vapply(x, function(v) (is.numeric(v) || is.logical(v)) && is.null(dim(v)), NA)
+    if (!all(usable)) {
+      abort(
+        "input", "`%s` has %s not numbers: %s. Remove them, or code them with model.matrix().",
+        arg, count_of(sum(!usable), "column that is", "columns that are"),
+        enumerate(names(x)[!usable])
+      )
+    }
+    values <- lapply(x, as.double)
+  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x))) {
+    values <- if (is.double(x)) x else x + 0
+  } else {
+    abort(
+      "input", "`%s` must be a numeric matrix or data frame with samples in rows, but it is %s.",
+      arg, describe(x)
+    )
+  }
+  list(
+    values = values, samples = if (is.data.frame(x)) given_row_names(x) else rownames(x),
+    n_samples = nrow(x), predictors = colnames(x), n_predictors = ncol(x), arg = arg
+  )
+}
+
+refuse_nonfinite <- function(data) {
+  count <- function(column) sum(is.na(column) | abs(column) > 1e150)
+  values <- data$values
+  counts <- vapply(seq_len(data$n_predictors), function(j) {
+    count(if (is.list(values)) values[[j]] else values[, j])
+  }, 0)
+  abort(
+    "nonfinite", "`%s` has %s, in %s: %s. Impute them, or remove those columns or samples.",
+    data$arg, count_of(sum(counts), "missing, infinite or huge value"),
+    count_of(sum(counts > 0), "column"), enumerate(labels_at(data$predictors, counts > 0))
+  )
+}
+
+sample_numbers <- function(x, data, arg, min = -Inf) {
+  x <- check_numbers(x, arg, min)
+  if (length(x) != data$n_samples && length(x) == data$n_predictors) {
+    abort(
+      "samples", "`x` has %s, but `%s` has %s, as many as `x` has columns. Use t(x).",
+      count_of(data$n_samples, "row"), arg, count_of(length(x), "value")
+    )
+  }
+  unname(align_samples(x, data, arg))
+}
+
+# They sum to 1.
+sample_weights <- function(weights, data) {
+  weights <- sample_numbers(weights %||% rep(1, data$n_samples), data, "weights", min = 0)
+  if (sum(weights > 0) < 2L) {
+    abort("argument", "`weights` must be above 0 for at least 2 samples, not %d.", sum(weights > 0))
+  }
+  proportions(weights / max(weights))
+}
+
+varying_outcome <- function(y, weights, data) {
+  y <- sample_numbers(y, data, "y")
+  spread <- diff(range(y[weights > 0]))
+  if (spread == 0) {
+    abort("constant", "`y` is the same for all %s: there is nothing to fit.", count_of(length(y), "sample"))
+  }
+  if (max(abs(y)) > 1e150 || spread < 1e-150) {
+    abort("nonfinite", "`y` spans %.3g, and its squares cannot be held. Rescale it.", spread)
+  }
+  y
+}
+
+# As glmnet's, they sum to the number of predictors, with 1 for each that is left out.
+penalty_factors <- function(factors, data) {
+  p <- data$n_predictors
+  if (is.null(factors)) {
+    return(rep(1, p))
+  }
+  factors <- check_numbers(factors, "penalty_factor", min = 0, finite = FALSE)
+  order <- match_predictors(data$predictors, p, names(factors), length(factors), "penalty_factor")
+  factors <- unname(factors[order])
+  if (!any(factors > 0 & factors < Inf)) {
+    abort("argument", "`penalty_factor` leaves no predictor to penalise. Use lm() for such a model.")
+  }
+  factors * p / sum(replace(factors, factors == Inf, 1))
+}
+
+# The places in `arg`, which has `count` entries called `names`, of the `needed` among `p`
+# predictors. Positions serve only where one side has no names, or both have the same.
+match_predictors <- function(predictors, p, names, count, arg, needed = seq_len(p)) {
+  if (is.null(predictors) || is.null(names) || identical(predictors, names)) {
+    if (count != p) {
+      abort(
+        "predictors", "`%s` has %s in place of %s. Give them all in order, or name both sides.",
+        arg, count_of(count, "predictor"), with_commas(p)
+      )
+    }
+    return(needed)
+  }
+  wanted <- predictors[needed]
+  repeated <- intersect(wanted, c(predictors[duplicated(predictors)], names[duplicated(names)]))
+  if (length(repeated) > 0L) {
+    abort(
+      "predictors", "`%s` cannot be matched by name, because %s repeated: %s. Make them unique.",
+      arg, count_of(length(repeated), "predictor is", "predictors are"),
+      enumerate(dQuote(repeated, FALSE))
+    )
+  }
+  order <- match(wanted, names)
+  if (anyNA(order)) {
+    abort(
+      "predictors", "`%s` lacks %s: %s. Its own names are %s.", arg,
+      count_of(sum(is.na(order)), "predictor"), enumerate(wanted[is.na(order)]), enumerate(names, 3L)
+    )
+  }
+  order
+}

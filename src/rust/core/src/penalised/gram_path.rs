@@ -1,0 +1,98 @@
+//! A path on a Gram matrix that is held whole: summary statistics, or data with few predictors.
+
+use faer::MatRef;
+
+use super::data::pieces;
+use super::descent::Descent;
+use super::loss::GramLoss;
+use super::{Family, Limits, Outcome, Real};
+use crate::{Job, Result};
+
+/// The non-zero weights of one fit, as (predictor, weight).
+#[derive(Debug, Clone)]
+pub struct Solution {
+    pub weights: Vec<(usize, f64)>,
+    pub converged: bool,
+}
+
+/// `count` values from `largest` down to `ratio` times that, evenly spaced in their logarithm.
+pub fn lambda_grid(largest: f64, ratio: f64, count: usize) -> Vec<f64> {
+    (0..count).map(|k| largest * ratio.powf(k as f64 / (count - 1).max(1) as f64)).collect()
+}
+
+/// Solves w'Gw / 2 − w'r + Σ P(w_j) for one lambda after another.
+pub struct GramPath<'a, T> {
+    r: &'a [f64],
+    loss: GramLoss<'a, T>,
+    descent: Descent<T>,
+}
+
+impl<'a, T: Real> GramPath<'a, T> {
+    pub fn new(
+        gram: MatRef<'a, T>,
+        r: &'a [f64],
+        factors: impl IntoIterator<Item = f64>,
+        family: Family,
+    ) -> Self {
+        let mut descent = Descent::new(family);
+        descent.extend(factors);
+        Self { r, loss: GramLoss::new(gram, r.to_vec()), descent }
+    }
+
+    pub fn solve(&mut self, lambda: f64, limits: &Limits, job: &Job) -> Result<Outcome> {
+        self.descent.solve(&mut self.loss, lambda, limits, job)
+    }
+
+    pub fn non_zero(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.descent.point.weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0)
+    }
+
+    /// 2 w'r − w'Gw: the variance of the outcome that the weights explain.
+    pub fn explained(&mut self) -> f64 {
+        let (gradient, weights) = (self.loss.settle(), &self.descent.point.weights);
+        weights.iter().zip(self.r).zip(gradient).map(|((w, r), g)| w * (r + g)).sum()
+    }
+}
+
+/// The fits of correlations `r` on the correlation matrix `ld`. They end early if one diverges.
+pub fn summary_path(
+    ld: MatRef<f64>,
+    r: &[f64],
+    family: Family,
+    lambdas: &[f64],
+    limits: &Limits,
+    job: &Job,
+) -> Result<Vec<Solution>> {
+    job.expect(lambdas.len());
+    let mut path = GramPath::new(ld, r, r.iter().map(|_| 1.0), family);
+    let mut solutions = Vec::new();
+    for &lambda in lambdas {
+        let outcome = path.solve(lambda, limits, job)?;
+        if outcome == Outcome::Diverged {
+            break;
+        }
+        let converged = outcome == Outcome::Converged;
+        solutions.push(Solution { weights: path.non_zero().collect(), converged });
+        job.advance(1);
+    }
+    Ok(solutions)
+}
+
+/// The entries of `ld` that are not finite, that differ from their mirror image, that lie on the
+/// diagonal and are not 1, and that lie outside −1 to 1.
+pub fn correlation_faults(ld: MatRef<f64>, tolerance: f64) -> [usize; 4] {
+    let mut faults = [0; 4];
+    for rows in pieces(ld.nrows(), 64) {
+        for j in rows.start..ld.ncols() {
+            for i in rows.start..rows.end.min(j + 1) {
+                let (upper, lower) = (ld[(i, j)], ld[(j, i)]);
+                faults[0] +=
+                    usize::from(!upper.is_finite()) + usize::from(i < j && !lower.is_finite());
+                faults[1] += usize::from((upper - lower).abs() > tolerance);
+                faults[2] += usize::from(i == j && (upper - 1.0).abs() > tolerance);
+                faults[3] += usize::from(upper.abs() > 1.0 + tolerance);
+            }
+        }
+    }
+    faults
+}

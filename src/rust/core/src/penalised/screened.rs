@@ -1,0 +1,190 @@
+//! One fit that descends on a working set, and whose solutions stand only once the optimality
+//! conditions have been checked on every predictor, in double precision.
+
+use super::descent::Descent;
+use super::direct::DirectLoss;
+use super::fold::{Fold, Problem};
+use super::individual::Step;
+use super::loss::{GramLoss, Loss};
+use super::working::{Pool, WorkingGram};
+use super::{Limits, Outcome, Real, Solution};
+use crate::{Job, Result};
+
+/// How often a solution is refined when only rounding keeps it from passing the check.
+const REFINEMENTS: usize = 8;
+
+pub struct Screened<'a, T> {
+    problem: &'a Problem<'a>,
+    pub fold: &'a Fold,
+    /// The working set, and whether each predictor is in it.
+    predictors: Vec<usize>,
+    working: Vec<bool>,
+    /// None once the working set has outgrown a Gram matrix.
+    gram: Option<WorkingGram<T>>,
+    descent: Descent<T>,
+    /// The gradient of every predictor at the descent's weights.
+    gradient: Vec<f64>,
+    /// The lambdas to solve for between two checks, which grows while the checks pass.
+    depth: usize,
+    /// The checks that the next lambda has failed, and those with no predictor missing.
+    failures: usize,
+    refinements: usize,
+    pub steps: Vec<Step>,
+}
+
+impl<'a, T: Real> Screened<'a, T> {
+    pub fn new(problem: &'a Problem, fold: &'a Fold) -> Self {
+        Self {
+            problem,
+            fold,
+            predictors: Vec::new(),
+            working: vec![false; fold.r.len()],
+            gram: Some(WorkingGram::default()),
+            descent: Descent::new(problem.regression.family),
+            gradient: fold.r.clone(),
+            depth: 1,
+            failures: 0,
+            refinements: 0,
+            steps: Vec::new(),
+        }
+    }
+
+    /// The predictors that need a place in the pool.
+    pub fn newcomers(&self) -> &[usize] {
+        self.gram.as_ref().map_or(&[], |gram| &self.predictors[gram.gram.ncols()..])
+    }
+
+    pub fn give_up_gram(&mut self) {
+        self.gram = None;
+    }
+
+    /// The next of `lambdas`, on the standardised scale.
+    fn ahead(&self, lambdas: &[f64]) -> Vec<f64> {
+        lambdas[self.steps.len()..]
+            .iter()
+            .take(self.depth)
+            .map(|lambda| lambda / self.fold.y_sd)
+            .collect()
+    }
+
+    /// Renews the working set by the strong rule (Tibshirani et al. 2012).
+    pub fn screen(&mut self, lambdas: &[f64]) {
+        let (regression, ahead) = (self.problem.regression, self.ahead(lambdas));
+        let (factors, alpha) = (regression.factors, regression.family.alpha);
+        let last = lambdas[self.steps.len().saturating_sub(1)] / self.fold.y_sd;
+        let bound = |lambda: f64| alpha * (2.0 * lambda - last).max(0.0);
+        let (near, far) = (bound(ahead[0]), bound(ahead[ahead.len() - 1]));
+        // Not a number for a predictor that takes no part, so that it passes no bound.
+        let score = |j: usize| self.gradient[j].abs() / factors[j];
+
+        let size = self.predictors.len();
+        let mut entering: Vec<usize> = (0..factors.len())
+            .filter(|&j| self.gradient[j].abs() > far * factors[j] && !self.working[j])
+            .collect();
+        let needed = entering.iter().filter(|&&j| score(j) > near).count();
+        let room = (needed + 32 + size / 16).min(256 + size / 2);
+        if entering.len() > room {
+            entering.select_nth_unstable_by(room, |&a, &b| score(b).total_cmp(&score(a)));
+            entering.truncate(room);
+            entering.sort_unstable();
+        }
+
+        let weights = &self.descent.point.weights;
+        let stays = |&k: &usize| weights[k] != 0.0 || score(self.predictors[k]) > 0.9 * near;
+        let kept: Vec<usize> = (0..size).filter(stays).collect();
+        if self.failures == 0 && size - kept.len() > 64 + size / 8 {
+            self.predictors.iter().for_each(|&j| self.working[j] = false);
+            self.predictors = kept.iter().map(|&k| self.predictors[k]).collect();
+            self.descent.keep(&kept);
+            self.gram.iter_mut().for_each(|gram| gram.keep(&kept));
+        }
+        self.descent.extend(entering.iter().map(|&j| factors[j]));
+        self.predictors.extend(entering);
+        self.predictors.iter().for_each(|&j| self.working[j] = true);
+        if self.predictors.len() > (3 * self.fold.weights.len()).clamp(1500, 12_000) {
+            self.give_up_gram();
+        }
+    }
+
+    /// Solves for the next lambdas on the working set.
+    pub fn advance(&mut self, pool: &Pool<T>, lambdas: &[f64], job: &Job) -> Result<Vec<Solution>> {
+        let (problem, fold, ahead) = (self.problem, self.fold, self.ahead(lambdas));
+        let (predictors, descent) = (&self.predictors, &mut self.descent);
+        let gradient = predictors.iter().map(|&j| self.gradient[j]).collect();
+        // The rest of the tolerance is left for rounding.
+        let limits = problem.regression.limits;
+        let limits = Limits { tolerance: limits.tolerance / 2.0, ..limits };
+        if let Some(gram) = &mut self.gram {
+            gram.extend(problem, fold, pool, predictors, job)?;
+            solve_each(
+                descent,
+                GramLoss::new(gram.gram.view(), gradient),
+                predictors,
+                &ahead,
+                &limits,
+                job,
+            )
+        } else {
+            let loss = DirectLoss::new(&problem.data, fold, predictors, gradient, job)?;
+            solve_each(descent, loss, predictors, &ahead, &limits, job)
+        }
+    }
+
+    /// Accepts steps until one fails the check on its true gradient, and goes back to that one.
+    pub fn review(
+        &mut self,
+        checked: impl Iterator<Item = (Step, Vec<f64>)>,
+        lambdas: &[f64],
+        deepest: usize,
+    ) {
+        let regression = self.problem.regression;
+        let (before, tolerance) = (self.steps.len(), regression.limits.tolerance);
+        let mut weights = vec![0.0; self.gradient.len()];
+        for (mut step, gradient) in checked {
+            self.gradient = gradient;
+            let lambda = lambdas[self.steps.len()] / self.fold.y_sd;
+            self.predictors.iter().for_each(|&j| weights[j] = 0.0);
+            step.solution.weights.iter().for_each(|&(j, weight)| weights[j] = weight);
+            let moves = |j: usize| {
+                let penalty = regression.family.at(lambda * regression.factors[j]);
+                (penalty.minimise(self.gradient[j] + weights[j]) - weights[j]).abs() >= tolerance
+            };
+            let bound = regression.family.alpha * lambda;
+            let missing = (0..weights.len()).any(|j| {
+                self.gradient[j].abs() > bound * regression.factors[j]
+                    && !self.working[j]
+                    && moves(j)
+            });
+            let rough =
+                !missing && step.solution.converged && self.predictors.iter().any(|&j| moves(j));
+            if missing || (rough && self.refinements < REFINEMENTS) {
+                self.failures += 1;
+                self.refinements += usize::from(rough);
+                self.depth = (self.steps.len() - before).max(1);
+                self.descent
+                    .return_to(self.predictors.iter().map(|&j| weights[j]).collect(), lambda);
+                return;
+            }
+            step.solution.converged &= !rough;
+            self.steps.push(step);
+            (self.failures, self.refinements) = (0, 0);
+        }
+        self.depth = deepest.min(self.depth + 1);
+    }
+}
+
+fn solve_each<T: Real>(
+    descent: &mut Descent<T>,
+    mut loss: impl Loss<T>,
+    predictors: &[usize],
+    lambdas: &[f64],
+    limits: &Limits,
+    job: &Job,
+) -> Result<Vec<Solution>> {
+    let solve = |&lambda: &f64| {
+        let converged = descent.solve(&mut loss, lambda, limits, job)? == Outcome::Converged;
+        let weights = predictors.iter().copied().zip(descent.point.weights.iter().copied());
+        Ok(Solution { weights: weights.filter(|&(_, weight)| weight != 0.0).collect(), converged })
+    };
+    lambdas.iter().map(solve).collect()
+}

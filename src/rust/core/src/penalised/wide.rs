@@ -1,0 +1,93 @@
+//! Many predictors: the fits advance together, so that one pass over the data checks them all.
+
+use super::fold::{Fold, Problem};
+use super::individual::{Course, Step};
+use super::screened::Screened;
+use super::working::Pool;
+use super::{Real, Solution};
+use crate::{Job, Result};
+
+/// A pass over the data is bound by memory until it checks about this many solutions.
+const SOLUTIONS_IN_A_PASS: usize = 6;
+/// Beyond this many predictors, the shared Gram matrix would take gigabytes.
+const LARGEST_POOL: usize = 20_000;
+
+pub fn fit<T: Real>(
+    problem: &Problem,
+    folds: &[Fold],
+    course: &Course,
+    job: &Job,
+) -> Result<Vec<Vec<Step>>> {
+    let everything: Vec<usize> = (0..problem.data.x.ncols()).collect();
+    let mut fits: Vec<Screened<T>> =
+        folds.iter().map(|fold| Screened::new(problem, fold)).collect();
+    let mut pool = Pool::new(everything.len());
+    loop {
+        let so_far: Vec<_> = fits.iter().map(|fit| (fit.fold, fit.steps.as_slice())).collect();
+        let lambdas = &course.lambdas[..course.patient_length(&so_far, problem.regression.weights)];
+        let mut live: Vec<_> =
+            fits.iter_mut().filter(|fit| fit.steps.len() < lambdas.len()).collect();
+        if live.is_empty() {
+            return Ok(fits.into_iter().map(|fit| fit.steps).collect());
+        }
+        job.map(
+            &mut live,
+            || (),
+            |(), fit| {
+                fit.screen(lambdas);
+                Ok(())
+            },
+        )?;
+        if pool.size() > LARGEST_POOL {
+            live.iter_mut().for_each(|fit| fit.give_up_gram());
+        }
+        pool.admit(problem, live.iter().flat_map(|fit| fit.newcomers()).copied(), job)?;
+        let solutions = job.map(&mut live, || (), |(), fit| fit.advance(&pool, lambdas, job))?;
+        check(problem, &mut live, solutions, &everything, lambdas, job)?;
+    }
+}
+
+/// Takes each solution's residuals and true gradient from the data, for its fit to review.
+fn check<T: Real>(
+    problem: &Problem,
+    fits: &mut [&mut Screened<T>],
+    solutions: Vec<Vec<Solution>>,
+    everything: &[usize],
+    lambdas: &[f64],
+    job: &Job,
+) -> Result<()> {
+    let coefficients: Vec<_> = (fits.iter().zip(&solutions))
+        .flat_map(|(fit, solutions)| {
+            solutions.iter().map(|solution| fit.fold.coefficients(solution))
+        })
+        .collect();
+    let mut residuals = problem.data.combine(&coefficients, job)?;
+    let mut steps: Vec<Vec<(Step, usize)>> = Vec::new();
+    let mut columns = residuals.columns_mut().enumerate();
+    for (fit, solutions) in fits.iter().zip(solutions) {
+        let step = |(solution, (index, residual)): (Solution, (usize, &mut [f64]))| {
+            residual.iter_mut().zip(&problem.y).for_each(|(fitted, y)| *fitted = y - *fitted);
+            let fixed = fit.fold.project_out(problem, residual);
+            let errors = fit.fold.held_out.iter().map(|&i| residual[i]).collect();
+            (Step { solution, fixed, errors, explained: fit.fold.weigh(residual) }, index)
+        };
+        steps.push(solutions.into_iter().zip(&mut columns).map(step).collect());
+    }
+    drop(columns);
+    let vectors: Vec<&[f64]> = (0..residuals.ncols()).map(|k| residuals.column(k)).collect();
+    let products = problem.data.cross(everything, &vectors, job)?;
+    let deepest = (SOLUTIONS_IN_A_PASS / fits.len()).max(1);
+    job.map(
+        fits.iter_mut().zip(steps),
+        || (),
+        |(), (fit, steps)| {
+            let (fold, before) = (fit.fold, fit.steps.len());
+            let with_gradient =
+                |(step, index)| (step, fold.gradient(&products[index..], vectors.len()));
+            fit.review(steps.into_iter().map(with_gradient), lambdas, deepest);
+            job.advance(fit.steps.len() - before);
+            Ok(())
+        },
+    )?;
+    Ok(())
+}
