@@ -67,8 +67,8 @@
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.
 #' @param cpg_only Whether to leave out the CpH and SNP probes, named `ch.` and `rs`.
 #' @param pool For the random rankers: the number of candidates for each type.
-#' @param mixtures,truth For `"idol"`: training mixtures, probes by mixtures, and their known
-#'   fractions, mixtures by types. Without them, 12 mixtures are computed from the samples.
+#' @param training For `"idol"`: known mixtures, as a list of `beta` (probes by mixtures) and
+#'   `fractions` (mixtures by types). Without it, 12 mixtures are computed from the samples.
 #' @param iterations For `"idol"`: the number of libraries to try.
 #' @param name A name for the panel.
 #' @inheritParams deconvolve
@@ -98,8 +98,8 @@ build_panel <- function(x, cell_type, n = 50, ranker = "gss_hypo", types = NULL,
                         fdr = 0.05, equal_variance = FALSE, df = c("satterthwaite", "n-2"),
                         min_gap = -Inf, omit_empty = FALSE, centre = c("mean", "median"),
                         array = NULL, exclude = NULL, annotation = NULL, detection_p = NULL,
-                        cpg_only = TRUE, pool = 1000, mixtures = NULL, truth = NULL,
-                        iterations = 500, name = NULL, scale = "auto", threads = NULL) {
+                        cpg_only = TRUE, pool = 1000, training = NULL, iterations = 500,
+                        name = NULL, scale = "auto", threads = NULL) {
   n <- check_marker_count(n, "n")
   ranker <- check_ranker(ranker)
   options <- panel_options(mget(panel_option_names()))
@@ -140,6 +140,7 @@ panel_options <- function(given) {
   options$pool <- check_count(options$pool, "pool", min = 2)
   options$iterations <- check_count(options$iterations, "iterations")
   options$threads <- resolve_threads(options$threads)
+  check_training(options$training, "training")
   if (!is.null(options$name)) check_string(options$name, "name")
   options
 }
@@ -168,7 +169,7 @@ assemble_panel <- function(choice, options) {
   }
   learn <- rankers[[choice$ranker]]$learn
   if (!is.null(learn)) {
-    learnt <- learn(values, cells, choice$n * length(kept), options)
+    learnt <- do.call(learn, list(values, cells, choice$n * length(kept), options))
     rows <- unique(rows)[learnt$chosen]
     values <- values[learnt$chosen, , drop = FALSE]
   }

@@ -45,6 +45,9 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   found
 }
 
+# For each type, the rows of several rankings one after another, without repeats.
+join_lists <- function(lists) lapply(do.call(Map, c(list(c), unname(lists))), unique)
+
 report_incomplete <- function(found, arg) {
   if (found$infinite > 0) {
     warn(

@@ -139,7 +139,7 @@ merge_replicates <- function(cells, sites) {
     "suffix", "Set aside the EPICv2 or MSA suffixes of %s in `%s`; %s had replicates, averaged.",
     count_of(cells$ids$suffixed, "probe"), data$arg, count_of(length(heads), "site")
   )
-  cells$data$probes <- sites
+  cells$data$probes <- replace(sites, cells$skipped, data$probes[cells$skipped])
   if (length(later) == 0L) {
     return(cells)
   }

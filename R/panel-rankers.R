@@ -1,6 +1,7 @@
 # The rankers of Guo & Teschendorff (2026), and minfi's, as rankings for the engine.
 
-# `directions` share a type's markers evenly. The three that `learn` start from a pool.
+# `directions` share a type's markers evenly. The last three make a pool of candidates, and name
+# the function that chooses from it.
 rankers <- list(
   gss_hypo = list(statistic = "gap", directions = "hypo"),
   gss_hyper = list(statistic = "gap", directions = "hyper"),
@@ -12,7 +13,10 @@ rankers <- list(
   anova_f = list(statistic = "f", directions = "either"),
   cohen_f = list(statistic = "f", directions = "either"),
   minfi_both = list(statistic = "difference", directions = c("hypo", "hyper")),
-  minfi_any = list(statistic = "difference", directions = "either")
+  minfi_any = list(statistic = "difference", directions = "either"),
+  elastic_net = list(statistic = "t", directions = c("hypo", "hyper"), learn = "learn_elastic_net"),
+  random_forest = list(statistic = "t", directions = c("hypo", "hyper"), learn = "learn_forest"),
+  idol = list(statistic = "t", directions = c("hypo", "hyper"), learn = "learn_idol")
 )
 
 check_ranker <- function(ranker, arg = "ranker") {
@@ -72,8 +76,9 @@ check_ranker_replicates <- function(ranker, cells, options) {
 }
 
 # A choice for each pair of a ranker and a size. One pass serves them all, or two if minfi's
-# rankers are among others. A choice is a setting with its `ranker`, `n`, the `counts` of probes
-# and the `rows` of each type. `further` rankings join the first pass, and come back in each choice.
+# rankers are among others. A choice is a setting with its `ranker`, `n`, the `counts` of probes,
+# its ranked `lists` and their `rows` for each type. `further` rankings join the pass, and come back
+# in each choice.
 choose_markers <- function(cells, ranker, n, options, further = list()) {
   choices <- vector("list", length(ranker))
   for (pass in split(seq_along(ranker), vapply(ranker, is_minfi, NA))) {
@@ -85,10 +90,10 @@ choose_markers <- function(cells, ranker, n, options, further = list()) {
     )
     owner <- c(rep(pass, lengths(wanted)), integer(length(further)))
     choices[pass] <- lapply(pass, function(i) {
-      rows <- lapply(do.call(Map, c(list(c), found$rows[owner == i])), unique)
+      lists <- found$rows[owner == i]
       c(setting, list(
-        ranker = ranker[i], n = n[i], rows = rows, further = found$rows[owner == 0L],
-        counts = found[c("complete", "incomplete")]
+        ranker = ranker[i], n = n[i], lists = lists, rows = join_lists(lists),
+        further = found$rows[owner == 0L], counts = found[c("complete", "incomplete")]
       ))
     })
   }

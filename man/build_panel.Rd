@@ -23,8 +23,7 @@ build_panel(
   detection_p = NULL,
   cpg_only = TRUE,
   pool = 1000,
-  mixtures = NULL,
-  truth = NULL,
+  training = NULL,
   iterations = 500,
   name = NULL,
   scale = "auto",
@@ -73,8 +72,8 @@ out.}
 
 \item{pool}{For the random rankers: the number of candidates for each type.}
 
-\item{mixtures, truth}{For \code{"idol"}: training mixtures, probes by mixtures, and their known
-fractions, mixtures by types. Without them, 12 mixtures are computed from the samples.}
+\item{training}{For \code{"idol"}: known mixtures, as a list of \code{beta} (probes by mixtures) and
+\code{fractions} (mixtures by types). Without it, 12 mixtures are computed from the samples.}
 
 \item{iterations}{For \code{"idol"}: the number of libraries to try.}
 

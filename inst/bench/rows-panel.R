@@ -1,7 +1,6 @@
 # Panel building, beside the steps that EpiDISH takes for each cell type.
 
 peer_panel <- function(beta, labels, types = unique(labels), n = 100) {
-  if (anyNA(beta)) beta <- beta[!matrixStats::rowAnyNAs(beta), ]
   lapply(types, function(type) {
     own <- which(labels == type)
     rest <- which(labels != type)
@@ -15,35 +14,45 @@ peer_panel <- function(beta, labels, types = unique(labels), n = 100) {
   })
 }
 
-# The peer does the same work for every type, so on a whole array it is timed on `peer_types`.
-panel_row <- function(job, x, labels, target = NA, peer_types = 1, as_matrix = identity) {
+# The peer does the same work for every type, so it is timed on `peer_types` of them. It takes
+# only a `plain` matrix with no missing values.
+panel_row <- function(job, x, labels, target = NA, peer_types = 1, plain = x) {
+  force(x)
   types <- unique(labels)
   info <- data.frame(CellType = labels)
   compare(
     job, function(threads) ConstructDNAmPanel(x, info, types, threads = threads),
-    function() peer_panel(as_matrix(x), labels, head(types, peer_types)),
+    function() peer_panel(plain, labels, head(types, peer_types)),
     target, peer_types / length(types)
   )
 }
 
-sizes <- c(6, 4, 6, 4, 4, 5, 4, 5, 5, 4, 6, 3)
-sorted <- simulate_sorted_cells(
-  "blood12_epic", sizes, 675992 - nrow(as.matrix(get_panel("blood12_epic")))
-)
+# Each type has `markers` probes of its own, hidden among the rest.
+sorted_cells <- function(sizes, probes, markers = 50) {
+  types <- length(sizes)
+  low <- diag(types)[rep(seq_len(types), markers), ] * runif(types * markers, 0.2, 0.8)
+  centroids <- matrix(
+    0.9 - low, ncol = types, dimnames = list(paste0("cg", seq_len(nrow(low))), NULL)
+  )
+  simulate_sorted_cells(centroids, sizes, probes - nrow(centroids))
+}
+
+for (sizes in list(c(20, 18, 18), rep(3, 19))) {
+  sorted <- sorted_cells(sizes, 1e5)
+  job <- sprintf("ConstructDNAmPanel, 100,000 probes, %d types", length(sizes))
+  panel_row(job, sorted$beta, unname(sorted$cell_type), peer_types = 3)
+}
+
+sorted <- sorted_cells(c(6, 4, 6, 4, 4, 5, 4, 5, 5, 4, 6, 3), 675992)
 beta <- sorted$beta
 labels <- unname(sorted$cell_type)
-rm(sorted)
-
-panel_row("ConstructDNAmPanel, 675,992 x 56, 12 types", beta, labels, 50, peer_types = 4)
-panel_row("  3 types", beta, rep(c("a", "b", "c"), c(20, 18, 18)))
-panel_row("  19 types", beta, letters[c(rep(1:18, each = 3), 19, 19)])
+panel_row("ConstructDNAmPanel, 675,992 x 56, 12 types", beta, labels, 50, peer_types = 3)
 panel_row("  2,000 probes", beta[1:2000, ], labels, peer_types = 12)
-panel_row(
-  "  a data frame", as.data.frame(beta), labels, peer_types = 2, as_matrix = function(x) beta
-)
+panel_row("  a data frame", as.data.frame(beta), labels, plain = beta)
 holes <- replace(beta, sample.int(length(beta), 0.001 * length(beta)), NA)
-panel_row("  0.1% missing (5% of probes)", holes, labels, peer_types = 2)
-rm(holes)
+complete <- holes[!matrixStats::rowAnyNAs(holes), ]
+panel_row("  0.1% missing (5% of probes)", holes, labels, plain = complete)
+rm(holes, complete)
 
 # Here the peer is the default ranker, and a ratio of 0.67 means 1.5 times its time.
 by_ranker <- function(ranker) {

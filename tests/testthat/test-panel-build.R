@@ -30,9 +30,9 @@ test_that("each ranker takes what its formula gives, whatever the level of the t
 
 test_that("a list that is crowded with probes that fail the test is still right", {
   withr::local_seed(2)
-  wild <- cbind(matrix(c(-30, -0.2, -0.1), 400, 3, byrow = TRUE), matrix(runif(3600), 400))
+  wild <- cbind(matrix(c(-30, -20, -10), 400, 3, byrow = TRUE), matrix(runif(3600), 400))
   rownames(wild) <- paste0("wild", 1:400)
-  beta <- rbind(wild + cbind(matrix(-1, 400, 3), matrix(0, 400, 9)), toy$beta)
+  beta <- rbind(wild, toy$beta)
   labels <- rep(c("A", "B", "C"), c(3, 4, 5))
   s <- plain_scores(beta, labels == "A")
   expected <- best_of(s, s$hypo, stats::p.adjust(s$p, "BH") < 0.05 & s$t < 0, 5)

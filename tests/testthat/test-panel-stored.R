@@ -56,3 +56,42 @@ test_that("real types with weak markers are named", {
   for (type in c("CD4T", "CD8T")) expect_match(weak, type)
   expect_false(grepl("Neu", weak))
 })
+
+test_that("purity is reproduced, and names a swapped real sample", {
+  case <- stored_cases("panels", "purity")[[1L]]
+  purity <- sample_purity(case$args$beta, case$args$cellType, 2 * case$args$numProbes)$samples
+  expect_close(stats::setNames(purity$purity, purity$sample), case$expected, case$tol)
+
+  real <- real_data("salas2018_sorted")
+  labels <- as.character(real$sorted_info$cell_type)
+  wrong <- match("CD4T", labels)
+  purity <- quietly(sample_purity(real$sorted, replace(labels, wrong, "CD8T")))$samples
+  expect_identical(which(purity$mislabelled), wrong)
+  expect_identical(purity$other[wrong], "CD4T")
+})
+
+test_that("the findings of Guo and Teschendorff hold in kind on simulated cells", {
+  skip_if_not_installed("glmnet")
+  skip_if_not_installed("ranger")
+  withr::local_seed(1)
+  inputs <- stored_panel_inputs()
+  compared <- compare_panels(
+    inputs$sorted, inputs$info, setdiff(names(rankers), c("minfi_both", "minfi_any")), 20,
+    inputs$test, inputs$test_truth,
+    pool = 100, training = list(beta = inputs$train, fractions = inputs$train_truth)
+  )
+  rmse <- stats::setNames(compared$summary$rmse, compared$summary$ranker)
+  effect <- stats::setNames(compared$summary$effect, compared$summary$ranker)
+  expect_false(is.unsorted(effect[c("t_both", "gss_both", "gss_hypo")]))
+  expect_lt(effect[["idol"]], effect[["gss_hypo"]])
+  expect_lt(rmse[["gss_both"]], rmse[["t_both"]])
+  worse <- c("t_hypo", "anova_f", "cohen_f", "cohen_d", "elastic_net", "random_forest", "idol")
+  expect_lt(rmse[["gss_hypo"]], min(rmse[worse]))
+  expect_identical(names(which.max(rmse[startsWith(names(rmse), "gss")])), "gss_hyper")
+
+  trend <- quietly(sliding_window(
+    inputs$sorted, inputs$info, inputs$test, inputs$test_truth,
+    width = 20, step = 8, windows = 11
+  ))$trend
+  expect_gt(trend$rmse[trend$score == "gss"], max(0, trend$rmse[trend$score == "t"]))
+})

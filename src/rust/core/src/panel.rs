@@ -6,6 +6,7 @@
 
 mod adjustment;
 mod contrast;
+pub mod idol;
 mod moments;
 mod scan;
 mod scores;

@@ -50,6 +50,8 @@ pub struct Scan<'a> {
     /// The rows to leave out, in increasing order.
     skipped: &'a [usize],
     grid: Grid,
+    /// No smaller |t| is significant, even before adjustment.
+    least_t: f64,
     /// Empty in the first pass. In the second, a bracket for each type that is still open.
     brackets: Vec<Option<Bracket>>,
     workers: Mutex<Vec<Worker>>,
@@ -61,12 +63,14 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     pub fn new(design: &'a Design, requests: &'a [Request], test: Test, skip: &'a [usize]) -> Self {
         let df_varies = (0..design.targets()).any(|target| design.df_varies(target));
+        let mut grid = Grid::new(design.samples() as f64 - 2.0, df_varies);
         Self {
             design,
             requests,
             test,
             skipped: skip,
-            grid: Grid::new(design.samples() as f64 - 2.0, df_varies),
+            least_t: grid.least_t(test.level),
+            grid,
             brackets: Vec::new(),
             workers: Mutex::default(),
             chosen: vec![vec![Vec::new(); design.targets()]; requests.len()],
@@ -199,7 +203,7 @@ impl<'a> Scan<'a> {
         census.incomplete += len - skipped.len() - complete;
     }
 
-    /// The first pass: count every t, and let any probe enter.
+    /// The first pass: count every t, and admit any probe that might be significant.
     #[inline(always)]
     fn survey(&self, contrast: &Contrast, start: usize, found: &mut Findings, at: &mut Vec<usize>) {
         if !found.counts.is_empty() {
@@ -209,7 +213,12 @@ impl<'a> Scan<'a> {
         }
         for (request, list) in self.requests.iter().zip(&mut found.lists) {
             if request.statistic != Statistic::F {
-                let scores = request.scores(contrast);
+                let mut scores = request.scores(contrast);
+                if request.tested {
+                    for (score, t) in scores.iter_mut().zip(&contrast.t) {
+                        *score = if t.abs() < self.least_t { f64::NAN } else { *score };
+                    }
+                }
                 list.contenders(&scores, at);
                 at.iter().for_each(|&i| list.offer(candidate(contrast, scores[i], start, i)));
             }

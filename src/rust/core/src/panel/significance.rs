@@ -73,6 +73,15 @@ impl Grid {
         *p
     }
 
+    /// A |t| that a probe must reach for its p-value to be below `level`.
+    pub fn least_t(&mut self, level: f64) -> f64 {
+        let columns: Vec<usize> = (1..T_BINS).collect();
+        match columns.partition_point(|&column| self.corner(0, column) * (1.0 - SLACK) >= level) {
+            0 => 0.0,
+            column => edge(column, T_SHIFT),
+        }
+    }
+
     /// The least and the greatest p-value of a cell.
     fn bounds(&mut self, cell: usize) -> (f64, f64) {
         let (row, column) = (cell / T_BINS, cell % T_BINS);

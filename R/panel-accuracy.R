@@ -1,0 +1,160 @@
+accuracy_format <- 1L
+
+#' Accuracy on known mixtures
+#'
+#' Compares estimated fractions with the truth, for each cell type across the mixtures.
+#'
+#' The truth may give only some types, and may give sums of types, as flow counts do. Its columns
+#' are matched with the panel's by name, in any spelling of the blood types; the sums of
+#' [immune_profile()], such as `CD4T` and `Lymphoid`, are formed where the panel has their members.
+#' A missing value in the truth leaves out that mixture for that type alone.
+#'
+#' Mixtures made from the samples that built a panel flatter it. [compare_panels()] holds donors
+#' out.
+#'
+#' @param x With a `panel`, the mixtures' beta values, in any form that [deconvolve()] takes.
+#'   Without one, their estimated fractions.
+#' @param truth The true fractions or percentages: a matrix or data frame of mixtures by types. Rows
+#'   are matched by name, if named.
+#' @param panel A panel, its name or a matrix.
+#' @param method,... Passed to [deconvolve()].
+#' @param sums Further sums that `truth` names, such as `list(Gran = c("Neu", "Eos"))`.
+#' @return An `epiprism_accuracy` object, with
+#'   * `by_type`: each type's number of `mixtures`, `rmse`, `bias`, Pearson's `r` and its square
+#'     `r2`. A type that is constant in the truth has no correlation; a constant estimate has 0;
+#'   * `overall`: the means of `rmse`, `r` and `r2` over the types;
+#'   * `estimates`: each `estimate` beside its `truth`.
+#'
+#'   `as.data.frame()` gives `by_type`, and `plot()` draws the estimates against the truth.
+#' @examples
+#' set.seed(1)
+#' mixed <- simulate_mixtures("blood12_epic", n = 20, noise = 0.05)
+#' accuracy <- panel_accuracy(mixed$beta, mixed$fractions, "blood12_epic")
+#' accuracy
+#' plot(accuracy)
+#'
+#' # Flow counts know only broad types.
+#' flow <- immune_profile(mixed$fractions)[c("CD4T", "CD8T", "Gran")]
+#' panel_accuracy(mixed$beta, flow, "blood12_epic")
+#' @export
+panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, ...) {
+  once_per_kind({
+    fractions <- as_fractions(if (is.null(panel)) x else deconvolve(x, panel, method, ...), "x")
+    if (is.null(panel)) check_not_percent(fractions, "x")
+    known <- as_truth(truth, samples_of(fractions, "x"), colnames(fractions), sums)
+    new_accuracy(paired_estimates(fractions, known))
+  })
+}
+
+# The columns of `truth` with `usable` names, as a matrix in the order of the samples of `data`.
+known_fractions <- function(truth, data, arg, usable) {
+  if (isS4(truth)) truth <- as.data.frame(truth, optional = TRUE)
+  if (!is.data.frame(truth)) {
+    truth <- as_fractions(truth, arg)
+    return(align_samples(truth[, usable(colnames(truth)), drop = FALSE], data, arg))
+  }
+  if (!any(usable(names(truth)))) {
+    return(matrix(0, data$n_samples, 0L, dimnames = list(NULL, character())))
+  }
+  names <- sample_names_of(truth, data$samples)
+  kept <- usable(names(truth)) | is_sample_id_name(names(truth))
+  truth <- as_fractions(list2DF(unclass(truth)[kept], nrow(truth)), arg)
+  if (is.null(rownames(truth)) || any(data$samples %in% names)) rownames(truth) <- names
+  align_samples(truth, data, arg)
+}
+
+# list(fractions, members): the truth as fractions, and the `types` behind each of its columns.
+as_truth <- function(truth, data, types, sums, arg = "truth") {
+  sums <- check_sums(sums, types)
+  blood <- blood_members(types)
+  columns <- colnames(truth) %||% colnames(as_fractions(truth, arg))
+  # Flow counts of Mono are not UniLIFE's cord-blood type of that name.
+  exact <- if (has_adult_prefix(types) && !has_adult_prefix(columns)) character() else types
+  members <- function(name) {
+    if (name %in% setdiff(exact, names(sums))) name else members_of(name, types, sums, blood)
+  }
+  usable <- function(names) lengths(lapply(names, members)) > 0L
+  fractions <- known_fractions(truth, data, arg, usable)
+  numeric <- if (is.data.frame(truth)) vapply(truth, is.numeric, NA) else TRUE
+  unknown <- columns[numeric & !usable(columns) & !is_sample_id_name(columns)]
+  if (length(unknown) > 0L || ncol(fractions) == 0L) {
+    (if (ncol(fractions) == 0L) abort else note)(
+      "labels",
+      "No estimate matches %s of `%s`: %s. The cell types are %s; `sums` can add them up.",
+      count_of(length(unknown), "column"), arg, enumerate(unknown), enumerate(types, 20L)
+    )
+  }
+  list(
+    fractions = truth_as_fractions(fractions, arg),
+    members = lapply(stats::setNames(nm = colnames(fractions)), members)
+  )
+}
+
+truth_as_fractions <- function(truth, arg) {
+  limits <- range(0, truth, na.rm = TRUE)
+  if (limits[1L] < -overshoot || limits[2L] > 100 * (1 + overshoot)) {
+    abort(
+      "scale", "`%s` ranges from %.3g to %.3g. Give fractions or percentages, and NA if unknown.",
+      arg, limits[1L], limits[2L]
+    )
+  }
+  if (limits[2L] <= 1.5) {
+    return(truth)
+  }
+  note("scale", "`%s` holds percentages, which were divided by 100.", arg)
+  truth / 100
+}
+
+# A row for each mixture and column of the truth. A type that the panel lacks is estimated as 0.
+paired_estimates <- function(fractions, known) {
+  estimates <- add_up(fractions, lapply(known$members, intersect, colnames(fractions)))
+  list2DF(list(
+    mixture = rep(labels_at(rownames(fractions), seq_len(nrow(fractions))), ncol(estimates)),
+    cell_type = rep(colnames(estimates), each = nrow(estimates)),
+    truth = as.vector(known$fractions), estimate = as.vector(estimates)
+  ))
+}
+
+new_accuracy <- function(estimates) {
+  type <- factor(estimates$cell_type, unique(estimates$cell_type))
+  both <- !is.na(estimates$truth + estimates$estimate)
+  measures <- mapply(
+    accuracy_measures, split(estimates$estimate[both], type[both]),
+    split(estimates$truth[both], type[both])
+  )
+  by_type <- data.frame(cell_type = levels(type), t(measures), row.names = NULL)
+  overall <- colMeans(by_type[c("rmse", "r", "r2")], na.rm = TRUE)
+  structure(
+    list(by_type = by_type, overall = replace(overall, is.nan(overall), NA), estimates = estimates),
+    class = "epiprism_accuracy", format_version = accuracy_format
+  )
+}
+
+accuracy_measures <- function(estimate, truth) {
+  varies <- function(x) any(x != x[1L])
+  r <- if (!varies(truth)) NA else if (varies(estimate)) stats::cor(estimate, truth) else 0
+  error <- if (length(truth) > 0L) estimate - truth else NA
+  c(mixtures = length(truth), rmse = sqrt(mean(error^2)), bias = mean(error), r = r, r2 = r^2)
+}
+
+#' @export
+as.data.frame.epiprism_accuracy <- function(x, ...) {
+  check_format(x, accuracy_format, "accuracy")$by_type
+}
+
+#' @export
+print.epiprism_accuracy <- function(x, ...) {
+  print_rounded(as.data.frame(x))
+  cat(sprintf(
+    "\nMean over types: RMSE %.4f, r %.3f, R2 %.3f\n",
+    x$overall[["rmse"]], x$overall[["r"]], x$overall[["r2"]]
+  ))
+  invisible(x)
+}
+
+print_rounded <- function(table, most = 30L) {
+  shown <- utils::head(table, most)
+  shown[] <- lapply(shown, function(column) if (is.double(column)) round(column, 4L) else column)
+  print(format(shown, scientific = FALSE), row.names = FALSE)
+  if (nrow(table) > most) cat(sprintf("... and %s more rows\n", with_commas(nrow(table) - most)))
+}

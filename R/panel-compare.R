@@ -1,0 +1,124 @@
+#' Compare rankers and sizes, or cross-validate a panel
+#'
+#' Builds a panel for every ranker and size, and measures how well each recovers the same mixtures.
+#'
+#' Without `mixtures`, the donors are dealt into folds. For each fold the panels are built again
+#' from the other donors, markers and all, and judged on mixtures computed from the fold's samples,
+#' with flat Dirichlet fractions and no added noise. Computed mixtures have no batch effect, so
+#' expect larger errors on new arrays. Set a seed to repeat the result.
+#'
+#' @inheritParams build_panel
+#' @param ranker,n The rankers and the numbers of markers for each type; see [build_panel()].
+#' @param mixtures,truth Independent mixtures and their composition, as in [panel_accuracy()].
+#' @param method Passed to [deconvolve()].
+#' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
+#' @param donor For cross-validation: the donor of each sample. A donor's samples, replicates
+#'   included, are held out together. By default each sample is its own donor.
+#' @param folds,computed For cross-validation: the number of folds, and of mixtures for each.
+#' @param ... Further arguments of [build_panel()]. `scale` applies to the mixtures too.
+#' @return An [epiprism_comparison], with a row for each `ranker` and `n`. Its `panels` are built
+#'   from all the samples.
+#' @examples
+#' set.seed(1)
+#' sorted <- simulate_sorted_cells(background = 500)
+#' compare_panels(sorted$beta, sorted$cell_type, c("gss_hypo", "t_both"), n = c(5, 20))
+#' @export
+compare_panels <- function(x, cell_type, ranker = "gss_hypo", n = 50, mixtures = NULL, truth = NULL,
+                           method = "rpc", sums = NULL, donor = NULL, folds = 3, computed = 50,
+                           ...) {
+  options <- panel_options(list(...))
+  judging <- judging_options(mixtures, truth, method, sums, donor, folds, computed, options)
+  keys <- expand.grid(
+    n = check_each(n, check_marker_count, "n"), ranker = check_each(ranker, check_ranker, "ranker"),
+    stringsAsFactors = FALSE
+  )[2:1]
+  build <- function(cells) {
+    choices <- choose_markers(cells, keys$ranker, keys$n, options)
+    lapply(choices, function(choice) attempt(assemble_panel(choice, options)))
+  }
+  once_per_kind(judge_panels(prepare_cells(x, cell_type, options), build, keys, judging))
+}
+
+# The distinct values of an argument that takes several.
+check_each <- function(values, check, arg) {
+  if (length(values) == 0L) check(values, arg)
+  unique(unlist(lapply(values, check, arg), use.names = FALSE))
+}
+
+#' Accuracy along a ranking
+#'
+#' Slides a window down each cell type's ranked lists of hypomethylated and hypermethylated probes,
+#' and judges the panel of each window. If a score ranks well, accuracy falls as the window moves.
+#'
+#' Half of a window comes from each list, so by default window i has the 25 probes from rank
+#' 5 (i - 1) + 1 of each. Where a list runs out, the window has what is left; windows in which some
+#' type has nothing are not judged.
+#'
+#' @inheritParams compare_panels
+#' @param score The scores to rank by: the gap specificity score, t, or both.
+#' @param width,step The probes of a type in a window, and how many it moves by. Both are even.
+#' @param windows The number of windows.
+#' @return An [epiprism_comparison], with a row for each `score` and `window`. Its `trend` has
+#'   Spearman's correlation between the window's number and each measure.
+#' @references Guo and Teschendorff (2026), on the gap specificity score.
+#' @examples
+#' set.seed(1)
+#' sorted <- simulate_sorted_cells()
+#' mixed <- simulate_mixtures(simulate_sorted_cells(background = 0)$beta, 20, sorted$cell_type)
+#' slid <- sliding_window(
+#'   sorted$beta[rownames(mixed$beta), ], sorted$cell_type, mixed$beta, mixed$fractions,
+#'   width = 10, step = 6, windows = 8
+#' )
+#' slid$trend
+#' plot(slid)
+#' @export
+sliding_window <- function(x, cell_type, mixtures = NULL, truth = NULL, score = c("gss", "t"),
+                           width = 50, step = 10, windows = 46, method = "rpc", sums = NULL,
+                           donor = NULL, folds = 3, computed = 50, ...) {
+  options <- panel_options(list(...))
+  judging <- judging_options(mixtures, truth, method, sums, donor, folds, computed, options)
+  score <- check_each(score, function(x, arg) check_choice(x, c("gss", "t"), arg), "score")
+  width <- half_of(width, "width")
+  starts <- half_of(step, "step") * (seq_len(check_count(windows, "windows", 3, 1000)) - 1)
+  keys <- data.frame(score = rep(score, each = length(starts)), window = seq_along(starts))
+  build <- function(cells) {
+    depth <- max(starts) + width
+    choices <- choose_markers(cells, paste0(score, "_both"), rep(2 * depth, length(score)), options)
+    do.call(c, lapply(choices, function(choice) {
+      report_shortfall(lengths(choice$rows), 2 * depth)
+      lapply(starts, function(start) window_panel(choice, start + seq_len(width), options))
+    }))
+  }
+  compared <- once_per_kind(
+    judge_panels(prepare_cells(x, cell_type, options), build, keys, judging)
+  )
+  compared$trend <- window_trend(compared$summary)
+  compared
+}
+
+half_of <- function(count, arg) {
+  if (check_count(count, arg, min = 2) %% 2L == 1L) {
+    abort("argument", "`%s` is shared by two lists, so it must be even, but it is %d.", arg, count)
+  }
+  count / 2
+}
+
+window_panel <- function(choice, ranks, options) {
+  in_window <- function(rows) rows[ranks[ranks <= length(rows)]]
+  choice$rows <- join_lists(lapply(choice$lists, lapply, in_window))
+  attempt(assemble_panel(choice, options))
+}
+
+window_trend <- function(summary) {
+  scores <- unique(summary$score)
+  trend <- lapply(summary[c("rmse", "r", "r2")], function(measure) {
+    vapply(scores, function(score) {
+      own <- summary$score == score & !is.na(measure)
+      if (length(unique(measure[own])) < 2L) {
+        return(NA_real_)
+      }
+      stats::cor(summary$window[own], measure[own], method = "spearman")
+    }, 0, USE.NAMES = FALSE)
+  })
+  data.frame(score = scores, trend)
+}

@@ -1,0 +1,145 @@
+# Judging several panels on the same mixtures. A panel that cannot be built or fitted is carried
+# along as its error, so that the others go on.
+
+attempt <- function(expr) tryCatch(expr, epiprism_error = identity)
+
+has_failed <- function(x) inherits(x, "epiprism_error")
+
+# For steps that repeat what the user has been told, or whose data are computed here.
+hushed <- function(expr) {
+  withCallingHandlers(
+    expr,
+    epiprism_warning = function(condition) tryInvokeRestart("muffleWarning"),
+    epiprism_note = function(condition) tryInvokeRestart("muffleMessage")
+  )
+}
+
+# Every probe that deconvolving on any of `panels` may use.
+probes_of <- function(panels) {
+  unique(unlist(lapply(Filter(is_panel, panels), function(panel) rownames(panel$centroids))))
+}
+
+# For each panel, its estimates beside the truth. `values` has the rows of probes_of().
+estimates_for <- function(panels, values, known, method, threads) {
+  report <- progress_reporter("Judging panels", environment())
+  lapply(seq_along(panels), function(i) {
+    report(i - 1L, length(panels))
+    if (has_failed(panels[[i]])) {
+      return(panels[[i]])
+    }
+    attempt({
+      fit <- deconvolve(values, panels[[i]], method, threads = threads)
+      paired_estimates(fit$fractions, known)
+    })
+  })
+}
+
+# The same, on known mixtures in any form. They are read once for all the panels.
+estimates_on_mixtures <- function(panels, mixtures, truth, types, judging,
+                                  args = c("mixtures", "truth")) {
+  ids <- probes_of(panels)
+  data <- as_methylation(mixtures, args[1L], judging$scale, ids)
+  known <- as_truth(truth, data, types, judging$sums, args[2L])
+  values <- marker_values(data, ids, "the panels", judging$threads)$values
+  estimates_for(panels, values, known, judging$method, judging$threads)
+}
+
+# Deals donors, in random order, to the fold that has fewest samples of their types.
+assign_folds <- function(labels, donors, folds) {
+  type <- match(labels, unique(labels))
+  counts <- matrix(0L, max(type), folds)
+  fold <- integer(length(labels))
+  by_donor <- split(seq_along(labels), match(donors, donors))
+  for (samples in by_donor[sample.int(length(by_donor))]) {
+    chosen <- order(colSums(counts[type[samples], , drop = FALSE]), colSums(counts))[1L]
+    fold[samples] <- chosen
+    counts[, chosen] <- counts[, chosen] + tabulate(type[samples], nrow(counts))
+  }
+  fold
+}
+
+as_donors <- function(donor, data) {
+  if (is.null(donor)) {
+    return(seq_len(data$n_samples))
+  }
+  if (!is.atomic(donor) || !is.null(dim(donor)) || anyNA(donor)) {
+    abort("argument", "`donor` must be a vector with a donor for every sample, and no NA.")
+  }
+  as.character(align_samples(donor, data, "donor"))
+}
+
+# The samples that each fold holds out. A type that would have none left keeps them.
+held_out_samples <- function(cells, donor, folds) {
+  fold <- assign_folds(cells$labels, as_donors(donor, cells$data), folds)
+  held <- lapply(
+    sort(unique(fold)), function(k) fold == k & cells$labels %in% cells$labels[fold != k]
+  )
+  held <- Filter(function(out) length(intersect(cells$labels[out], cells$types)) >= 2L, held)
+  if (length(held) == 0L) {
+    abort(
+      "replicates",
+      "Cross-validation needs two cell types with two donors each. Give `mixtures` and `truth`."
+    )
+  }
+  untested <- setdiff(cells$types, cells$labels[Reduce(`|`, held)])
+  if (length(untested) > 0L) {
+    warn(
+      "untested", "No donor could be held out for %s: %s. The figures say nothing about them.",
+      count_of(length(untested), "cell type"), enumerate(untested, 20L)
+    )
+  }
+  held
+}
+
+# Each fold builds the panels afresh without its donors, and mixes those donors.
+estimates_by_fold <- function(cells, build, judging) {
+  held <- held_out_samples(cells, judging$donor, judging$folds)
+  by_fold <- lapply(seq_along(held), function(k) {
+    only <- function(kept) replace(cells, "labels", list(replace(cells$labels, !kept, NA)))
+    panels <- tryCatch(hushed(build(only(!held[[k]]))), epiprism_replicates = function(cause) {
+      abort("replicates", "Too few samples are left once a fold is held out. %s", cause$message)
+    })
+    if (all(vapply(panels, has_failed, NA))) {
+      return(panels)
+    }
+    values <- hushed(marker_values(cells$data, probes_of(panels), "the panels"))$values
+    mixed <- mix_samples(values, only(held[[k]]), judging$computed, noise = 0)
+    colnames(mixed$beta) <- paste0("fold", k, "_", colnames(mixed$beta))
+    types <- intersect(cells$types, colnames(mixed$fractions))
+    known <- list(
+      fractions = mixed$fractions[, types, drop = FALSE],
+      members = as.list(stats::setNames(nm = types))
+    )
+    hushed(estimates_for(panels, mixed$beta, known, judging$method, judging$threads))
+  })
+  do.call(Map, c(list(function(...) Find(has_failed, list(...)) %||% rbind(...)), by_fold))
+}
+
+# The settings that compare_panels() and sliding_window() share, checked.
+judging_options <- function(mixtures, truth, method, sums, donor, folds, computed, options) {
+  if (is.null(mixtures) != is.null(truth)) {
+    abort("argument", "Give both `mixtures` and `truth`, or neither for cross-validation.")
+  }
+  list(
+    mixtures = mixtures, truth = truth, method = check_string(method, "method"), sums = sums,
+    donor = donor, folds = check_count(folds, "folds", 2, 1000),
+    computed = check_count(computed, "computed", 3, 1e5), scale = options$scale,
+    threads = options$threads
+  )
+}
+
+# A comparison of the panels that `build(cells)` gives, one for each row of `keys`.
+judge_panels <- function(cells, build, keys, judging) {
+  panels <- build(cells)
+  if (all(vapply(panels, has_failed, NA))) stop(panels[[1L]])
+  if (is.null(judging$mixtures)) {
+    estimates <- estimates_by_fold(cells, build, judging)
+    basis <- "computed mixtures of held-out donors"
+  } else {
+    estimates <- estimates_on_mixtures(
+      panels, judging$mixtures, judging$truth, cells$types, judging
+    )
+    basis <- "known mixtures"
+  }
+  new_comparison(keys, panels, estimates, basis, judging$method)
+}

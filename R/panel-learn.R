@@ -1,0 +1,115 @@
+# The random rankers. Each takes the `values` of a pool of candidates and the `size` wanted, and
+# gives list(chosen, tuning): rows of `values`, best first, and what it settled on.
+
+learn_folds <- 3L
+
+# The panel's samples in rows, with plain names that any learner takes.
+training_set <- function(values, cells, ranker, least) {
+  sizes <- type_sizes(cells)
+  if (any(sizes < least)) {
+    abort(
+      "replicates",
+      "Tuning the %s needs %d samples of a type, and %s fewer: %s. Use ranker = \"gss_hypo\".",
+      ranker, least, count_of(sum(sizes < least), "type has", "types have"),
+      describe_counts(sizes[sizes < least])
+    )
+  }
+  used <- which(cells$labels %in% cells$types)
+  x <- t(values[, used, drop = FALSE])
+  dimnames(x) <- list(NULL, paste0("x", seq_len(ncol(x))))
+  y <- factor(match(cells$labels[used], cells$types))
+  list(x = x, y = y, fold = assign_folds(y, seq_along(y), learn_folds))
+}
+
+learn_elastic_net <- function(values, cells, size, options) {
+  check_installed("glmnet", "for ranker = \"elastic_net\"")
+  set <- training_set(values, cells, "elastic net", least = 3L)
+  alphas <- 1:10 / 10
+  report <- progress_reporter("Tuning the elastic net", environment())
+  trials <- lapply(seq_along(alphas), function(i) {
+    report(i - 1L, length(alphas))
+    # glmnet warns of classes with under 8 samples, which is what sorted cells always are.
+    fit <- suppressWarnings(glmnet::cv.glmnet(
+      set$x, set$y,
+      family = "multinomial", alpha = alphas[i], foldid = set$fold, nlambda = 25L
+    ))
+    weights <- lapply(stats::coef(fit, s = "lambda.min"), function(b) abs(as.vector(b)[-1L]))
+    list(error = min(fit$cvm), lambda = fit$lambda.min, weight = do.call(pmax, unname(weights)))
+  })
+  best <- which.min(vapply(trials, `[[`, 0, "error"))
+  weight <- trials[[best]]$weight
+  if (sum(weight > 0) <= length(cells$types) + 1L) {
+    abort(
+      "markers", "The elastic net kept %s, too few for %d cell types. Use ranker = \"gss_hypo\".",
+      count_of(sum(weight > 0), "probe"), length(cells$types)
+    )
+  }
+  list(
+    chosen = order(-weight)[seq_len(sum(weight > 0))],
+    tuning = list(pool = nrow(values), alpha = alphas[best], lambda = trials[[best]]$lambda)
+  )
+}
+
+learn_forest <- function(values, cells, size, options) {
+  check_installed("ranger", "for ranker = \"random_forest\"")
+  set <- training_set(values, cells, "forest", least = 2L)
+  grow <- function(rows, mtry, threads = options$threads, ...) {
+    ranger::ranger(
+      x = set$x[rows, , drop = FALSE], y = set$y[rows], num.trees = 500L, mtry = mtry,
+      num.threads = threads, verbose = FALSE, ...
+    )
+  }
+  tries <- unique(pmin(ncol(set$x), pmax(1, round(c(0.5, 1, 2) * sqrt(ncol(set$x))))))
+  # The Brier score, as error rates of 0 would tie.
+  errors <- vapply(tries, function(mtry) {
+    sum(vapply(unique(set$fold), function(fold) {
+      held <- set$fold == fold
+      forest <- grow(!held, mtry, probability = TRUE, min.node.size = 1L)
+      votes <- stats::predict(forest, set$x[held, , drop = FALSE], num.threads = 1L)$predictions
+      sum((votes - outer(as.character(set$y[held]), colnames(votes), `==`))^2)
+    }, 0))
+  }, 0)
+  mtry <- tries[which.min(errors)]
+  # ranger adds importances up by thread, so their last digits, and ties, depend on the count.
+  forest <- grow(TRUE, mtry, threads = 1L, importance = "permutation")
+  list(
+    chosen = order(-forest$variable.importance)[seq_len(min(size, nrow(values)))],
+    tuning = list(pool = nrow(values), mtry = mtry)
+  )
+}
+
+check_training <- function(training, arg) {
+  valid <- is.list(training) && all(c("beta", "fractions") %in% names(training))
+  if (!is.null(training) && !valid) {
+    abort("argument", "`%s` must be list(beta, fractions), but it is %s.", arg, describe(training))
+  }
+}
+
+learn_idol <- function(values, cells, size, options) {
+  training <- options$training
+  if (is.null(training)) {
+    note("training", "IDOL trained on 12 mixtures computed from `x`. Give real ones as `training`.")
+    training <- mix_samples(values, cells, 12L, noise = 0.02)
+    options$scale <- "auto"
+  }
+  problem <- idol_problem(
+    type_centres(values, cells, options$centre), training$beta, training$fractions,
+    c("training$beta", "training$fractions"), options$threads, options$scale
+  )
+  check_library_size(size, problem, "`n` times the number of types")
+  search <- idol_search(problem, size, options$iterations, options$threads)
+  list(
+    chosen = match(rownames(problem$centroids)[search$chosen], rownames(values)),
+    tuning = c(list(pool = nrow(problem$centroids)), search[c("rmse", "r2", "best")])
+  )
+}
+
+# Mixtures of the panel's types, from one of their samples each.
+mix_samples <- function(values, cells, count, noise) {
+  used <- which(cells$labels %in% cells$types)
+  values <- values[, used, drop = FALSE]
+  if (!identical(scale_of(pooled(summarise_columns(values))), "beta")) {
+    abort("scale", "Mixtures can only be computed from beta values. Declare the `scale` of `x`.")
+  }
+  simulate_mixtures(values, count, cells$labels[used], noise = noise)
+}
