@@ -33,7 +33,7 @@ scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL,
   check_training(held_out, "held_out")
   iterations <- check_count(iterations, "iterations")
   threads <- resolve_threads(threads)
-  judging <- list(method = check_string(method, "method"), scale = scale, threads = threads)
+  judging <- list(method = check_method(method), scale = scale, threads = threads)
   sets <- Filter(Negate(is.null), list(training = training, held_out = held_out))
   args <- lapply(stats::setNames(nm = names(sets)), paste0, c("$beta", "$fractions"))
   once_per_kind({

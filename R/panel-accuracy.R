@@ -17,7 +17,8 @@ accuracy_format <- 1L
 #' @param truth The true fractions or percentages: a matrix or data frame of mixtures by types. Rows
 #'   are matched by name, if named.
 #' @param panel A panel, its name or a matrix.
-#' @param method,... Passed to [deconvolve()].
+#' @param method,... Passed to [deconvolve()]. The default, RPC, judges the panel's own markers;
+#'   give `"weighted"` to judge what `deconvolve()` does by default.
 #' @param sums Further sums that `truth` names, such as `list(Gran = c("Neu", "Eos"))`.
 #' @return An `epiprism_accuracy` object, with
 #'   * `by_type`: each type's number of `mixtures`, `rmse`, `bias`, Pearson's `r` and its square

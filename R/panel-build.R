@@ -77,6 +77,7 @@
 #'     `effect` (the absolute difference of means), `t` and unadjusted `p`;
 #'   * `samples`: each sample's `cell_type` and its `mean` over the markers;
 #'   * `probes`: how many probes were `ranked`, and how many each reason left out;
+#'   * `variation`: how donors vary, and further markers, for the [weighted-method];
 #'   * `ranker`, and for the random rankers what their `tuning` chose.
 #' @references
 #' Guo and Teschendorff (2026), on the gap specificity score.
@@ -105,7 +106,8 @@ build_panel <- function(x, cell_type, n = 50, ranker = "gss_hypo", types = NULL,
   options <- panel_options(mget(panel_option_names()))
   once_per_kind({
     cells <- prepare_cells(x, cell_type, options)
-    choice <- choose_markers(cells, ranker, n, options)[[1L]]
+    further <- further_rankings(length(cells$types))
+    choice <- choose_markers(cells, ranker, n, options, further)[[1L]]
     note_other_types(choice$cells)
     panel <- assemble_panel(choice, options)
     report_markers(panel, choice)
@@ -153,7 +155,7 @@ prepare_cells <- function(x, cell_type, options) {
   filter_probes(as_sorted_cells(data, labels, options$types %||% in_order, types_arg), options)
 }
 
-# A choice of markers, as a panel.
+# A choice of markers, as a panel. If it was made with further_rankings(), that has its variation.
 assemble_panel <- function(choice, options) {
   cells <- choice$cells
   rows <- unlist(choice$rows, use.names = FALSE)
@@ -176,7 +178,7 @@ assemble_panel <- function(choice, options) {
   type <- if (by_type) rep(seq_along(choice$rows), lengths(choice$rows)) else integer()
   markers <- marker_table(values[match(rows, unique(rows)), , drop = FALSE], choice, type)
   used <- which(!is.na(cells$labels))
-  new_panel(
+  panel <- new_panel(
     type_centres(values, cells, options$centre)[, kept, drop = FALSE], markers,
     options$name %||% sprintf(
       "%s markers from %s", choice$ranker, count_of(length(used), "sample")
@@ -188,6 +190,7 @@ assemble_panel <- function(choice, options) {
     )),
     probes = c(ranked = choice$counts$complete, cells$removed, missing = choice$counts$incomplete)
   )
+  if (length(choice$further) > 0L) with_variation(panel, unique(rows), choice, options) else panel
 }
 
 marker_table <- function(values, choice, type) {

@@ -10,7 +10,8 @@
 #' @inheritParams build_panel
 #' @param ranker,n The rankers and the numbers of markers for each type; see [build_panel()].
 #' @param mixtures,truth Independent mixtures and their composition, as in [panel_accuracy()].
-#' @param method Passed to [deconvolve()].
+#' @param method Passed to [deconvolve()]. RPC is the default here because `"weighted"` adds further
+#'   markers to every panel, which hides the differences between them.
 #' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
 #' @param donor For cross-validation: the donor of each sample. A donor's samples, replicates
 #'   included, are held out together. By default each sample is its own donor.
@@ -32,11 +33,14 @@ compare_panels <- function(x, cell_type, ranker = "gss_hypo", n = 50, mixtures =
     n = check_each(n, check_marker_count, "n"), ranker = check_each(ranker, check_ranker, "ranker"),
     stringsAsFactors = FALSE
   )[2:1]
-  build <- function(cells) {
-    choices <- choose_markers(cells, keys$ranker, keys$n, options)
+  build <- function(cells, whole) {
+    further <- if (whole) further_rankings(length(cells$types))
+    choices <- choose_markers(cells, keys$ranker, keys$n, options, further)
     lapply(choices, function(choice) attempt(assemble_panel(choice, options)))
   }
-  once_per_kind(judge_panels(prepare_cells(x, cell_type, options), build, keys, judging))
+  once_per_kind(
+    judge_panels(prepare_cells(x, cell_type, options), build, keys, judging, for_use = TRUE)
+  )
 }
 
 # The distinct values of an argument that takes several.
@@ -81,11 +85,12 @@ sliding_window <- function(x, cell_type, mixtures = NULL, truth = NULL, score = 
   width <- half_of(width, "width")
   starts <- half_of(step, "step") * (seq_len(check_count(windows, "windows", 3, 1000)) - 1)
   keys <- data.frame(score = rep(score, each = length(starts)), window = seq_along(starts))
-  build <- function(cells) {
-    depth <- max(starts) + width
-    choices <- choose_markers(cells, paste0(score, "_both"), rep(2 * depth, length(score)), options)
+  n <- rep(2 * (max(starts) + width), length(score))
+  build <- function(cells, whole) {
+    further <- if (whole) further_rankings(length(cells$types))
+    choices <- choose_markers(cells, paste0(score, "_both"), n, options, further)
     do.call(c, lapply(choices, function(choice) {
-      report_shortfall(lengths(choice$rows), 2 * depth)
+      report_shortfall(lengths(choice$rows), choice$n)
       lapply(starts, function(start) window_panel(choice, start + seq_len(width), options))
     }))
   }

@@ -16,7 +16,8 @@ hushed <- function(expr) {
 
 # Every probe that deconvolving on any of `panels` may use.
 probes_of <- function(panels) {
-  unique(unlist(lapply(Filter(is_panel, panels), function(panel) rownames(panel$centroids))))
+  ids <- function(panel) c(rownames(panel$centroids), rownames(panel$variation$centroids))
+  unique(unlist(lapply(Filter(is_panel, panels), ids)))
 }
 
 # For each panel, its estimates beside the truth. `values` has the rows of probes_of().
@@ -91,14 +92,17 @@ held_out_samples <- function(cells, donor, folds) {
   held
 }
 
+abort_fold <- function(cause) {
+  abort("replicates", "Too few samples are left once a fold is held out. %s", cause$message)
+}
+
 # Each fold builds the panels afresh without its donors, and mixes those donors.
 estimates_by_fold <- function(cells, build, judging) {
   held <- held_out_samples(cells, judging$donor, judging$folds)
   by_fold <- lapply(seq_along(held), function(k) {
     only <- function(kept) replace(cells, "labels", list(replace(cells$labels, !kept, NA)))
-    panels <- tryCatch(hushed(build(only(!held[[k]]))), epiprism_replicates = function(cause) {
-      abort("replicates", "Too few samples are left once a fold is held out. %s", cause$message)
-    })
+    rest <- only(!held[[k]])
+    panels <- tryCatch(hushed(build(rest, judging$weighted)), epiprism_replicates = abort_fold)
     if (all(vapply(panels, has_failed, NA))) {
       return(panels)
     }
@@ -115,22 +119,26 @@ estimates_by_fold <- function(cells, build, judging) {
   do.call(Map, c(list(function(...) Find(has_failed, list(...)) %||% rbind(...)), by_fold))
 }
 
+check_method <- function(method) check_choice(method, eval(formals(deconvolve)$method), "method")
+
 # The settings that compare_panels() and sliding_window() share, checked.
 judging_options <- function(mixtures, truth, method, sums, donor, folds, computed, options) {
   if (is.null(mixtures) != is.null(truth)) {
     abort("argument", "Give both `mixtures` and `truth`, or neither for cross-validation.")
   }
+  method <- check_method(method)
   list(
-    mixtures = mixtures, truth = truth, method = check_string(method, "method"), sums = sums,
-    donor = donor, folds = check_count(folds, "folds", 2, 1000),
+    mixtures = mixtures, truth = truth, method = method, weighted = method == "weighted",
+    sums = sums, donor = donor, folds = check_count(folds, "folds", 2, 1000),
     computed = check_count(computed, "computed", 3, 1e5), scale = options$scale,
     threads = options$threads
   )
 }
 
-# A comparison of the panels that `build(cells)` gives, one for each row of `keys`.
-judge_panels <- function(cells, build, keys, judging) {
-  panels <- build(cells)
+# A comparison of the panels that `build(cells, whole)` gives, one for each row of `keys`. A `whole`
+# panel has its variation, which the weighted method needs, as does any panel meant `for_use`.
+judge_panels <- function(cells, build, keys, judging, for_use = FALSE) {
+  panels <- build(cells, for_use || judging$weighted)
   if (all(vapply(panels, has_failed, NA))) stop(panels[[1L]])
   if (is.null(judging$mixtures)) {
     estimates <- estimates_by_fold(cells, build, judging)

@@ -90,6 +90,7 @@ An \link{epiprism_panel}. \code{as.matrix()} gives its centroids, and it has
 \code{effect} (the absolute difference of means), \code{t} and unadjusted \code{p};
 \item \code{samples}: each sample's \code{cell_type} and its \code{mean} over the markers;
 \item \code{probes}: how many probes were \code{ranked}, and how many each reason left out;
+\item \code{variation}: how donors vary, and further markers, for the \link{weighted-method};
 \item \code{ranker}, and for the random rankers what their \code{tuning} chose.
 }
 }

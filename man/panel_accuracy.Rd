@@ -15,7 +15,8 @@ are matched by name, if named.}
 
 \item{panel}{A panel, its name or a matrix.}
 
-\item{method, ...}{Passed to \code{\link[=deconvolve]{deconvolve()}}.}
+\item{method, ...}{Passed to \code{\link[=deconvolve]{deconvolve()}}. The default, RPC, judges the panel's own markers;
+give \code{"weighted"} to judge what \code{deconvolve()} does by default.}
 
 \item{sums}{Further sums that \code{truth} names, such as \code{list(Gran = c("Neu", "Eos"))}.}
 }

@@ -36,7 +36,8 @@ column \code{CellType}, or the name of a sample column of a container.}
 
 \item{windows}{The number of windows.}
 
-\item{method}{Passed to \code{\link[=deconvolve]{deconvolve()}}.}
+\item{method}{Passed to \code{\link[=deconvolve]{deconvolve()}}. RPC is the default here because \code{"weighted"} adds further
+markers to every panel, which hides the differences between them.}
 
 \item{sums}{Further sums of types that \code{truth} names; see \code{\link[=panel_accuracy]{panel_accuracy()}}.}
 

@@ -122,7 +122,7 @@ test_that("every form of input gives the same panel", {
 })
 
 test_that("threads change nothing, ties included, and the data are not copied", {
-  cells <- toy_cells(probes = 1e5)
+  cells <- toy_cells(probes = 2e5)
   beta <- round(cells$beta, 1)
   growth <- heap_growth(one <- build(beta, n = 300, threads = 1))
   expect_identical(build(beta, n = 300, threads = 2), one)

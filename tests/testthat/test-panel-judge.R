@@ -3,7 +3,7 @@ mixed <- withr::with_seed(2, simulate_mixtures(toy$beta, 10, toy$labels))
 
 test_that("accuracy follows its formulas, for partial, summed and reordered truth", {
   blood <- withr::with_seed(1, simulate_mixtures("blood12_epic", 8))
-  estimates <- deconvolve(blood$beta, "blood12_epic")$fractions
+  estimates <- deconvolve(blood$beta, "blood12_epic", "rpc")$fractions
   cd4 <- c("CD4nv", "CD4mem", "Treg")
   flow <- data.frame(
     id = rownames(estimates), CD4T = rowSums(blood$fractions[, cd4]),
@@ -40,6 +40,11 @@ test_that("a comparison equals building and judging each panel alone", {
     )
   }
   expect_identical(nrow(compared$by_type), 18L)
+  weighted <- compare_panels(
+    toy$beta, toy$labels, "t_both", 5, mixed$beta, mixed$fractions, "weighted"
+  )
+  alone <- panel_accuracy(mixed$beta, mixed$fractions, weighted$panels[[1]], "weighted")
+  expect_identical(weighted$accuracy[[1]], alone)
   expect_error(compare_panels(toy$beta, toy$labels, mixtures = mixed$beta), "both")
   expect_error(compare_panels(toy$beta, toy$labels, fdrr = 1), "fdrr")
 })

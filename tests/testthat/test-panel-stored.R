@@ -36,7 +36,7 @@ test_that("each ranker chooses the stored probes, and reaches the stored accurac
     } else {
       expect_identical(panel$markers$probe, expected$probes)
     }
-    error <- deconvolve(inputs$test, panel)$fractions - inputs$test_truth
+    error <- deconvolve(inputs$test, panel, "rpc")$fractions - inputs$test_truth
     expect_close(mean(sqrt(colMeans(error^2))), expected$accuracy[["rmse"]], case$tol)
   }
 })
@@ -45,7 +45,7 @@ test_that("a panel from real sorted cells recovers laboratory mixtures", {
   real <- real_data("houseman2012_mixtures")
   seen <- with_conditions(build_panel(real$sorted, real$sorted_info$lineage))
   expect_true("epiprism_missing" %in% seen$classes)
-  fractions <- deconvolve(real$mixtures, seen$value)$fractions[, colnames(real$truth)]
+  fractions <- deconvolve(real$mixtures, seen$value, "rpc")$fractions[, colnames(real$truth)]
   expect_lte(sqrt(mean((fractions - real$truth)^2)), 0.035)
 })
 
@@ -74,6 +74,7 @@ test_that("the findings of Guo and Teschendorff hold in kind on simulated cells"
   skip_if_not_installed("glmnet")
   skip_if_not_installed("ranger")
   withr::local_seed(1)
+  withr::local_options(cli.progress_show_after = Inf)
   inputs <- stored_panel_inputs()
   compared <- compare_panels(
     inputs$sorted, inputs$info, setdiff(names(rankers), c("minfi_both", "minfi_any")), 20,
