@@ -104,14 +104,10 @@ split_column <- function(column, centroids) {
   index
 }
 
-# as.data.frame(), in a tenth of its time on thousands of columns.
+# as.data.frame() takes longer on thousands of columns than the fit does.
 as_table <- function(values) {
-  rows <- seq_len(nrow(values))
-  columns <- lapply(
-    (seq_len(ncol(values)) - 1) * nrow(values), function(start) values[start + rows]
-  )
   structure(
-    columns,
+    rust(.Call(wrap__split_matrix, values)),
     names = colnames(values), row.names = make.unique(rownames(values)), class = "data.frame"
   )
 }

@@ -59,9 +59,13 @@ from_matrix <- function(x, arg) {
 
 # Reads rows of anything that can be indexed as a matrix.
 on_demand <- function(x) {
-  force(x)
+  delayed <- isS4(x) && methods::is(x, "DelayedArray")
   function(rows) {
-    block <- as.matrix(x[rows, , drop = FALSE])
+    block <- if (delayed) {
+      DelayedArray::extract_array(x, list(rows, NULL))
+    } else {
+      as.matrix(x[rows, , drop = FALSE])
+    }
     if (!is.double(block)) storage.mode(block) <- "double"
     block
   }

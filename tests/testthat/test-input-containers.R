@@ -70,6 +70,6 @@ test_that("only the markers of delayed data are read, and a scan reads blocks", 
   reads$sizes <- NULL
   withr::local_options(epiprism.block_bytes = 8 * 6 * 1000)
   blocks <- map_blocks(as_methylation(delayed), function(values, rows) values)
-  expect_identical(do.call(rbind, blocks), large)
+  expect_identical(unname(do.call(rbind, blocks)), unname(large))
   expect_identical(max(reads$sizes), 6000L)
 })

@@ -10,6 +10,11 @@ test_that("the caller's matrix is not copied, even just after renaming", {
   expect_gt(heap_growth(renamed + 1), 45)
 })
 
+test_that("a large result is not copied when it is given its names", {
+  values <- matrix(0.5, 1000L, 4000L, dimnames = list(paste0("p", 1:1000), NULL))
+  expect_lt(heap_growth(marker_values(as_methylation(values), paste0("p", 1000:1), "")), 40)
+})
+
 test_that("a failure in Rust becomes a classed error, with its text untouched", {
   failure <- .Call(wrap__fit_projection, blood, blood, TRUE, "40% of %s", runtime(1))
   expect_error(rust(failure), "40% of %s", fixed = TRUE, class = "epiprism_internal")

@@ -35,9 +35,7 @@ pub fn from_indices(indices: impl IntoIterator<Item = usize>) -> Robj {
 
 /// Gives a filled vector its rows and columns.
 pub fn into_matrix(output: Output, rows: usize, columns: usize) -> Result<Robj> {
-    let mut matrix = output.into_vector();
-    matrix.set_attrib(dim_symbol(), [rows as i32, columns as i32]).map_err(Error::internal)?;
-    Ok(matrix)
+    output.into_matrix(rows, columns)
 }
 
 /// Copies an array into a new R matrix.

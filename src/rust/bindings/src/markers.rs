@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use epiprism_core::Result;
 use epiprism_core::markers::{MarkerRows, summarise};
 use epiprism_core::probe::site;
 use extendr_api::{List, Robj, extendr, extendr_module, list};
@@ -73,7 +74,10 @@ fn find_sites(ids: Robj, rows: Robj) -> Robj {
     reply(|| {
         let last_bytes = |id: &[u8]| id.last_chunk().map_or(0, |&end| u64::from_be_bytes(end));
         let lookup = Lookup::new(texts(&ids)?.iter().map(Text::bytes), last_bytes);
-        Ok(lookup.find(texts(&rows)?.iter().map(|row| site(row.bytes()))))
+        // On an array without suffixes, the length alone turns nearly every row away.
+        let shortest = texts(&ids)?.iter().map(Text::length).min().unwrap_or(0) + "_TC21".len();
+        let rows = texts(&rows)?.iter();
+        Ok(lookup.find(rows.map(|row| (row.length() >= shortest).then(|| site(row.bytes()))?)))
     })
 }
 
@@ -115,6 +119,20 @@ fn summarise_columns(values: Robj, limit: f64) -> Robj {
     })
 }
 
+/// The columns of a matrix, as a list.
+#[extendr]
+fn split_matrix(values: Robj) -> Robj {
+    reply(|| {
+        let copy = |column: &&[f64]| {
+            let mut output = Output::new(column.len())?;
+            output.values().copy_from_slice(column);
+            Ok(output.into_vector())
+        };
+        let copies: Result<Vec<Robj>> = columns(&values)?.as_slice().iter().map(copy).collect();
+        copies.map(List::from_values)
+    })
+}
+
 extendr_module! {
     mod markers;
     fn find_ids;
@@ -123,4 +141,5 @@ extendr_module! {
     fn all_ascii;
     fn gather_markers;
     fn summarise_columns;
+    fn split_matrix;
 }

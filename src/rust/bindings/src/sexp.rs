@@ -10,6 +10,8 @@ use extendr_api::{GetSexp, Length, Rinternals, Robj, SEXP};
 // A SEXP is an opaque pointer; extendr only marks its target as non-exhaustive.
 #[allow(improper_ctypes)]
 unsafe extern "C" {
+    static R_NilValue: SEXP;
+    static R_DimSymbol: SEXP;
     fn REAL_RO(x: SEXP) -> *const f64;
     fn REAL(x: SEXP) -> *mut f64;
     fn STRING_PTR_RO(x: SEXP) -> *const SEXP;
@@ -18,6 +20,7 @@ unsafe extern "C" {
     fn XLENGTH(x: SEXP) -> isize;
     fn R_CHAR(x: SEXP) -> *const c_char;
     fn Rf_allocVector(kind: c_int, length: isize) -> SEXP;
+    fn Rf_setAttrib(x: SEXP, name: SEXP, value: SEXP) -> SEXP;
     fn R_CheckUserInterrupt();
     fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
     fn R_tryCatchError(
@@ -71,9 +74,14 @@ impl Text {
         self.0 as usize
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub fn length(&self) -> usize {
         // SAFETY: a `Text` is only ever borrowed from a live character vector.
-        unsafe { slice::from_raw_parts(R_CHAR(self.0).cast(), XLENGTH(self.0) as usize) }
+        unsafe { XLENGTH(self.0) as usize }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: as above.
+        unsafe { slice::from_raw_parts(R_CHAR(self.0).cast(), self.length()) }
     }
 }
 
@@ -96,32 +104,37 @@ impl Output {
     /// From this length on, running out of memory is caught and huge pages are worth asking for.
     const LARGE: usize = 1 << 19;
 
-    pub fn new(mut length: usize) -> Result<Self> {
-        extern "C" fn allocate(length: *mut c_void) -> SEXP {
-            // SAFETY: the pointer is to `length` below. On failure R jumps over this frame,
-            // which owns nothing.
-            unsafe { Rf_allocVector(REALSXP, *length.cast::<usize>() as isize) }
+    pub fn new(length: usize) -> Result<Self> {
+        /// The vector leaves through `request`. As the value of `R_tryCatchError` it would count as
+        /// shared, and R would copy it to give it names.
+        extern "C" fn allocate(request: *mut c_void) -> SEXP {
+            // SAFETY: the pointer is to `request` below. On failure R jumps over this frame before
+            // it owns anything.
+            unsafe {
+                let (length, vector) = &mut *request.cast::<(usize, Option<Robj>)>();
+                *vector = Some(Robj::from_sexp(Rf_allocVector(REALSXP, *length as isize)));
+                R_NilValue
+            }
         }
-        extern "C" fn keep_condition(condition: SEXP, _: *mut c_void) -> SEXP {
+        extern "C" fn ignore(condition: SEXP, _: *mut c_void) -> SEXP {
             condition
         }
-        let data = ptr::from_mut(&mut length).cast();
-        // SAFETY: both branches give a valid R object, which is protected at once.
-        let vector = unsafe {
-            Robj::from_sexp(if length < Self::LARGE {
-                allocate(data)
-            } else {
-                R_tryCatchError(allocate, data, keep_condition, ptr::null_mut())
-            })
-        };
-        if !vector.is_real() {
+        let mut request: (usize, Option<Robj>) = (length, None);
+        let data = ptr::from_mut(&mut request).cast();
+        if length < Self::LARGE {
+            allocate(data);
+        } else {
+            // SAFETY: both functions keep to what R expects of them.
+            unsafe { R_tryCatchError(allocate, data, ignore, ptr::null_mut()) };
+        }
+        let Some(vector) = request.1 else {
             let gigabytes = length as f64 * 8e-9;
             let message = format!(
                 "The result needs {gigabytes:.1} GB more memory than R can get. \
                  Free some memory, or work on fewer rows or samples at a time."
             );
             return Err(Error::new("memory", message));
-        }
+        };
         let mut output = Self(vector);
         if length >= Self::LARGE {
             ask_for_huge_pages(output.values());
@@ -139,6 +152,19 @@ impl Output {
 
     pub fn into_vector(self) -> Robj {
         self.0
+    }
+
+    /// extendr's `set_attrib` would leave the matrix counted as shared, so that R copied it later.
+    pub fn into_matrix(self, rows: usize, columns: usize) -> Result<Robj> {
+        let (Ok(height), Ok(width)) = (i32::try_from(rows), i32::try_from(columns)) else {
+            return Err(Error::new("limit", "The result has more rows or columns than R allows."));
+        };
+        if rows * columns != self.0.len() {
+            return Err(Error::internal("a matrix does not fit its values"));
+        }
+        // SAFETY: the dimensions are valid for the vector, so R raises no error.
+        unsafe { Rf_setAttrib(self.0.get(), R_DimSymbol, Robj::from([height, width]).get()) };
+        Ok(self.0)
     }
 }
 
