@@ -69,8 +69,7 @@ immune_profile <- function(fractions, total = NULL, sums = NULL, ratios = NULL, 
   report_unused_types(colnames(fractions), unlist(c(members, pairs)))
 
   proportions <- add_up(fractions, members)
-  counts <- if (!is.null(total)) proportions * leukocyte_totals(total, fractions)
-  if (!is.null(counts)) colnames(counts) <- sprintf("%s_count", names(members))
+  counts <- if (is.null(total)) add_up(fractions, NULL) else leukocyte_counts(proportions, total)
   side <- function(i) add_up(fractions, lapply(pairs, `[[`, i)) + pseudocount
   denominators <- side(2L)
   profile <- cbind(proportions, counts, side(1L) / replace(denominators, denominators == 0, NA))
@@ -128,7 +127,7 @@ report_unused_types <- function(types, used) {
   }
 }
 
-leukocyte_totals <- function(total, fractions) {
+leukocyte_counts <- function(fractions, total) {
   if (length(dim(total)) == 2L) {
     table <- if (is.data.frame(total)) as_fractions(total, "total") else total
     if (ncol(table) == 1L) total <- stats::setNames(table[, 1L], rownames(table))
@@ -144,7 +143,8 @@ leukocyte_totals <- function(total, fractions) {
       count_of(length(invalid), "sample"), enumerate(labels_at(rownames(fractions), invalid))
     )
   }
-  total
+  colnames(fractions) <- sprintf("%s_count", colnames(fractions))
+  fractions * total
 }
 
 # What align_samples() needs to know of a matrix with samples in rows.

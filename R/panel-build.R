@@ -169,6 +169,7 @@ assemble_panel <- function(choice, options) {
       lengths(choice$rows), options$omit_empty, "omit_empty = TRUE", remedies
     )
   }
+  check_enough_probes(nrow(values), length(kept))
   learn <- rankers[[choice$ranker]]$learn
   if (!is.null(learn)) {
     learnt <- do.call(learn, list(values, cells, choice$n * length(kept), options))
@@ -191,6 +192,15 @@ assemble_panel <- function(choice, options) {
     probes = c(ranked = choice$counts$complete, cells$removed, missing = choice$counts$incomplete)
   )
   if (length(choice$further) > 0L) with_variation(panel, unique(rows), choice, options) else panel
+}
+
+check_enough_probes <- function(probes, types) {
+  if (probes < types) {
+    abort(
+      "markers", "The markers are only %s, which cannot tell %d cell types apart. Raise `n`.",
+      count_of(probes, "distinct probe"), types
+    )
+  }
 }
 
 marker_table <- function(values, choice, type) {

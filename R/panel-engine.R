@@ -32,8 +32,9 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   kind <- vapply(rankings, function(x) paste(x[names(x) != "size"], collapse = " "), "")
   size <- vapply(rankings, `[[`, 0, "size")
   longest <- order(-size)[!duplicated(kind[order(-size)])]
+  reader <- reporting_reader(cells$data, environment())
   found <- rust(.Call(
-    wrap__rank_probes, block_reader(cells$data), design, unname(rankings[longest]), test,
+    wrap__rank_probes, reader, design, unname(rankings[longest]), test,
     cells$skipped, runtime(threads, "Ranking probes")
   ))
   report_incomplete(found, cells$data$arg)
@@ -43,6 +44,17 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
     )
   }, size, found$rows[match(kind, kind[longest])])
   found
+}
+
+# Each block of a table on disk is too quick for Rust to report on, so the blocks are counted here.
+reporting_reader <- function(data, frame) {
+  read <- block_reader(data)
+  blocks <- length(block_rows(data))
+  report <- progress_reporter("Reading probes", frame)
+  function(number) {
+    if (blocks > 1L) report(number - 1L, blocks)
+    read(number)
+  }
 }
 
 # For each type, the rows of several rankings one after another, without repeats.

@@ -75,6 +75,10 @@ as_annotation <- function(x, arg = "annotation") {
   }
   columns <- unclass(x)[seq_along(x)]
   is_text <- vapply(columns, inherits, NA, c("character", "factor"))
+  # Categories, which probes share, are not IDs.
+  first <- seq_len(min(100L, nrow(x)))
+  distinct <- function(column) sum(duplicated(column[first])) <= length(first) / 2
+  is_text <- is_text & vapply(columns, distinct, NA) & !is_annotation_name(names(columns))
   id <- id_column(columns, is_text, given_row_names(x))
   ids <- if (is.na(id)) given_row_names(x) else as.character(columns[[id]])
   if (is.null(ids)) {

@@ -94,6 +94,12 @@ test_that("small types are handled and named, and an atlas needs no test", {
   expect_identical(dim(as.matrix(build(atlas[, 1:2], c("A", "B"), test = FALSE))), c(20L, 2L))
 })
 
+test_that("data that cannot give a panel are refused", {
+  expect_error(build(0 * toy$beta, ranker = "anova_f"), class = "epiprism_markers")
+  one <- toy$beta[1, , drop = FALSE]
+  expect_error(build(one, ranker = "gss_combined", test = FALSE), "only 1 distinct probe")
+})
+
 test_that("every form of input gives the same panel", {
   same <- function(panel) {
     expect_equal(panel[c("centroids", "markers")], clean[c("centroids", "markers")])

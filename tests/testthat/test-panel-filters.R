@@ -32,6 +32,16 @@ test_that("filters that match nothing, or leave nothing, are refused", {
   expect_error(build(exclude = 1:3), class = "epiprism_argument")
 })
 
+test_that("an annotation's IDs may be its row names, whatever they look like", {
+  beta <- toy$beta
+  rownames(beta) <- paste0("site", 1:600)
+  annotation <- data.frame(
+    context = "Island", seqnames = rep(c("chr1", "chrX"), 300), row.names = rownames(beta)
+  )
+  kept <- build(beta[c(TRUE, FALSE), ])
+  expect_identical(build(beta, annotation = annotation)$markers, kept$markers)
+})
+
 test_that("EPICv2 suffixes are set aside, and replicates averaged", {
   suffixed <- toy$beta
   rownames(suffixed) <- paste0(ids, "_TC21")

@@ -293,7 +293,7 @@ fn visit_rows_with<S: Simd>(
         }
         for (request, list) in scan.requests.iter().zip(&mut types[0].lists) {
             if scan.first_pass() && request.statistic == Statistic::F {
-                let scores = tile.variance_ratio();
+                let scores = tile.variance_ratio().map(|f| if f > 0.0 { f } else { f64::NAN });
                 list.contenders(&scores, places);
                 for &i in places.iter() {
                     list.offer(Candidate { score: scores[i], row: start + i, t: 0.0, df: 0.0 });
