@@ -4,8 +4,9 @@
 #' little or nothing about cell type. The data are for examples and tests: they are tidier than
 #' any real array.
 #'
-#' Donors vary normally on the logit scale. A tenth of the background probes are decoys: one type
-#' differs there by about 0.03, with so little variance that the t statistic is large.
+#' Each call draws new donors of the same population. They vary normally on the logit scale. A tenth
+#' of the background probes are decoys: one type differs there by about 0.03, with so little
+#' variance that the t statistic is large.
 #'
 #' @param panel The centroids: a panel, its name or a matrix of beta values.
 #' @param samples The number of samples of each type: one number, or one for each type (matched by
@@ -39,13 +40,16 @@ simulate_sorted_cells <- function(panel = "blood6_epic", samples = 6, background
   list(beta = beta, cell_type = stats::setNames(types[type], colnames(beta)))
 }
 
+# The means are not random, so that every call draws donors of the same population. Multiples of the
+# golden ratio fill (0, 1) evenly, and the squared sine bends them into an array's U shape.
 background_probes <- function(count, n_types) {
-  means <- matrix(stats::rbeta(count, 0.5, 0.5), count, n_types)
+  level <- (seq_len(count) * (sqrt(5) - 1) / 2) %% 1
+  means <- matrix(sin(level * pi / 2)^2, count, n_types)
   rownames(means) <- sprintf("sim%07d", seq_len(count))
   decoy <- which(seq_len(count) %% 10L == 0L)
-  means[decoy, ] <- stats::runif(length(decoy), 0.2, 0.8)
+  means[decoy, ] <- 0.2 + 0.6 * level[decoy]
   shifted <- cbind(decoy, seq_along(decoy) %% n_types + 1L)
-  means[shifted] <- means[shifted] + sample(c(-0.03, 0.03), length(decoy), replace = TRUE)
+  means[shifted] <- means[shifted] + ifelse(level[decoy] < 0.5, -0.03, 0.03)
   list(means = means, spread = replace(rep(1, count), decoy, 0.02))
 }
 

@@ -30,8 +30,9 @@ little or nothing about cell type. The data are for examples and tests: they are
 any real array.
 }
 \details{
-Donors vary normally on the logit scale. A tenth of the background probes are decoys: one type
-differs there by about 0.03, with so little variance that the t statistic is large.
+Each call draws new donors of the same population. They vary normally on the logit scale. A tenth
+of the background probes are decoys: one type differs there by about 0.03, with so little
+variance that the t statistic is large.
 }
 \examples{
 set.seed(1)
