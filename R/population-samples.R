@@ -1,0 +1,136 @@
+# What is known of the samples of a population study: components, covariates and groups.
+
+# The rows of a matrix, in the form that align_samples() takes.
+row_samples <- function(x, arg) list(samples = rownames(x), n_samples = nrow(x), arg = arg)
+
+# A vector, matrix or table as a data frame without its ID columns, with the IDs in `ids`.
+sample_columns <- function(object, samples, arg) {
+  object <- as_sample_object(object, arg)
+  ids <- sample_names_of(object, samples)
+  columns <- flat_columns(object)
+  names(columns) <- names(columns) %||% character(length(columns))
+  named <- is_sample_id_name(names(columns)) | grepl("^(X\\.|#)?[FI]ID$", names(columns))
+  for (column in lapply(columns[named], id_text)) {
+    if (sum(samples %in% column) > sum(samples %in% ids) || is.null(c(samples, ids))) ids <- column
+  }
+  # Text that differs in every row names the samples, and says nothing about them.
+  distinct <- vapply(columns, function(x) is_label(x) && anyDuplicated(x) == 0L, NA)
+  is_id <- named | (distinct & NROW(object) > 2L)
+  list(table = list2DF(columns[!is_id], NROW(object)), ids = ids)
+}
+
+as_sample_object <- function(object, arg) {
+  if (inherits(object, "epiprism_fractions")) object <- as.matrix(object)
+  if (isS4(object)) object <- as.data.frame(object, optional = TRUE)
+  if (!is.data.frame(object) && !(is.atomic(object) && length(object) > 0L)) {
+    abort(
+      "input", "`%s` must be a data frame or a matrix with a row for each sample, but it is %s.",
+      arg, describe(object)
+    )
+  }
+  object
+}
+
+is_label <- function(x) is.character(x) || is.factor(x)
+
+# The columns of a vector, a matrix or a data frame, which may itself hold matrices.
+flat_columns <- function(object) {
+  if (is.data.frame(object)) {
+    return(do.call(c, c(list(list()), lapply(unclass(object), flat_columns))))
+  }
+  if (length(dim(object)) < 2L) {
+    return(list(unname(object)))
+  }
+  stats::setNames(lapply(seq_len(ncol(object)), function(j) unname(object[, j])), colnames(object))
+}
+
+# The same, in the order of the samples of `data`. Unnamed columns are called `stem`1, `stem`2, ...
+sample_table <- function(object, data, arg, stem) {
+  parts <- sample_columns(object, data$samples, arg)
+  table <- parts$table
+  names <- names(table)
+  names(table) <- ifelse(nzchar(names), names, paste0(stem, seq_along(table)))
+  if (anyDuplicated(names(table)) > 0L) {
+    abort(
+      "labels", "`%s` has several columns named %s. Rename them.",
+      arg, enumerate(unique(names[duplicated(names(table))]))
+    )
+  }
+  infinite <- vapply(table, function(x) is.numeric(x) && any(is.infinite(x)), NA)
+  if (any(infinite)) {
+    abort(
+      "input", "`%s` has infinite values in %s. Correct them, or make them NA.",
+      arg, enumerate(names(table)[infinite])
+    )
+  }
+  order <- sample_order(parts$ids, nrow(table), data, arg)
+  list2DF(lapply(table, `[`, order), length(order))
+}
+
+# Genetic components or scores as a double matrix, in the order of the samples of `data`.
+component_matrix <- function(pcs, data, arg) {
+  table <- sample_table(pcs, data, arg, "PC")
+  text <- !vapply(table, is.numeric, NA)
+  if (length(table) == 0L || any(text)) {
+    abort(
+      "input", "`%s` must hold sample IDs and a numeric column for each component, but it has %s.",
+      arg, if (any(text)) paste("other values in", enumerate(names(table)[text])) else "no numbers"
+    )
+  }
+  matrix(as.double(unlist(table)), nrow(table), dimnames = list(data$samples, names(table)))
+}
+
+# Columns of doubles or of text, in the order of the samples of `data`.
+covariate_table <- function(covariates, data, arg) {
+  if (is.null(covariates)) {
+    return(list2DF(nrow = data$n_samples))
+  }
+  table <- sample_table(covariates, data, arg, "covariate")
+  nested <- !vapply(table, is.atomic, NA)
+  if (any(nested)) {
+    abort(
+      "input", "`%s` has a list in place of a column: %s.", arg, enumerate(names(table)[nested])
+    )
+  }
+  table[] <- lapply(table, function(x) if (is_label(x)) label_text(x) else as.double(x))
+  table
+}
+
+label_text <- function(x) {
+  x <- trimws(as.character(x))
+  replace(x, !nzchar(x), NA)
+}
+
+# A label for each sample of `data`, as text.
+sample_labels <- function(labels, data, arg) {
+  if (is.data.frame(labels)) {
+    table <- sample_table(labels, data, arg, arg)
+    if (length(table) == 1L) {
+      return(label_text(table[[1L]]))
+    }
+  }
+  if (!is.atomic(labels) || NCOL(labels) != 1L) {
+    abort("argument", "`%s` must be a vector of labels, but it is %s.", arg, describe(labels))
+  }
+  label_text(align_samples(labels, data, arg))
+}
+
+complete_rows <- function(table) Reduce(`&`, lapply(table, Negate(is.na)), rep(TRUE, nrow(table)))
+
+# An intercept and the covariates of the chosen `rows`, with labels as treatment dummies. Columns
+# that are constant or aliased there are left out, and named in the attribute "dropped".
+covariate_design <- function(table, rows) {
+  blocks <- Map(function(column, name) {
+    column <- column[rows]
+    levels <- if (is.character(column)) sort(unique(column), method = "radix")[-1L]
+    if (length(levels) == 0L) {
+      values <- if (is.character(column)) numeric(length(column)) else column
+      return(matrix(values, dimnames = list(NULL, name)))
+    }
+    structure(outer(column, levels, `==`) + 0, dimnames = list(NULL, paste(name, levels)))
+  }, table, names(table))
+  count <- length(seq_len(nrow(table))[rows])
+  design <- do.call(cbind, c(list(`(Intercept)` = rep(1, count)), unname(blocks)))
+  kept <- independent_columns(design)
+  structure(design[, kept, drop = FALSE], dropped = colnames(design)[-kept])
+}

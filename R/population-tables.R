@@ -1,0 +1,199 @@
+# Tables of weights and of summary statistics, from data frames or text files.
+
+# Each table of `x` as list(columns, label), under its own name or else its file's.
+open_tables <- function(x, arg) {
+  if (is.character(x) && is.null(dim(x))) x <- as.list(x)
+  several <- is_cohort_list(x)
+  if (!several) x <- list(x)
+  if (length(x) == 0L) abort("input", "`%s` is empty. Give at least one table or path.", arg)
+  is_path <- vapply(x, function(one) is.character(one) && length(one) == 1L, NA)
+  labels <- if (length(x) > 1L) sprintf("%s[[%d]]", arg, seq_along(x)) else arg
+  labels[is_path] <- unlist(x[is_path])
+  names <- names(x) %||% character(length(x))
+  from_file <- is_path & !nzchar(names) & length(x) > 1L
+  names[from_file] <- sub("(\\.[A-Za-z]{3})?(\\.gz)?$", "", basename(labels[from_file]))
+  tables <- Map(function(table, is_path, label) {
+    if (is_path) table <- utils::read.csv(table, check.names = FALSE)
+    list(columns = table_columns(table, label), label = label)
+  }, x, is_path, labels)
+  stats::setNames(tables, names)
+}
+
+# A list of columns, with any row names in front and without a column that only numbers the rows.
+table_columns <- function(table, label) {
+  if (isS4(table)) table <- as.matrix(table)
+  if (is.numeric(table) && is.null(dim(table))) table <- cbind(weight = table)
+  if (length(dim(table)) != 2L || any(dim(table) == 0L)) {
+    abort(
+      "input", "`%s` must be a table with rows, or the path of one, but it is %s.",
+      label, describe(table)
+    )
+  }
+  columns <- flat_columns(table)
+  names(columns) <- trimws(names(columns) %||% character(length(columns)))
+  if (length(columns) > 1L && numbers_the_rows(columns[1L])) columns <- columns[-1L]
+  row_names <- if (is.data.frame(table)) given_row_names(table) else rownames(table)
+  if (all(grepl("^[0-9]+$", utils::head(row_names, 100L)))) columns else c(list(row_names), columns)
+}
+
+# The names are those that readers give to a column that has none.
+numbers_the_rows <- function(column) {
+  first <- suppressWarnings(as.numeric(as.character(utils::head(column[[1L]], 1000L))))
+  grepl("^(|X|V1|\\.\\.\\.1|Unnamed: 0)$", names(column)) && isTRUE(all(first == round(first))) &&
+    anyDuplicated(first) == 0L
+}
+
+is_probe_id <- function(ids) {
+  grepl("^(cg[0-9]|ch\\.[0-9XY]|rs[0-9]|nv-)", ids, perl = TRUE, useBytes = TRUE)
+}
+
+is_number_column <- function(column) is.numeric(column) || holds_numbers(column)
+
+# The place of the column that the user `chose`, or else of the first with one of the `usual` names,
+# which are compared by their letters and digits alone. NA if there is none.
+find_column <- function(table, usual, chose = NULL, arg = NULL) {
+  names <- names(table$columns)
+  if (is.null(chose)) {
+    places <- match(usual, header_words(names))
+    return(places[!is.na(places)][1L])
+  }
+  places <- match(chose, names)
+  if (!is.character(chose) || length(chose) == 0L || anyNA(places)) {
+    abort(
+      "columns", "`%s` must name columns of `%s`, but it is %s. The columns are: %s.",
+      arg, table$label, describe(chose), column_list(table)
+    )
+  }
+  places
+}
+
+header_words <- function(names) tolower(gsub("[^A-Za-z0-9]", "", names, useBytes = TRUE))
+
+column_list <- function(table) enumerate(Filter(nzchar, names(table$columns)), 15L)
+
+# The column with the most array probe IDs or, where the IDs are the user's own, the text column
+# with the most distinct values. Of equals the last wins, as row names may be left from an earlier
+# table.
+probe_column <- function(table) {
+  text <- lapply(table$columns, function(column) {
+    if (!is_number_column(column)) label_text(utils::head(column, 10000L))
+  })
+  merit <- vapply(text, function(ids) sum(is_probe_id(ids)), 0)
+  if (all(merit == 0)) merit <- lengths(lapply(text, unique))
+  if (all(merit == 0)) {
+    abort(
+      "columns", "`%s` has no column of probe IDs, such as cg00000029. Its columns are: %s.",
+      table$label, column_list(table)
+    )
+  }
+  max(which(merit == max(merit)))
+}
+
+number_column <- function(table, place, ids) {
+  parse_column(table$columns[[place]], names(table$columns)[place], ids, table$label)
+}
+
+component_names <- c("component", "score", "scorename", "mps", "pc", "gpc", "outcome", "trait")
+
+# Names for the labels of a column of components, which may be bare numbers.
+component_labels <- function(column) {
+  labels <- label_text(column)
+  distinct <- unique(labels)
+  if (all(grepl("^[0-9]+$", distinct[!is.na(distinct)]))) {
+    labels <- ifelse(is.na(distinct), NA, paste0("PC", distinct))[match(labels, distinct)]
+  }
+  labels
+}
+
+# `probe`, `component` and the numeric `fields`, each of which lists its usual names.
+summary_rows <- function(table, fields) {
+  places <- vapply(c(list(component = component_names), fields), find_column, 0L, table = table)
+  if (anyNA(places)) {
+    abort(
+      "columns", "`%s` has no column named %s. Its columns are: %s.",
+      table$label, paste(names(places)[is.na(places)], collapse = " or "), column_list(table)
+    )
+  }
+  probe <- label_text(table$columns[[probe_column(table)]])
+  component <- component_labels(table$columns[[places[["component"]]]])
+  rows <- list2DF(c(
+    list(probe = probe, component = component),
+    lapply(places[-1L], number_column, table = table, ids = probe)
+  ))
+  check_labelled(rows, table$label)
+}
+
+check_labelled <- function(rows, label) {
+  unlabelled <- is.na(rows[[1L]]) | is.na(rows[[2L]])
+  if (any(unlabelled)) {
+    abort(
+      "labels", "`%s` has %s with no %s or %s: %s. Complete or remove them.",
+      label, count_of(sum(unlabelled), "row"), names(rows)[1L], names(rows)[2L],
+      enumerate(which(unlabelled))
+    )
+  }
+  rows
+}
+
+refuse_repeats <- function(probe, group, label, noun) {
+  again <- duplicated(match(probe, probe) + length(probe) * as.double(match(group, group)))
+  if (any(again)) {
+    abort(
+      "repeated", "`%s` repeats %s within one %s: %s. Keep one row for each.",
+      label, count_of(sum(again), "probe"), noun,
+      enumerate(sprintf("%s (%s)", probe[again], group[again]), 3L)
+    )
+  }
+}
+
+# As screen_cohorts() gives them, from the cohorts' tables.
+as_screens <- function(screens) {
+  tables <- open_tables(screens, "screens")
+  screens <- unlist(lapply(unname(tables), table_screens), recursive = FALSE)
+  if (anyDuplicated(unname(screens)) > 0L) {
+    abort("repeated", "`screens` has the same results twice. Give each cohort once.")
+  }
+  components <- lapply(screens, function(screen) colnames(screen$se))
+  lacking <- setdiff(unlist(components), Reduce(intersect, components))
+  if (length(lacking) > 0L) {
+    warn(
+      "components", "Only some cohorts have %s. Check that all give the components the same names.",
+      enumerate(lacking, 10L)
+    )
+  }
+  screens
+}
+
+table_screens <- function(table) {
+  rows <- summary_rows(table, list(
+    estimate = c("estimate", "beta", "effect", "coef", "coefficient", "b"),
+    se = c("se", "stderr", "stderror", "standarderror")
+  ))
+  if (any(rows$se < 0, na.rm = TRUE)) {
+    abort(
+      "input", "`%s` has negative standard errors, as for %s. Check the order of its columns.",
+      table$label, rows$probe[which(rows$se < 0)[1L]]
+    )
+  }
+  place <- find_column(table, c("cohort", "study"))
+  cohort <- if (is.na(place)) integer(nrow(rows)) else label_text(table$columns[[place]])
+  lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
+    rows <- lapply(rows, `[`, own)
+    refuse_repeats(rows$probe, rows$component, table$label, "component")
+    wide <- lapply(rows[3:4], spread_values, rows$probe, rows$component, unique(rows$component))
+    c(list(probes = rownames(wide$se)), wide)
+  })
+}
+
+# `probe`, `component` and `fdr`, from a combined screen that covers the `components`.
+as_combined_screen <- function(screen, components) {
+  tables <- open_tables(screen, "screen")
+  rows <- join_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
+  if (!any(components %in% rows$component)) {
+    abort(
+      "labels", "`screen` has the components %s, but `pcs` has %s. Give them the same names.",
+      enumerate(unique(rows$component)), enumerate(components)
+    )
+  }
+  rows
+}

@@ -1,0 +1,242 @@
+#' Read and write the weights of population scores
+#'
+#' `read_population_weights()` makes a model from weights trained elsewhere.
+#' `write_population_weights()` writes a model as one long table, which loses nothing that
+#' [predict()][predict.epiprism_population] uses.
+#'
+#' @section Shapes:
+#' * **Wide**: probe IDs, as a column or as row names, and a numeric column for each score. `NA`,
+#'   a blank or 0 means that the score does not use the probe.
+#' * **Long**: probe ID, score name and weight.
+#' * **A table for each score**: probe ID and weight, as a named list or as several files. A file
+#'   without a name in `x` gives its own name to its score.
+#'
+#' The ID column is found by its content. Row numbers and annotation are ignored, and rows that are
+#' not probes, such as `(Intercept)` or covariates, are set aside with a note. A probe that is
+#' repeated within a score is an error. Where the shape is unclear, name the columns.
+#'
+#' Wang et al. (2026) publish weights for ten scores at \doi{10.5281/zenodo.17074835}. Those files
+#' have not been tested with this reader. Save a spreadsheet as text first.
+#'
+#' @param x A data frame, a matrix or the path of a delimited text file, which may be gzipped; or a
+#'   list or vector of these.
+#' @param probe,score,weight The names of the columns that hold the probe IDs, the score names (in
+#'   the long shape) and the weights. For the wide shape, `weight` names a column for each score.
+#' @param model A model from [train_population_scores()] or `read_population_weights()`.
+#' @param path The file to write: tab-separated if it ends in `.tsv` or `.txt`, otherwise
+#'   comma-separated, and gzipped if `.gz` follows.
+#' @return `read_population_weights()` gives an [epiprism_population] model.
+#'   `write_population_weights()` gives `path`, invisibly. The file has the columns `probe`, `score`
+#'   and `weight`, and for a trained model `training_mean`, `training_sd`, `score_intercept` and
+#'   `score_slope`.
+#' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
+#' @examples
+#' invented <- data.frame(
+#'   Feature = c("(Intercept)", "cg90000001", "cg90000002"),
+#'   MPS1 = c(0.3, 1.5, NA), MPS2 = c(-1, 0.2, -0.7)
+#' )
+#' model <- read_population_weights(invented)
+#' coef(model)
+#'
+#' path <- write_population_weights(model, tempfile(fileext = ".csv"))
+#' readLines(path)
+#' unlink(path)
+#' @export
+read_population_weights <- function(x, probe = NULL, score = NULL, weight = NULL) {
+  if (!is.null(probe)) probe <- check_string(probe, "probe")
+  if (!is.null(score)) score <- check_string(score, "score")
+  once_per_kind({
+    tables <- open_tables(x, "x")
+    parts <- Map(function(table, name, number) {
+      rows <- table_weights(table, weight_layout(table, probe, score, weight))
+      if (length(unique(rows$score)) == 1L && nzchar(name)) rows$score <- name
+      rows$score[rows$score == ""] <- paste0("PC", number)
+      refuse_repeats(rows$probe, rows$score, table$label, "score")
+      rows
+    }, tables, names(tables), seq_along(tables))
+    weights_model(parts)
+  })
+}
+
+stored_fields <- c("training_mean", "training_sd", "score_intercept", "score_slope")
+weight_names <- c(
+  "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1"
+)
+statistic_names <- "(?i)^(mean|sd|se|std[ ._]?err(or)?|[ptzq]([ ._-]?val(ue)?)?|fdr|n)$"
+
+# The places of the `probe` column, of the `score` column or NA, and of the `weight` columns.
+weight_layout <- function(table, probe, score, weight) {
+  columns <- table$columns
+  id <- if (is.null(probe)) probe_column(table) else find_column(table, NULL, probe, "probe")
+  open <- setdiff(seq_along(columns), id)
+  open <- open[!is_annotation_name(names(columns)[open]) & !names(columns)[open] %in% stored_fields]
+  kind <- vapply(columns[open], column_kind, "")
+  label <- if (!is.null(score)) find_column(table, NULL, score, "score")
+  chosen <- if (!is.null(weight)) find_column(table, NULL, weight, "weight")
+  if (is.null(label)) {
+    labels <- setdiff(open[kind %in% c("text", "whole")], chosen)
+    label <- if (length(chosen) > 1L) NA else score_column(table, labels, id)
+  }
+  numbers <- setdiff(open[kind %in% c("fraction", "whole", "empty")], label)
+  chosen <- chosen %||% weight_columns(table, numbers, kind[match(numbers, open)], !is.na(label))
+  if (length(chosen) == 0L || (!is.na(label) && length(chosen) > 1L)) {
+    abort(
+      "columns", "Cannot tell which column of `%s` has the weights. Name it with `weight`: %s.",
+      table$label, column_list(table)
+    )
+  }
+  unused <- setdiff(names(columns)[-c(id, label[!is.na(label)], chosen)], c("", stored_fields))
+  if (length(unused) > 0L && is.null(weight)) {
+    note(
+      "annotation", "Left out columns of `%s` that hold no weights: %s.", table$label,
+      enumerate(unused)
+    )
+  }
+  list(probe = id, score = label, weight = chosen)
+}
+
+column_kind <- function(column) {
+  if (!is_number_column(column)) {
+    return("text")
+  }
+  text <- if (is.numeric(column)) column else chartr(",", ".", as.character(column))
+  values <- suppressWarnings(as.numeric(text))
+  values <- values[!is.na(values)]
+  counts <- all(values >= 1 & values == round(values))
+  if (length(values) == 0L) "empty" else if (counts) "whole" else "fraction"
+}
+
+# Among the `candidates`, the column that is called a score, or whose labels are numbered like PC1
+# and PC2, or without which a probe would be repeated. NA for a wide table.
+score_column <- function(table, candidates, id) {
+  others <- list(columns = table$columns[candidates])
+  named <- candidates[find_column(others, component_names)]
+  ids <- table$columns[[id]]
+  numbered <- vapply(others$columns, function(labels) {
+    labels <- unique(label_text(labels))
+    stems <- unique(sub("[0-9]+$", "", labels))
+    length(stems) == 1L && grepl("(?i)(pc|mps|score|component)[ ._]?$", stems, perl = TRUE)
+  }, NA)
+  separates <- anyDuplicated(ids) > 0L &
+    vapply(others$columns, function(labels) anyDuplicated(paste(ids, labels)) == 0L, NA)
+  found <- c(named[!is.na(named)], candidates[numbered], candidates[separates])
+  if (length(found) == 0L && length(candidates) == 1L && length(table$columns) == 3L &&
+        anyDuplicated(table$columns[[candidates]]) > 0L) {
+    abort(
+      "columns",
+      "Cannot tell whether the column %s of `%s` names scores. Give it as `score`, or remove it.",
+      names(table$columns)[candidates], table$label
+    )
+  }
+  c(found, NA_integer_)[1L]
+}
+
+# The weights among the numeric columns: the one that is called so, or else all but statistics,
+# positions and unnamed blanks.
+weight_columns <- function(table, numbers, kind, long) {
+  names <- names(table$columns)[numbers]
+  numbered <- grepl("[0-9]$", names)
+  named <- numbers[find_column(list(columns = table$columns[numbers]), weight_names)]
+  if (!is.na(named) && (long || sum(numbered & kind == "fraction") < 2L)) {
+    return(named)
+  }
+  position <- kind == "whole" & !numbered & any(kind == "fraction")
+  blank <- kind == "empty" & !nzchar(names)
+  numbers[!grepl(statistic_names, names, perl = TRUE) & !position & !blank]
+}
+
+# A row for each probe and score of a table. An unnamed score is "".
+table_weights <- function(table, layout) {
+  ids <- label_text(table$columns[[layout$probe]])
+  names <- names(table$columns)[layout$weight]
+  if (length(names) > 1L) names[!nzchar(names)] <- paste0("PC", which(!nzchar(names)))
+  if (length(names) == 1L && header_words(names) %in% c(weight_names, "score", "x")) names <- ""
+  rows <- list(
+    probe = rep(ids, length(names)),
+    score = if (is.na(layout$score)) {
+      rep(names, each = length(ids))
+    } else {
+      component_labels(table$columns[[layout$score]])
+    },
+    weight = unlist(lapply(layout$weight, number_column, table = table, ids = ids))
+  )
+  for (field in stored_fields) {
+    place <- match(field, names(table$columns))
+    stored <- if (is.na(place)) NA_real_ else number_column(table, place, ids)
+    rows[[field]] <- rep_len(stored, length(rows$probe))
+  }
+  rows <- list2DF(rows)
+  blank <- is.na(rows$probe) & is.na(rows$weight)
+  probe_rows(check_labelled(rows[!blank, ], table$label), table$label)
+}
+
+probe_rows <- function(rows, label) {
+  probe <- is_probe_id(rows$probe)
+  if (!any(probe)) probe <- !grepl("(?i)^[(.X]*intercept[).]*$", rows$probe, perl = TRUE)
+  # A table that this package wrote has training means, and nothing but probes.
+  probe <- probe | !is.na(rows$training_mean)
+  if (!all(probe)) {
+    others <- unique(rows$probe[!probe])
+    note(
+      "not_probes", "Set aside %s of `%s`: %s.",
+      count_of(length(others), "row that is not a probe", "rows that are not probes"), label,
+      enumerate(others)
+    )
+  }
+  rows <- rows[probe, ]
+  bad <- is.infinite(rows$weight) | is.infinite(rows$training_sd) | rows$training_sd %in% 0 |
+    abs(rows$training_mean - 0.5) > 1
+  if (any(bad, na.rm = TRUE)) {
+    abort(
+      "input", "`%s` has an infinite weight, or an impossible training mean or SD, for %s.",
+      label, enumerate(unique(rows$probe[which(bad)]))
+    )
+  }
+  rows
+}
+
+weights_model <- function(parts) {
+  names <- unlist(lapply(parts, function(rows) unique(rows$score)), use.names = FALSE)
+  if (anyDuplicated(names) > 0L) {
+    abort(
+      "labels",
+      "Several tables of `x` have a score named %s. Read them one by one, or rename them.",
+      enumerate(unique(names[duplicated(names)]))
+    )
+  }
+  rows <- join_rows(parts)
+  rows <- rows[which(rows$weight != 0), ]
+  if (nrow(rows) == 0L) abort("input", "`x` has no probe with a weight other than 0.")
+  empty <- setdiff(names, rows$score)
+  if (length(empty) > 0L) note("no_score", "Left out %s, with no weights.", enumerate(empty))
+  rows <- rows[order(match(rows$score, names)), ]
+  first <- rows[!duplicated(rows$score), ]
+  new_population_model(
+    rows[1:5],
+    data.frame(score = first$score, intercept = first$score_intercept, slope = first$score_slope)
+  )
+}
+
+#' @rdname read_population_weights
+#' @export
+write_population_weights <- function(model, path) {
+  table <- check_population_model(model, "model")$weights
+  path <- check_string(path, "path")
+  if (nrow(table) == 0L) abort("model", "The model has no scores, so there is nothing to write.")
+  line <- model$scores[match(table$score, model$scores$score), ]
+  table[c("score_intercept", "score_slope")] <- line[c("intercept", "slope")]
+  table <- table[!vapply(table, function(column) all(is.na(column)), NA)]
+  # 17 digits bring every double back as it was.
+  table[-(1:2)] <- lapply(table[-(1:2)], sprintf, fmt = "%.17g")
+  open <- if (grepl("\\.gz$", path)) gzfile else file
+  connection <- tryCatch(open(path, "w", encoding = "UTF-8"), warning = function(cause) {
+    abort("file", "Cannot write the weights: %s.", conditionMessage(cause))
+  })
+  on.exit(close(connection))
+  utils::write.table(
+    table, connection,
+    sep = if (grepl("\\.(tsv|txt)(\\.gz)?$", path)) "\t" else ",", quote = 1:2, qmethod = "double",
+    row.names = FALSE
+  )
+  invisible(path)
+}
