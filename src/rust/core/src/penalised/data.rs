@@ -127,7 +127,7 @@ fn cross_piece_with<S: Simd>(
 ) {
     // Few enough rows that the vectors stay in the second-level cache.
     const ROWS: usize = 4096;
-    let (count, most) = (vectors.len(), if S::REGISTER_COUNT >= 32 { 6 } else { 2 });
+    let (count, most) = (vectors.len(), if S::REGISTER_COUNT >= 32 { 5 } else { 2 });
     for rows in pieces(data.x.nrows(), ROWS) {
         for (four, products) in columns.chunks(4).zip(products.chunks_mut(4 * count)) {
             let four: [usize; 4] = std::array::from_fn(|k| four[k.min(four.len() - 1)]);
@@ -144,15 +144,14 @@ fn cross_piece_with<S: Simd>(
                     2 => tile.add::<S, 2>(simd, vectors, products),
                     3 => tile.add::<S, 3>(simd, vectors, products),
                     4 => tile.add::<S, 4>(simd, vectors, products),
-                    5 => tile.add::<S, 5>(simd, vectors, products),
-                    _ => tile.add::<S, 6>(simd, vectors, products),
+                    _ => tile.add::<S, 5>(simd, vectors, products),
                 }
             }
         }
     }
 }
 
-/// Some rows of four columns, whose products with up to six vectors stay in registers.
+/// Some rows of four columns, whose products with up to five vectors stay in registers.
 struct Tile<'a> {
     columns: [&'a [f64]; 4],
     means: [f64; 4],

@@ -45,7 +45,7 @@ pub struct Changes {
 
 impl<T: Real> Face<T> {
     pub fn clear(&mut self) {
-        self.factor.truncate(0);
+        self.factor.clear();
         self.members.clear();
         self.places.clear();
     }
@@ -99,6 +99,7 @@ impl<T: Real> Face<T> {
         } else if !self.fix(&leaving) {
             return Ok(false);
         }
+        self.factor.expect(gram.col_stride().unsigned_abs());
         for block in joining.chunks(BLOCK) {
             job.check()?;
             let old = self.factor.order();

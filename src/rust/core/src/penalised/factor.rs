@@ -33,10 +33,14 @@ impl<T: Real> Factor<T> {
         self.signs.len()
     }
 
-    pub fn truncate(&mut self, order: usize) {
-        self.signs.truncate(order);
-        self.inverse_diagonal.truncate(order);
-        self.singular &= order > 0;
+    pub fn expect(&mut self, order: usize) {
+        self.rows.expected = order;
+    }
+
+    pub fn clear(&mut self) {
+        self.signs.clear();
+        self.inverse_diagonal.clear();
+        self.singular = false;
     }
 
     /// Adds up to `count` rows of one sign, and stops before any whose pivot clearly has the other.

@@ -1,6 +1,8 @@
 //! One fit that descends on a working set, and whose solutions stand only once the optimality
 //! conditions have been checked on every predictor, in double precision.
 
+use std::mem::replace;
+
 use super::descent::Descent;
 use super::direct::DirectLoss;
 use super::fold::{Fold, Problem};
@@ -24,6 +26,9 @@ pub struct Screened<'a, T> {
     descent: Descent<T>,
     /// The gradient of every predictor at the descent's weights.
     gradient: Vec<f64>,
+    /// Their lambda, and the lambda and gradient of the solution before.
+    lambda: f64,
+    earlier: (f64, Vec<f64>),
     /// The lambdas to solve for between two checks, which grows while the checks pass.
     depth: usize,
     /// The checks that the next lambda has failed, and those with no predictor missing.
@@ -42,6 +47,8 @@ impl<'a, T: Real> Screened<'a, T> {
             gram: Some(WorkingGram::default()),
             descent: Descent::new(problem.regression.family),
             gradient: fold.r.clone(),
+            lambda: f64::NAN,
+            earlier: (f64::NAN, fold.r.clone()),
             depth: 1,
             failures: 0,
             refinements: 0,
@@ -67,22 +74,26 @@ impl<'a, T: Real> Screened<'a, T> {
             .collect()
     }
 
-    /// Renews the working set by the strong rule (Tibshirani et al. 2012).
+    /// Renews the working set, by the strong rule (Tibshirani et al. 2012) until there is a trend.
     pub fn screen(&mut self, lambdas: &[f64]) {
         let (regression, ahead) = (self.problem.regression, self.ahead(lambdas));
         let (factors, alpha) = (regression.factors, regression.family.alpha);
         let last = lambdas[self.steps.len().saturating_sub(1)] / self.fold.y_sd;
-        let bound = |lambda: f64| alpha * (2.0 * lambda - last).max(0.0);
-        let (near, far) = (bound(ahead[0]), bound(ahead[ahead.len() - 1]));
-        // Not a number for a predictor that takes no part, so that it passes no bound.
-        let score = |j: usize| self.gradient[j].abs() / factors[j];
+        let (furthest, (earlier_lambda, earlier)) = (ahead[ahead.len() - 1], &self.earlier);
+        // A gradient is expected to go on as it has, give or take a third of the step in lambda.
+        let (share, doubt) = match (furthest - self.lambda) / (self.lambda - earlier_lambda) {
+            share if share > 0.0 && share < 20.0 => (share, 0.35),
+            _ => (0.0, 1.0),
+        };
+        let bound = alpha * (furthest - doubt * (last - furthest)).max(0.0);
+        let gradient = &self.gradient;
+        let reach = |j: usize| (gradient[j] + share * (gradient[j] - earlier[j])).abs();
+        let score = |j: usize| reach(j) / factors[j];
 
         let size = self.predictors.len();
-        let mut entering: Vec<usize> = (0..factors.len())
-            .filter(|&j| self.gradient[j].abs() > far * factors[j] && !self.working[j])
-            .collect();
-        let needed = entering.iter().filter(|&&j| score(j) > near).count();
-        let room = (needed + 32 + size / 16).min(256 + size / 2);
+        let enters = |&j: &usize| (reach(j) > bound * factors[j] || gradient[j].abs() > alpha * last * factors[j]) && !self.working[j];
+        let mut entering: Vec<usize> = (0..factors.len()).filter(enters).collect();
+        let room = 256 + size / 2;
         if entering.len() > room {
             entering.select_nth_unstable_by(room, |&a, &b| score(b).total_cmp(&score(a)));
             entering.truncate(room);
@@ -90,7 +101,7 @@ impl<'a, T: Real> Screened<'a, T> {
         }
 
         let weights = &self.descent.point.weights;
-        let stays = |&k: &usize| weights[k] != 0.0 || score(self.predictors[k]) > 0.9 * near;
+        let stays = |&k: &usize| weights[k] != 0.0 || score(self.predictors[k]) > 0.95 * bound;
         let kept: Vec<usize> = (0..size).filter(stays).collect();
         if self.failures == 0 && size - kept.len() > 64 + size / 8 {
             self.predictors.iter().for_each(|&j| self.working[j] = false);
@@ -141,8 +152,11 @@ impl<'a, T: Real> Screened<'a, T> {
         let (before, tolerance) = (self.steps.len(), regression.limits.tolerance);
         let mut weights = vec![0.0; self.gradient.len()];
         for (mut step, gradient) in checked {
-            self.gradient = gradient;
             let lambda = lambdas[self.steps.len()] / self.fold.y_sd;
+            let replaced = (replace(&mut self.lambda, lambda), replace(&mut self.gradient, gradient));
+            if replaced.0 != lambda {
+                self.earlier = replaced;
+            }
             self.predictors.iter().for_each(|&j| weights[j] = 0.0);
             step.solution.weights.iter().for_each(|&(j, weight)| weights[j] = weight);
             let moves = |j: usize| {

@@ -6,7 +6,7 @@ use super::Real;
 
 const LINE_BYTES: usize = 64;
 
-/// Room is taken in doubling steps as zeroed memory, which costs nothing until it is written.
+/// Room is taken in large steps as zeroed memory, which costs nothing until it is written.
 #[derive(Debug, Default)]
 pub struct Table<T> {
     storage: Vec<T>,
@@ -15,6 +15,8 @@ pub struct Table<T> {
     room: usize,
     rows: usize,
     columns: usize,
+    /// A size that the table may well reach, and to which it grows in fewer steps.
+    pub expected: usize,
 }
 
 impl<T: Real> Table<T> {
@@ -28,7 +30,7 @@ impl<T: Real> Table<T> {
         let stride = (rows.div_ceil(line) | 1) * line;
         let storage = vec![T::default(); stride * room + line];
         let start = storage.as_ptr().align_offset(LINE_BYTES).min(line);
-        Self { storage, start, stride, room, rows: 0, columns: 0 }
+        Self { storage, start, stride, room, rows: 0, columns: 0, expected: 0 }
     }
 
     pub fn nrows(&self) -> usize {
@@ -42,12 +44,15 @@ impl<T: Real> Table<T> {
     /// Keeps the entries that both shapes have. The others may hold anything finite.
     pub fn resize(&mut self, rows: usize, columns: usize) {
         if rows > self.stride || columns > self.room {
-            let grown =
-                |need: usize, have: usize| if need > have { need.max(2 * have) } else { have };
+            let grown = |need: usize, have: usize| match self.expected {
+                _ if need <= have => have,
+                expected if need <= expected => need.max(expected.min(8 * have)),
+                _ => need.max(2 * have),
+            };
             let mut larger = Self::with_room(grown(rows, self.stride), grown(columns, self.room));
             larger.rows = self.rows;
             (0..self.columns).for_each(|j| larger.column_mut(j).copy_from_slice(self.column(j)));
-            *self = larger;
+            *self = Self { expected: self.expected, ..larger };
         }
         (self.rows, self.columns) = (rows, columns);
     }

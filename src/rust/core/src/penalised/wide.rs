@@ -8,7 +8,9 @@ use super::{Real, Solution};
 use crate::{Job, Result};
 
 /// A pass over the data is bound by memory until it checks about this many solutions.
-const SOLUTIONS_IN_A_PASS: usize = 6;
+const SOLUTIONS_IN_A_PASS: usize = 5;
+/// Even so, a fit takes this many lambdas between checks, which makes its products less narrow.
+const DEPTH: usize = 3;
 /// Beyond this many predictors, the shared Gram matrix would take gigabytes.
 const LARGEST_POOL: usize = 20_000;
 
@@ -76,7 +78,7 @@ fn check<T: Real>(
     drop(columns);
     let vectors: Vec<&[f64]> = (0..residuals.ncols()).map(|k| residuals.column(k)).collect();
     let products = problem.data.cross(everything, &vectors, job)?;
-    let deepest = (SOLUTIONS_IN_A_PASS / fits.len()).max(1);
+    let deepest = (SOLUTIONS_IN_A_PASS / fits.len()).max(DEPTH);
     job.map(
         fits.iter_mut().zip(steps),
         || (),

@@ -82,6 +82,8 @@ impl<T: Real> Pool<T> {
         let roots: Vec<f64> =
             problem.regression.weights.iter().map(|weight| weight.sqrt()).collect();
         let size = old + new.len();
+        self.gram.expected = self.places.len().min(4 * roots.len());
+        self.columns.expected = self.gram.expected;
         self.columns.resize(roots.len(), size);
         self.gram.resize(size, size);
         let work =
@@ -134,6 +136,7 @@ impl<T: Real> WorkingGram<T> {
             |(&j, &place): (&usize, &usize)| T::narrow(pool.lengths[place] * fold.scales[j] * unit);
         let scales: Vec<T> = predictors.iter().zip(&places).map(scale).collect();
         let projections = fold.projections(&problem.data, &predictors[old..], job)?;
+        self.gram.expected = 3 * fold.weights.len() / 2;
         self.removed.resize(held + fold.rank(), size);
         self.gram.resize(size, size);
         for (k, projection) in (old..size).zip(projections.chunks(fold.rank())) {
