@@ -43,10 +43,12 @@ as_lambda <- function(lambda) {
   if (!is.null(lambda)) sort(unname(check_numbers(lambda, "lambda", min = 0)), decreasing = TRUE)
 }
 
+is_numbers <- function(x) is.numeric(x) || is.logical(x)
+
 # A vector of numbers, or a table with one column of them, as named doubles.
 check_numbers <- function(x, arg, min = -Inf, finite = TRUE) {
   if (length(dim(x)) == 2L && ncol(x) == 1L) x <- as.matrix(x)[, 1L]
-  if (!(is.numeric(x) || is.logical(x)) || length(dim(x)) > 1L || length(x) == 0L) {
+  if (!all(is_numbers(x), length(dim(x)) <= 1L, length(x) > 0L)) {
     abort("argument", "`%s` must be a vector of numbers, but it is %s.", arg, describe(x))
   }
   bad <- if (finite) !is.finite(x) else is.na(x)
@@ -80,7 +82,7 @@ refuse_dots <- function(...) {
 as_predictors <- function(x, arg) {
   if (isS4(x)) x <- as.matrix(x)
   if (is.data.frame(x)) {
-    usable <- vapply(x, function(v) (is.numeric(v) || is.logical(v)) && is.null(dim(v)), NA)
+    usable <- vapply(x, function(v) is_numbers(v) && is.null(dim(v)), NA)
     if (!all(usable)) {
       abort(
         "input", "`%s` has %s not numbers: %s. Remove them, or code them with model.matrix().",
@@ -89,7 +91,7 @@ as_predictors <- function(x, arg) {
       )
     }
     values <- lapply(x, as.double)
-  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x))) {
+  } else if (is.matrix(x) && is_numbers(x)) {
     values <- if (is.double(x)) x else x + 0
   } else {
     abort(
@@ -140,7 +142,10 @@ varying_outcome <- function(y, weights, data) {
   y <- sample_numbers(y, data, "y")
   spread <- diff(range(y[weights > 0]))
   if (spread == 0) {
-    abort("constant", "`y` is the same for all %s: there is nothing to fit.", count_of(length(y), "sample"))
+    abort(
+      "constant", "`y` is the same for all %s: there is nothing to fit.",
+      count_of(length(y), "sample")
+    )
   }
   if (max(abs(y)) > 1e150 || spread < 1e-150) {
     abort("nonfinite", "`y` spans %.3g, and its squares cannot be held. Rescale it.", spread)
@@ -158,7 +163,9 @@ penalty_factors <- function(factors, data) {
   order <- match_predictors(data$predictors, p, names(factors), length(factors), "penalty_factor")
   factors <- unname(factors[order])
   if (!any(factors > 0 & factors < Inf)) {
-    abort("argument", "`penalty_factor` leaves no predictor to penalise. Use lm() for such a model.")
+    abort(
+      "argument", "`penalty_factor` leaves no predictor to penalise. Use lm() for such a model."
+    )
   }
   factors * p / sum(replace(factors, factors == Inf, 1))
 }
@@ -188,7 +195,8 @@ match_predictors <- function(predictors, p, names, count, arg, needed = seq_len(
   if (anyNA(order)) {
     abort(
       "predictors", "`%s` lacks %s: %s. Its own names are %s.", arg,
-      count_of(sum(is.na(order)), "predictor"), enumerate(wanted[is.na(order)]), enumerate(names, 3L)
+      count_of(sum(is.na(order)), "predictor"), enumerate(wanted[is.na(order)]),
+      enumerate(names, 3L)
     )
   }
   order

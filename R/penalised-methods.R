@@ -76,7 +76,8 @@ predict.epiprism_path <- function(object, newx, lambda = s, s = NULL, ...) {
   used <- rowSums(values != 0) > 0
   values <- values[used, , drop = FALSE]
   columns <- match_predictors(
-    object$predictors, object$n_predictors, colnames(newx), ncol(newx), "newx", object$selected[used]
+    object$predictors, object$n_predictors, colnames(newx), ncol(newx), "newx",
+    object$selected[used]
   )
   if (is.data.frame(newx)) newx <- as.data.frame(newx, optional = TRUE)
   data <- as_predictors(newx[, columns, drop = FALSE], "newx")
@@ -100,13 +101,17 @@ path_title <- function(path) {
   settings <- settings[!is.na(settings)]
   paste0(
     penalty_labels[[path$penalty]],
-    if (length(settings) > 0L) sprintf(" (%s)", toString(paste(names(settings), signif(settings, 3)))),
+    if (length(settings) > 0L) sprintf(
+      " (%s)", toString(paste(names(settings), signif(settings, 3)))
+    ),
     " on ", count_of(path$n_predictors, "predictor"), ", from ",
     if (is.null(path$n_samples)) "summary statistics" else count_of(path$n_samples, "sample")
   )
 }
 
-penalty_labels <- c(lasso = "Lasso", enet = "Elastic net", mcp = "MCP", scad = "SCAD", mnet = "MNet")
+penalty_labels <- c(
+  lasso = "Lasso", enet = "Elastic net", mcp = "MCP", scad = "SCAD", mnet = "MNet"
+)
 
 #' @rdname epiprism_path
 #' @export

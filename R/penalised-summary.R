@@ -4,14 +4,16 @@
 #' predictors' correlations with one another, such as mQTL statistics and an LD matrix.
 #'
 #' The weights \eqn{w} minimise
-#' \deqn{w'Rw / 2 - w'r + (\theta + (1 - \alpha) \lambda) w'w / 2 + \sum_j P(|w_j|; \alpha \lambda),}
+#' \deqn{w'Rw / 2 - w'r + (\theta + (1 - \alpha) \lambda) w'w / 2 +
+#'   \sum_j P(|w_j|; \alpha \lambda),}
 #' with the penalties and the solver of [penalised()]. They are in standard deviations of the
 #' outcome per standard deviation of the predictor. With `theta = 0` and correlations from one
 #' sample, they are those of `penalised()` on the standardised data.
 #'
-#' A z-score from `n` people gives the correlation `z / sqrt(n - 2 + z^2)`. When `r` and `ld` come from different
-#' people, or `ld` is not positive semi-definite, the weights can grow without bound unless `theta`
-#' is large enough. The path then ends, with a warning, before their length passes 100.
+#' A z-score from `n` people gives the correlation `z / sqrt(n - 2 + z^2)`. When `r` and `ld`
+#' come from different people, or `ld` is not positive semi-definite, the weights can grow without
+#' bound unless `theta` is large enough. The path then ends, with a warning, before their length
+#' passes 100.
 #'
 #' @param r The correlation of each predictor with the outcome.
 #' @param ld The predictors' correlation matrix: symmetric, with 1 on its diagonal. It is matched to
@@ -19,7 +21,9 @@
 #' @param theta A ridge that is added to the diagonal of `ld`.
 #' @param n_lambda,lambda_ratio Without `lambda`: the length of the grid, which starts at
 #'   `max(abs(r)) / alpha`, and its last value as a share of its first.
-#' @param tolerance A fit has converged when no weight would move by as much as this.
+#' @param tolerance A fit has converged when no weight would move by as much as this: by default
+#'   `1e-9`, or `1e-7` for more than 200 predictors. From `1e-7` up, the solver works on a copy of
+#'   `ld` in single precision.
 #' @inheritParams penalised
 #' @return An [epiprism_path], with `lambda` and, for each of its values, the number of `nonzero`
 #'   weights and whether the fit `converged`. Its `status` is `"complete"` or `"diverged"`.
@@ -34,7 +38,7 @@
 #' which(coef(fit, lambda = 0.05) != 0)
 #' @export
 penalised_summary <- function(r, ld, penalty = "lasso", theta = 0.1, lambda = NULL, alpha = NULL,
-                              gamma = NULL, n_lambda = 100, lambda_ratio = 1e-3, tolerance = 1e-9,
+                              gamma = NULL, n_lambda = 100, lambda_ratio = 1e-3, tolerance = NULL,
                               max_passes = 10000) {
   r <- as_correlations(r)
   ld <- as_ld_matrix(ld, r)
@@ -45,7 +49,8 @@ penalised_summary <- function(r, ld, penalty = "lasso", theta = 0.1, lambda = NU
     (max(abs(r)) / penalty$alpha * grid[2L]^seq(0, 1, length.out = grid[1L]))
   sparse <- rust(.Call(
     wrap__fit_penalised_summary, r, ld, penalty_code(penalty, theta), lambda,
-    solver_limits(tolerance, max_passes), runtime(1L, "Fitting penalised models")
+    solver_limits(tolerance %||% if (length(r) > 200L) 1e-7 else 1e-9, max_passes),
+    runtime(1L, "Fitting penalised models")
   ))
   solved <- length(sparse$count)
   if (solved < length(lambda)) {
@@ -59,7 +64,8 @@ penalised_summary <- function(r, ld, penalty = "lasso", theta = 0.1, lambda = NU
     )
   }
   new_path(
-    sparse, lambda[seq_len(solved)], penalty, names(r) %||% colnames(ld) %||% rownames(ld), length(r),
+    sparse, lambda[seq_len(solved)], penalty, names(r) %||% colnames(ld) %||% rownames(ld),
+    length(r),
     list(theta = theta, status = if (solved < length(lambda)) "diverged" else "complete")
   )
 }
@@ -86,12 +92,7 @@ as_ld_matrix <- function(ld, r) {
   if (!is.matrix(ld) || !is.numeric(ld) || nrow(ld) != ncol(ld)) {
     abort("input", "`ld` must be a square numeric matrix, but it is %s.", describe(ld))
   }
-  place <- function(names) match_predictors(names(r), length(r), names, nrow(ld), "ld")
-  rows <- place(rownames(ld) %||% colnames(ld))
-  columns <- place(colnames(ld) %||% rownames(ld))
-  if (nrow(ld) > length(r) || is.unsorted(rows) || is.unsorted(columns)) {
-    ld <- ld[rows, columns, drop = FALSE]
-  }
+  ld <- in_order_of(r, ld)
   if (!is.double(ld)) ld <- ld + 0
   counts <- rust(.Call(wrap__find_correlation_faults, ld, correlation_rounding))
   fault <- match(TRUE, counts > 0)
@@ -104,9 +105,17 @@ as_ld_matrix <- function(ld, r) {
   ld
 }
 
+in_order_of <- function(r, ld) {
+  place <- function(names) match_predictors(names(r), length(r), names, nrow(ld), "ld")
+  rows <- place(rownames(ld) %||% colnames(ld))
+  columns <- place(colnames(ld) %||% rownames(ld))
+  unchanged <- identical(c(rows, columns), rep(seq_len(nrow(ld)), 2L))
+  if (unchanged) ld else ld[rows, columns, drop = FALSE]
+}
+
 ld_faults <- c(
   "`ld` is missing or infinite in %s. Remove the predictors that do not vary.",
-  "`ld` is not symmetric: it differs from its transpose in %s above the diagonal. Fill both halves.",
+  "`ld` is not symmetric: it differs from its transpose in %s above the diagonal. Mirror it.",
   "The diagonal of `ld` is not 1 in %s. Use cov2cor(), and give any ridge as `theta`.",
   "`ld` is outside -1 to 1 in %s above the diagonal. It must hold correlations."
 )

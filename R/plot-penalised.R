@@ -15,9 +15,13 @@ plot.epiprism_path <- function(x, ...) {
   ggplot2::ggplot(long, ggplot2::aes(.data$lambda, .data$coefficient, group = .data$predictor)) +
     mark(data = long[!named, ], colour = "grey80") +
     mark(ggplot2::aes(colour = .data$predictor), data = long[named, ]) +
-    ggplot2::scale_colour_manual(values = category_colours(length(leading)), limits = names[leading]) +
+    ggplot2::scale_colour_manual(
+      values = category_colours(length(leading)), limits = names[leading]
+    ) +
     ggplot2::scale_x_log10() +
-    ggplot2::labs(title = path_title(x), x = "Lambda", y = "Coefficient", colour = "First to enter") +
+    ggplot2::labs(
+      title = path_title(x), x = "Lambda", y = "Coefficient", colour = "First to enter"
+    ) +
     plot_theme()
 }
 
@@ -38,7 +42,10 @@ plot.epiprism_cv <- function(x, ...) {
     ) +
     ggplot2::scale_colour_manual(values = category_colours(2L)) +
     ggplot2::scale_x_log10() +
-    ggplot2::labs(title = path_title(x$fit), x = "Lambda", y = "Cross-validated mean squared error", colour = NULL) +
+    ggplot2::labs(
+      title = path_title(x$fit), x = "Lambda", y = "Cross-validated mean squared error",
+      colour = NULL
+    ) +
     plot_theme() +
     ggplot2::theme(legend.position = "bottom")
 }

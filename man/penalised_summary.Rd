@@ -14,7 +14,7 @@ penalised_summary(
   gamma = NULL,
   n_lambda = 100,
   lambda_ratio = 0.001,
-  tolerance = 1e-09,
+  tolerance = NULL,
   max_passes = 10000
 )
 }
@@ -38,7 +38,9 @@ rest goes to a ridge. Below 1, it turns the lasso into the elastic net and MCP i
 \item{n_lambda, lambda_ratio}{Without \code{lambda}: the length of the grid, which starts at
 \code{max(abs(r)) / alpha}, and its last value as a share of its first.}
 
-\item{tolerance}{A fit has converged when no weight would move by as much as this.}
+\item{tolerance}{A fit has converged when no weight would move by as much as this: by default
+\code{1e-9}, or \code{1e-7} for more than 200 predictors. From \code{1e-7} up, the solver works on a copy of
+\code{ld} in single precision.}
 
 \item{max_passes}{The most passes over the coefficients for one fit.}
 }
@@ -52,14 +54,16 @@ predictors' correlations with one another, such as mQTL statistics and an LD mat
 }
 \details{
 The weights \eqn{w} minimise
-\deqn{w'Rw / 2 - w'r + (\theta + (1 - \alpha) \lambda) w'w / 2 + \sum_j P(|w_j|; \alpha \lambda),}
+\deqn{w'Rw / 2 - w'r + (\theta + (1 - \alpha) \lambda) w'w / 2 +
+  \sum_j P(|w_j|; \alpha \lambda),}
 with the penalties and the solver of \code{\link[=penalised]{penalised()}}. They are in standard deviations of the
 outcome per standard deviation of the predictor. With \code{theta = 0} and correlations from one
 sample, they are those of \code{penalised()} on the standardised data.
 
-A z-score from \code{n} people gives the correlation \code{z / sqrt(n - 2 + z^2)}. When \code{r} and \code{ld} come from different
-people, or \code{ld} is not positive semi-definite, the weights can grow without bound unless \code{theta}
-is large enough. The path then ends, with a warning, before their length passes 100.
+A z-score from \code{n} people gives the correlation \code{z / sqrt(n - 2 + z^2)}. When \code{r} and \code{ld}
+come from different people, or \code{ld} is not positive semi-definite, the weights can grow without
+bound unless \code{theta} is large enough. The path then ends, with a warning, before their length
+passes 100.
 }
 \examples{
 ld <- 0.8^abs(outer(1:50, 1:50, "-"))

@@ -12,6 +12,8 @@ test_that("every penalty meets the optimality conditions, and recoding negates t
       expect_equal(range(path$lambda), max(abs(r)) / path$alpha * c(1e-3, 1))
       expect_identical(path$nonzero[1:2] > 0, c(FALSE, TRUE))
       expect_lt(summary_gap(path, r, ld), 1e-8)
+      single <- penalised_summary(r, ld, penalty, theta, tolerance = 1e-7)
+      expect_lt(summary_gap(single, r, ld), 2e-7)
       recoded <- penalised_summary(r * signs, ld * outer(signs, signs), penalty, theta)
       expect_identical(coef(recoded), coef(path) * signs)
     }
@@ -25,7 +27,9 @@ test_that("in-sample statistics give the fit of the standardised data", {
   path <- penalised(standard(data$x), standard(data$y), "enet")
   summary <- penalised_summary(cor(data$x, data$y), cor(data$x), "enet", 0, path$lambda)
   expect_equal(coef(summary), coef(path)[-1, ], tolerance = 1e-7)
-  expect_equal(predict(summary, standard(data$x)), predict(path, standard(data$x)), tolerance = 1e-7)
+  expect_equal(
+    predict(summary, standard(data$x)), predict(path, standard(data$x)), tolerance = 1e-7
+  )
 })
 
 test_that("the LD matrix is matched by name", {
@@ -103,7 +107,9 @@ test_that("SUMMIT's lasso and elastic net are reproduced", {
   for (fit in summit$fits) {
     # SUMMIT's elastic net has twice the usual ridge.
     scale <- if (fit$penalty == "enet") c(1 / 3, 1.5) else c(1, 1)
-    path <- penalised_summary(summit$r, ld, fit$penalty, fit$theta, scale[2] * summit$lambda, scale[1])
+    path <- penalised_summary(
+      summit$r, ld, fit$penalty, fit$theta, scale[2] * summit$lambda, scale[1]
+    )
     expect_lt(max(abs(coef(path) - fit$w)), 1e-6)
   }
 })

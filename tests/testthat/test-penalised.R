@@ -46,7 +46,9 @@ test_that("single precision and working sets too large for a Gram matrix keep th
   set.seed(3)
   data <- regression_data(150, 600, correlation = 0.95)
   for (penalty in c("lasso", "mnet")) {
-    expect_lt(regression_gap(penalised(data$x, data$y, penalty, tolerance = 1e-7), data$x, data$y), 2e-7)
+    expect_lt(
+      regression_gap(penalised(data$x, data$y, penalty, tolerance = 1e-7), data$x, data$y), 2e-7
+    )
   }
   data <- regression_data(30, 3000)
   factors <- rep(0:1, c(2, 2998))
@@ -91,7 +93,9 @@ test_that("input is matched by name in any form, and is not copied", {
   path <- penalised(x, data$y, penalty_factor = factors)
   expect_identical(penalised(as.data.frame(x), cbind(data$y), penalty_factor = rev(factors)), path)
   storage.mode(x) <- "integer"
-  expect_warning(again <- penalised(x, rev(data$y), penalty_factor = factors), class = "epiprism_order")
+  expect_warning(
+    again <- penalised(x, rev(data$y), penalty_factor = factors), class = "epiprism_order"
+  )
   expect_identical(again, path)
   large <- matrix(rnorm(4e6), 2e4)
   expect_lt(heap_growth(penalised(large, large[, 1] + large[, 2], n_lambda = 3)), 10)

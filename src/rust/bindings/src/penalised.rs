@@ -35,6 +35,14 @@ pub fn limits(code: &Robj, max_norm: f64) -> Result<Limits> {
     }
 }
 
+/// If none are `given`, `grid` has their number and the ratio of the last to the first.
+pub fn lambdas<'a>(given: &'a Robj, grid: &Robj) -> Result<Grid<'a>> {
+    Ok(match (doubles(given)?, doubles(grid)?) {
+        ([], &[count, ratio]) => Grid::Automatic { count: count as usize, ratio },
+        (given, _) => Grid::Given(given),
+    })
+}
+
 /// The non-zero weights of one fit after another.
 fn sparse(solutions: &[Solution]) -> List {
     let weights = solutions.iter().flat_map(|solution| &solution.weights);
@@ -46,7 +54,6 @@ fn sparse(solutions: &[Solution]) -> List {
     )
 }
 
-/// `grid` is the number of lambdas and the ratio of the last to the first, if `lambda` is empty.
 #[extendr]
 #[allow(clippy::too_many_arguments)]
 fn fit_penalised(
@@ -64,10 +71,6 @@ fn fit_penalised(
 ) -> Robj {
     reply(|| {
         let x = columns(&x)?;
-        let grid = match (doubles(&lambda)?, doubles(&grid)?) {
-            ([], &[count, ratio]) => Grid::Automatic { count: count as usize, ratio },
-            (given, _) => Grid::Given(given),
-        };
         let folds: Vec<_> = folds.values().map(|fold| indices(&fold)).collect::<Result<_>>()?;
         let regression = Regression {
             x: &x,
@@ -76,7 +79,7 @@ fn fit_penalised(
             factors: doubles(&factors)?,
             family: family(doubles(&penalty)?)?,
             limits: limits(&solver, f64::INFINITY)?,
-            grid,
+            grid: lambdas(&lambda, &grid)?,
             folds: &folds,
             patience: patience as usize,
         };

@@ -17,6 +17,13 @@ pub struct Limits {
     pub max_norm: f64,
 }
 
+impl Limits {
+    /// Whether rounding a Gram matrix to single precision is lost within the tolerance.
+    pub fn allow_single_precision(&self) -> bool {
+        self.tolerance >= 1e-7
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Converged,

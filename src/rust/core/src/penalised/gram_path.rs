@@ -5,7 +5,8 @@ use faer::MatRef;
 use super::data::pieces;
 use super::descent::Descent;
 use super::loss::GramLoss;
-use super::{Family, Limits, Outcome, Real};
+use super::table::column_of;
+use super::{Family, Limits, Outcome, Real, Table};
 use crate::{Job, Result};
 
 /// The non-zero weights of one fit, as (predictor, weight).
@@ -63,6 +64,26 @@ pub fn summary_path(
     limits: &Limits,
     job: &Job,
 ) -> Result<Vec<Solution>> {
+    if !limits.allow_single_precision() {
+        return follow(ld, r, family, lambdas, limits, job);
+    }
+    let mut single = Table::zeros(r.len(), r.len());
+    for (j, column) in single.columns_mut().enumerate() {
+        column.iter_mut().zip(column_of(ld, j)).for_each(|(out, &value)| *out = value as f32);
+    }
+    // Rounding takes its share of the tolerance.
+    let limits = Limits { tolerance: limits.tolerance / 2.0, ..*limits };
+    follow(single.view(), r, family, lambdas, &limits, job)
+}
+
+fn follow<T: Real>(
+    ld: MatRef<T>,
+    r: &[f64],
+    family: Family,
+    lambdas: &[f64],
+    limits: &Limits,
+    job: &Job,
+) -> Result<Vec<Solution>> {
     job.expect(lambdas.len());
     let mut path = GramPath::new(ld, r, r.iter().map(|_| 1.0), family);
     let mut solutions = Vec::new();
@@ -86,6 +107,9 @@ pub fn correlation_faults(ld: MatRef<f64>, tolerance: f64) -> [usize; 4] {
         for j in rows.start..ld.ncols() {
             for i in rows.start..rows.end.min(j + 1) {
                 let (upper, lower) = (ld[(i, j)], ld[(j, i)]);
+                if upper == lower && upper.abs() <= 1.0 && i < j {
+                    continue;
+                }
                 faults[0] +=
                     usize::from(!upper.is_finite()) + usize::from(i < j && !lower.is_finite());
                 faults[1] += usize::from((upper - lower).abs() > tolerance);

@@ -6,8 +6,6 @@ use crate::{Columns, Error, Job, Result};
 
 /// Fits that advance together. More would share more passes over the data, but hold more memory.
 const FITS_AT_ONCE: usize = 16;
-/// From this tolerance up, rounding a Gram matrix to single precision does not delay convergence.
-const SINGLE_PRECISION_TOLERANCE: f64 = 1e-7;
 
 pub enum Grid<'a> {
     /// In decreasing order.
@@ -149,7 +147,7 @@ pub fn fit_regression(regression: &Regression, job: &Job) -> Result<RegressionPa
     loop {
         let steps = match &gram {
             Some(gram) => tall::fit(&problem, gram, &folds, &course, job)?,
-            None if regression.limits.tolerance < SINGLE_PRECISION_TOLERANCE => {
+            None if !regression.limits.allow_single_precision() => {
                 wide::fit::<f64>(&problem, &folds, &course, job)?
             }
             None => wide::fit::<f32>(&problem, &folds, &course, job)?,

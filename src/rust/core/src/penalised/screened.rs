@@ -91,7 +91,10 @@ impl<'a, T: Real> Screened<'a, T> {
         let score = |j: usize| reach(j) / factors[j];
 
         let size = self.predictors.len();
-        let enters = |&j: &usize| (reach(j) > bound * factors[j] || gradient[j].abs() > alpha * last * factors[j]) && !self.working[j];
+        let enters = |&j: &usize| {
+            (reach(j) > bound * factors[j] || gradient[j].abs() > alpha * last * factors[j])
+                && !self.working[j]
+        };
         let mut entering: Vec<usize> = (0..factors.len()).filter(enters).collect();
         let room = 256 + size / 2;
         if entering.len() > room {
@@ -153,7 +156,8 @@ impl<'a, T: Real> Screened<'a, T> {
         let mut weights = vec![0.0; self.gradient.len()];
         for (mut step, gradient) in checked {
             let lambda = lambdas[self.steps.len()] / self.fold.y_sd;
-            let replaced = (replace(&mut self.lambda, lambda), replace(&mut self.gradient, gradient));
+            let replaced =
+                (replace(&mut self.lambda, lambda), replace(&mut self.gradient, gradient));
             if replaced.0 != lambda {
                 self.earlier = replaced;
             }
