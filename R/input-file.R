@@ -1,5 +1,54 @@
 # A file path where methylation data are expected.
 
+# A matrix, of only the rows that `probes` need where those are given.
 read_methylation <- function(path, arg, probes, positions) {
-  abort("input", "`%s` is text. Read the file first, and pass a matrix or a data frame.", arg)
+  if (!is.null(probes)) probes <- enc2utf8(probes)
+  files <- as_files(path, arg)
+  file <- replace(files, "paths", files$paths[1L])
+  head <- peek(file)
+  if (head$is_counts) {
+    return(sequenced_values(path, arg, probes, positions, head))
+  }
+  if (length(path) > 1L) {
+    abort(
+      "input",
+      paste(
+        "`%s` names %s, but only files from sequencing can be given together. Read each table with",
+        "read_beta(), and join them by probe."
+      ),
+      arg, count_of(length(path), "file")
+    )
+  }
+  plan <- plan_table(head, file, probes)
+  # A panel may itself be named by position.
+  by_position <- look_like_positions(plan$examples) && !look_like_positions(probes)
+  if (is.null(positions) || plan$transposed || !by_position) {
+    return(read_table_values(file, plan, probes))
+  }
+  manifest <- as_manifest(positions, probes)
+  values <- read_table_values(file, plan, probes, sites = sites_of(manifest))
+  rownames(values) <- name_positions(
+    as.character(rownames(values)), manifest, probes, sprintf("'%s'", path), plan$examples
+  )
+  values
+}
+
+sequenced_values <- function(paths, arg, probes, positions, head) {
+  if (is.null(positions)) {
+    examples <- paste(head$text[[1L]], first_cells(head, 2L), sep = ":")
+    if (!is.null(probes)) {
+      abort_none_found(probes, sprintf("'%s'", paths[1L]), examples, positions_advice)
+    }
+    abort("input", "`%s` holds counts from sequencing. Read them with read_bisulfite().", arg)
+  }
+  beta <- read_counts(paths, arg, positions, probes, strict = TRUE)$beta
+  covered <- rowSums(!is.na(beta)) > 0L
+  if (!any(covered)) {
+    abort(
+      "overlap",
+      "0 of %s have 5 reads in `%s`. To use fewer, call read_bisulfite() with `min_coverage`.",
+      count_of(nrow(beta), "probe"), arg
+    )
+  }
+  beta[covered, , drop = FALSE]
 }

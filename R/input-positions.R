@@ -1,6 +1,84 @@
 # Rows named by genomic position.
 
+positions_advice <- paste(
+  "Those are genomic positions, so the probes' positions are needed: give `positions` to",
+  "deconvolve() or read_bisulfite(), in the genome build of the data. It can be Illumina's manifest",
+  "for the array, sesame's (such as EPIC.hg38.manifest.tsv.gz), a data frame or a GRanges."
+)
+
+# Positions from another build meet a few CpGs by chance.
+chance_share <- 0.1
+
+look_like_positions <- function(ids) {
+  length(ids) > 0L && mean(rust(.Call(wrap__are_positions, utils::head(ids, 64L)))) > 0.5
+}
+
 # The row names of `data`, with positions replaced by the IDs of the probes there.
 probes_at_positions <- function(data, ids, positions) {
-  data$probes
+  rows <- data$probes
+  if (look_like_positions(ids) || (is.null(positions) && !look_like_positions(rows))) {
+    return(rows)
+  }
+  place <- sprintf("`%s`", data$arg)
+  if (is.null(positions)) abort_none_found(ids, place, rows, positions_advice)
+  if (!any(rust(.Call(wrap__are_positions, rows)))) {
+    return(rows)
+  }
+  name_positions(rows, as_manifest(positions, ids), ids, place, rows)
+}
+
+name_positions <- function(rows, manifest, ids, place, examples) {
+  hits <- rust(.Call(wrap__find_positions, rows, sites_of(manifest)))
+  exact <- hits$offset == 0L
+  found <- length(unique(hits$site[exact]))
+  check_placing(tabulate(hits$offset + 2L, 3L), found, manifest, place, examples, strict = TRUE)
+  # Replicate probes share a position, and the ID without a suffix stands for all of them.
+  row <- hits$row[exact]
+  probe <- manifest$probe[hits$site[exact]]
+  shared <- row %in% row[duplicated(row)] | !probe %in% ids
+  probe[shared] <- probe_sites(probe[shared])
+  note(
+    "positions", "Matched %s to rows of %s by position.",
+    count_of(length(unique(row)), "probe"), place
+  )
+  replace(rows, row, probe)
+}
+
+# Stops where the positions of the data and of the probes do not agree. `matches` counts the rows
+# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of at most
+# `possible`. Unless `strict`, a few matches are only a warning.
+check_placing <- function(matches, found, manifest, place, examples, strict,
+                          possible = length(manifest$probe)) {
+  sides <- sprintf(
+    "%s of %s are at a position in %s. The probes are like %s, and its rows like %s.",
+    with_commas(found), count_of(length(manifest$probe), "probe"), place,
+    toString(utils::head(sprintf(
+      "%s (%s:%.0f)", manifest$probe[1:2], manifest$chromosome[1:2], manifest$position[1:2]
+    ), length(manifest$probe))),
+    toString(utils::head(examples, 3L))
+  )
+  best <- c(1L, 3L)[which.max(matches[-2L])]
+  beyond_chance <- matches[best] >= chance_share * possible && matches[best] - matches[2L] >= 3
+  if (matches[best] > 1.5 * matches[2L] && beyond_chance) {
+    abort(
+      "overlap",
+      paste(
+        "%s With the probes one base %s, %s would match, not %s: one side probably counts from 0.",
+        "Give both as the position of the C on the plus strand, counted from 1."
+      ),
+      sides, if (best == 1L) "lower" else "higher", count_of(matches[best], "row"),
+      with_commas(matches[2L])
+    )
+  }
+  if (found == 0L || found < chance_share * possible) {
+    (if (strict || found == 0L) abort else warn)(
+      "overlap",
+      paste(
+        "%s So few can match by chance, and the two are probably on different genome builds. Give",
+        "`positions` in the build of the data: Illumina's 450k and EPIC manifests are on hg19, and",
+        "its EPICv2 manifest on hg38."
+      ),
+      sides
+    )
+  }
 }

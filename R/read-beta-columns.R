@@ -1,0 +1,222 @@
+# Which columns of a file hold the IDs, the samples and their detection p-values. A plan has:
+#   id            The ID column; a chromosome and a position column; or none.
+#   values        The columns of beta values or methylated signals.       names   Their names.
+#   unmethylated, detection   The matching columns, where they are needed.
+#   threshold     The detection p-value above which a value is masked.
+#   transposed    Whether the file's rows are samples.
+#   examples      The first IDs of the file's probes.
+
+plan_table <- function(head, file, probes, threshold = NULL) {
+  if (head$rows == 0L) {
+    abort(
+      "file", "The file '%s' has a header but no rows of values. %s", file$paths,
+      if (head$is_series) {
+        "The series probably keeps them in a supplementary file: download that from GEO."
+      } else {
+        "Export or download it again."
+      }
+    )
+  }
+  note_preamble(head, file)
+  across <- probe_columns(head, probes)
+  plan <- if (length(across) > 0L) {
+    plan_transposed(head, file, across, probes)
+  } else {
+    plan_samples(head, file)
+  }
+  if (!is.null(threshold)) plan$detection <- pair_detection(plan, file)
+  c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+# The columns that are probes, in a table whose rows are samples.
+probe_columns <- function(head, probes) {
+  names <- head$names
+  if (is.null(names) || look_like_probes(head$text[[1L]])) {
+    return(integer())
+  }
+  numeric <- which(!head$is_text)
+  spread <- names[numeric[unique(round(seq(1, length(numeric), length.out = 8L)))]]
+  if (length(numeric) > 0L && look_like_probes(spread)) {
+    pattern <- "^(cg|ch[.]|rs|mu|rp|uk)[0-9XY]|^(nv-|ctl_)"
+    return(numeric[grepl(pattern, names[numeric], perl = TRUE, useBytes = TRUE)])
+  }
+  if (length(numeric) > 1L && look_like_positions(spread) && !look_like_positions(head$text[[1L]])) {
+    return(numeric[rust(.Call(wrap__are_positions, names[numeric]))])
+  }
+  if (any(names[-1L] %in% probes) && !any(unlist(head$text) %in% probes)) numeric else integer()
+}
+
+plan_transposed <- function(head, file, columns, probes) {
+  note(
+    "transposed", "'%s' has its probes in columns, so its rows were taken as samples.", file$paths
+  )
+  others <- setdiff(head$text_columns, columns)
+  named <- others[grepl("^sample|^id$|^$", plain_names(head$names[others]))]
+  id <- utils::head(c(intersect(named, which(head$is_text)), others[head$is_text[others]], named), 1L)
+  note_left_out(head, file, seq_along(head$names)[-c(id, columns)])
+  examples <- head$names[utils::head(columns, 3L)]
+  if (!is.null(probes) && !look_like_positions(examples)) {
+    names <- head$names[columns]
+    columns <- columns[names %in% names[match_probes(probes, names)$rows]]
+    if (length(columns) == 0L) {
+      abort_none_found(probes, sprintf("'%s'", file$paths), examples, array_advice)
+    }
+  }
+  list(id = id, values = columns, names = head$names[columns], examples = examples)
+}
+
+plan_samples <- function(head, file) {
+  names <- head$names %||% character(length(head$is_text))
+  plain <- plain_names(names)
+  id <- id_columns(head, plain)
+  candidate <- !head$is_text & !plain %in% annotation_names & !(head$is_empty & names == "")
+  candidate[id] <- FALSE
+  candidate[coordinate_columns(head, names, candidate, id)] <- FALSE
+  roles <- column_roles(names)
+  role <- replace(roles$role, !candidate, "none")
+  plan <- choose_values(role, roles$sample, names, head, file)
+  if (length(plan$values) == 0L) {
+    abort(
+      "file", "The file '%s' has no columns of beta values or signals. Line %.0f starts: %s.",
+      file$paths, head$line, enumerate(head$names %||% head$text[[1L]][1L])
+    )
+  }
+  left_out <- setdiff(which(role != "detection"), c(id, plan$values, plan$unmethylated))
+  note_left_out(head, file, left_out)
+  if (is.null(head$names)) plan["names"] <- list(NULL) else check_named(plan, head, file)
+  examples <- do.call(paste, c(lapply(id, first_cells, head = head), sep = ":"))
+  c(plan, list(id = id, examples = examples, role = role, sample = roles$sample))
+}
+
+# Probe IDs win; then a known name; then a chromosome with a position; then any other text.
+id_columns <- function(head, plain) {
+  text <- head$text_columns[head$is_text[head$text_columns]]
+  probe_like <- text[vapply(text, function(j) look_like_probes(first_cells(head, j)), NA)]
+  if (length(probe_like) > 0L) {
+    return(probe_like[order(match(plain[probe_like], id_names))][1L])
+  }
+  named <- text[column_named(id_names, plain[text])]
+  place <- c(column_named(chromosome_names, plain), column_named(position_names, plain))
+  if (is.na(named) && all(place %in% head$text_columns)) {
+    return(place)
+  }
+  text <- text[order(plain[text] %in% annotation_names)]
+  numbered <- if (plain[1L] %in% c("", id_names) && head$is_whole[1L]) 1L
+  found <- c(named[!is.na(named)], text, numbered)
+  utils::head(as.integer(found), 1L)
+}
+
+# Row counters and positions under any name.
+coordinate_columns <- function(head, names, candidate, id) {
+  whole <- intersect(which(candidate & head$is_whole), head$text_columns)
+  before_id <- which(candidate & seq_along(names) < min(id, length(names)) * (length(id) > 0L))
+  unnamed <- if (!is.null(head$names)) before_id[names[before_id] %in% c("", "X", "V1", "...1")]
+  fractions <- candidate & !head$is_whole & !head$is_empty
+  whole <- whole[column_roles(names[whole])$role == "plain"]
+  if (length(whole) == 0L || !any(head$largest[fractions] > 0)) {
+    return(unnamed)
+  }
+  cells <- lapply(whole, function(j) suppressWarnings(as.numeric(first_cells(head, j))))
+  plain <- which(fractions)[column_roles(names[fractions])$role %in% c("plain", "beta")]
+  typical <- list(0.5 + max(0, head$largest[plain]))
+  c(unnamed, whole[is_coordinate(c(cells, typical))[seq_along(cells)]])
+}
+
+# list(values, unmethylated, names). A sample may well be called "islet_beta" or "Methylated", so an
+# ending counts only where the rest of the table bears it out.
+choose_values <- function(role, sample, names, head, file) {
+  is_signal <- role %in% c("methylated", "unmethylated")
+  largest <- max(0, head$largest[is_signal])
+  has_signals <- largest > 110 || (largest > 1 + overshoot && !any(role == "plain"))
+  companion <- role %in% c("detection", "other") | (is_signal & has_signals)
+  beta <- which(role == "beta")
+  exported <- any(grepl("(?i)avg[ ._]*beta$", names[beta], perl = TRUE)) ||
+    any(sample[beta] %in% sample[companion]) || (length(beta) == 1L && sample[beta] == "")
+  if (exported) {
+    alone <- sample[beta] == ""
+    return(list(values = beta, names = replace(sample[beta], alone, sample_of_file(file$paths))))
+  }
+  own <- which(role != "none" & !companion)
+  if (has_signals && !all(sample[is_signal] %in% names[own])) {
+    return(pair_signals(role, sample, names, head, file))
+  }
+  own <- sort(c(own, which(role == "other" & !sample %in% c("", names[own]))))
+  list(values = own, names = names[own])
+}
+
+pair_signals <- function(role, sample, names, head, file) {
+  methylated <- which(role == "methylated")
+  unmethylated <- which(role == "unmethylated")
+  partner <- unmethylated[match_samples(sample[methylated], sample[unmethylated])]
+  single <- c(methylated[is.na(partner)], setdiff(unmethylated, partner))
+  if (length(single) > 0L) {
+    abort(
+      "file",
+      paste(
+        "In '%s', line %.0f, column %d: %s no partner of the same sample name (%s). Each sample",
+        "needs one methylated and one unmethylated signal."
+      ),
+      file$paths, head$line, single[1L],
+      count_of(length(single), "signal column has", "signal columns have"), enumerate(names[single])
+    )
+  }
+  sample <- replace(sample[methylated], sample[methylated] == "", sample_of_file(file$paths))
+  list(values = methylated, unmethylated = partner, names = sample)
+}
+
+# As match(), but the second "S1" finds the second "S1", and a name may have met make.names().
+match_samples <- function(names, table) {
+  found <- match(make.unique(names), make.unique(table))
+  mangled <- lapply(list(names, table), make.names)
+  if (anyNA(found) && !any(vapply(mangled, anyDuplicated, 0L) > 0L)) {
+    found <- match(mangled[[1L]], mangled[[2L]])
+  }
+  found
+}
+
+# The detection column of each sample. One without a sample's name follows its sample.
+pair_detection <- function(plan, file) {
+  columns <- which(plan$role == "detection")
+  owner <- as.character(plan$sample[columns])
+  bare <- owner == ""
+  before <- findInterval(columns[bare], plan$values)
+  # With all the p-values in a block at the end, nothing but their order would pair them.
+  owner[bare] <- if (anyDuplicated(before) > 0L) NA else c(NA, plan$names)[before + 1L]
+  if (length(plan$values) == 1L && length(columns) == 1L && all(bare)) owner <- plan$names
+  paired <- columns[!is.na(owner)][match_samples(as.character(plan$names), owner[!is.na(owner)])]
+  if (length(columns) == 0L || length(paired) == 0L || anyNA(paired)) {
+    lacking <- if (length(paired) > 0L) is.na(paired) else seq_along(plan$values)
+    lacking <- labels_at(plan$names, lacking)
+    abort(
+      "file",
+      paste(
+        "The file '%s' has no column of detection p-values for %s: %s. Leave out `detection_p`, or",
+        "name the columns like \"S1.Detection Pval\"."
+      ),
+      file$paths, count_of(length(lacking), "sample"), enumerate(lacking)
+    )
+  }
+  paired
+}
+
+check_named <- function(plan, head, file) {
+  unnamed <- plan$values[plan$names == ""]
+  if (length(unnamed) > 0L) {
+    abort(
+      "file", "In '%s', line %.0f, column %d: %s no name in the header. Name or remove each.",
+      file$paths, head$line, unnamed[1L],
+      count_of(length(unnamed), "column of values has", "columns of values have")
+    )
+  }
+}
+
+# Unnamed row counters and the empty column after a closing separator go unremarked.
+note_left_out <- function(head, file, columns) {
+  if (!is.null(head$names)) columns <- columns[head$names[columns] != "" | head$is_text[columns]]
+  if (length(columns) > 0L) {
+    note(
+      "annotation", "Left out %s of '%s' that hold no beta values: %s.",
+      count_of(length(columns), "column"), file$paths, enumerate(labels_at(head$names, columns))
+    )
+  }
+}

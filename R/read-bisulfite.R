@@ -1,0 +1,115 @@
+#' Read methylation from sequencing, at the probes of an array
+#'
+#' Reads counts of methylated reads from bisulfite, enzymatic or long-read sequencing, and gives
+#' beta values named by probe, so that panels and scores made for arrays apply. Files are streamed,
+#' and only the lines at a probe are kept.
+#'
+#' @section Formats:
+#' Each file holds one sample, may be gzip, and is recognised by its columns.
+#'
+#' | Format | Columns | Beta |
+#' |---|---|---|
+#' | Bismark coverage, MethylDackel bedGraph | 6 | column 5 / (5 + 6) |
+#' | Bismark cytosine report | 7 | column 4 / (4 + 5), in CpG context |
+#' | bedMethyl from modkit | 18 | column 12 / 10 |
+#' | bedMethyl from modbam2bed | 14 to 16 | column 13 / (12 + 13 + 16) |
+#' | bedMethyl from ENCODE | 11 | column 11 / 100, on the reads of column 10 |
+#'
+#' Counts are checked against the percentage on their line. The two strands of a CpG are summed
+#' before `min_coverage` is applied. In bedMethyl, the codes `m`, `5mC` and `C` are methylation; a
+#' line coded `h` or `5hmC` describes the same reads, and adds only to the methylated count; other
+#' codes are passed over. Only CpG probes are read, not `ch.`, `rs` or `nv` probes. A ragged or
+#' truncated file is an error, and the limits are those of [read_beta()].
+#'
+#' @section Positions:
+#' The positions must be on the genome build to which the reads were aligned. Nothing is lifted
+#' over. `chr1` and `1` are the same chromosome.
+#'
+#' * **Illumina's manifest** (CSV): `IlmnID`, `CHR` and `MAPINFO`, which is on hg19 for 450k and
+#'   EPIC, and on hg38 for EPICv2.
+#' * **sesame's manifest** (TSV), which is published for both builds: `Probe_ID`, `CpG_chrm` and
+#'   `CpG_beg`, which counts from 0.
+#' * **A data frame**, or any other text table, with those columns or with `probe` (or row names),
+#'   `chr` and `pos`: the position of the C on the plus strand, counted from 1.
+#' * **A GRanges** named by probe, whose ranges start at that C.
+#'
+#' It is an error if no probe is met, or if far more would be with every position moved by one
+#' base. If under a tenth are, a warning points to the genome build; where a path is given straight
+#' to [deconvolve()], that too is an error.
+#'
+#' @param paths The paths of one or more files. Their names, or else the files' own, name the
+#'   samples.
+#' @param positions The probes' positions: the path of a manifest, a data frame or a `GRanges`.
+#' @param probes The IDs of the probes to keep, or `NULL` for all in `positions`.
+#' @param min_coverage The fewest reads, over both strands, that give a value. Fewer give `NA`.
+#' @param hydroxymethyl Whether 5hmC counts as methylated in files that report it apart. Arrays
+#'   cannot tell it from 5mC, so `TRUE` is what their panels expect.
+#' @param counts Whether to return the counts of reads as well.
+#' @inheritParams read_beta
+#' @return A matrix of beta values, with a row for each probe of `positions` and a column for each
+#'   file. With `counts = TRUE`, a list of three such matrices: `beta`, `methylated` and `coverage`.
+#' @examples
+#' # Simulated reads, at made-up positions
+#' folder <- system.file("extdata", package = "epiprism")
+#' files <- file.path(folder, c("simulated_1.bismark.cov.gz", "simulated_2.bedmethyl.gz"))
+#' beta <- read_bisulfite(files, positions = file.path(folder, "simulated_manifest.csv.gz"))
+#' head(beta)
+#' deconvolve(beta, "blood6_epic")
+#' @export
+read_bisulfite <- function(paths, positions, probes = NULL, min_coverage = 5, hydroxymethyl = TRUE,
+                           counts = FALSE, threads = NULL) {
+  if (missing(positions) || is.null(positions)) {
+    abort("argument", "`positions` is missing. Give the array's manifest: see ?read_bisulfite.")
+  }
+  read <- read_counts(
+    paths, "paths", positions, check_probes(probes), check_count(min_coverage, "min_coverage"),
+    check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads
+  )
+  if (counts) read else read$beta
+}
+
+read_counts <- function(paths, arg, positions, probes, min_coverage = 5, hydroxymethyl = TRUE,
+                        counts = FALSE, threads = NULL, strict = FALSE) {
+  files <- as_files(paths, arg)
+  samples <- samples_of_files(paths, arg)
+  manifest <- as_manifest(positions, probes, threads)
+  manifest <- lapply(manifest, `[`, !grepl("^(ch[.]|rs[0-9]|nv-)", manifest$probe, perl = TRUE))
+  if (length(manifest$probe) == 0L) {
+    abort("input", "`positions` has no CpG probes, and only those are read from sequencing.")
+  }
+  read <- rust(.Call(
+    wrap__read_counts, files, sites_of(manifest), as.double(min_coverage), hydroxymethyl, counts,
+    runtime(threads, "Reading")
+  ))
+  check_tallies(matrix(read$tally, 5L), read$examples, manifest, files$paths, strict)
+  read <- read[if (counts) c("beta", "methylated", "coverage") else "beta"]
+  for (name in names(read)) dimnames(read[[name]]) <- list(manifest$probe, samples)
+  read
+}
+
+samples_of_files <- function(paths, arg) {
+  samples <- sample_of_file(paths)
+  given <- which(!is.na(names(paths)) & names(paths) != "")
+  samples[given] <- names(paths)[given]
+  if (anyDuplicated(samples) > 0L) {
+    abort(
+      "samples", "Several files of `%s` would be the sample %s. Give the paths different names.",
+      arg, enumerate(unique(samples[duplicated(samples)]))
+    )
+  }
+  samples
+}
+
+# `tally` has a column for each file: its lines, its matches at three shifts and the probes that it
+# met. The worst file speaks for all.
+check_tallies <- function(tally, examples, manifest, paths, strict) {
+  possible <- if (strict) length(manifest$probe) else pmin(length(manifest$probe), tally[1L, ] / 2)
+  possible <- rep_len(possible, length(paths))
+  shifted <- pmax(tally[2L, ], tally[4L, ]) > 1.5 * tally[3L, ]
+  sparse <- tally[5L, ] == 0 | tally[5L, ] < chance_share * possible
+  suspects <- which(shifted | sparse)
+  once_per_kind(for (i in utils::head(suspects[order(tally[5L, suspects])], 3L)) {
+    place <- sprintf("'%s'", paths[i])
+    check_placing(tally[2:4, i], tally[5L, i], manifest, place, examples[i], strict, possible[i])
+  })
+}

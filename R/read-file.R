@@ -1,0 +1,87 @@
+# What all the readers share.
+
+# Files as Rust takes them.
+as_files <- function(paths, arg, encoding = "UTF-8") {
+  if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
+    abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
+  }
+  if (any(is_idat(paths))) abort_raw_intensities(arg)
+  list(paths = enc2native(path.expand(paths)), encoding = check_string(encoding, "encoding"))
+}
+
+# An IDAT file, the stem of a pair of them, or a folder of them.
+is_idat <- function(paths) {
+  ending <- "[.]idat([.]gz)?$"
+  idat <- grepl(ending, paths, ignore.case = TRUE, useBytes = TRUE)
+  for (i in which(!utils::file_test("-f", paths))) {
+    idat[i] <- idat[i] || any(file.exists(paste0(paths[i], c("_Grn.idat", "_Grn.idat.gz")))) ||
+      length(list.files(c(paths[i], list.dirs(paths[i], recursive = FALSE)), ending)) > 0L
+  }
+  idat
+}
+
+# The first lines of a file. Rust's `peek_table` lists the fields.
+peek <- function(file) {
+  head <- rust(.Call(wrap__peek_table, file))
+  check_header_text(head, file)
+  head
+}
+
+check_header_text <- function(head, file) {
+  garbled <- grep("\ufffd", head$names, fixed = TRUE, useBytes = TRUE)
+  if (length(garbled) > 0L) {
+    abort(
+      "file",
+      paste(
+        "In '%s', line %.0f, column %d: the name \"%s\" is not UTF-8 text. Save the file as UTF-8,",
+        "or give its `encoding`, such as \"windows-1252\"."
+      ),
+      file$paths, head$line, garbled[1L], head$names[garbled[1L]]
+    )
+  }
+}
+
+# The first cells of a column that may hold IDs or positions.
+first_cells <- function(head, column) head$text[[match(column, head$text_columns)]]
+
+note_preamble <- function(head, file) {
+  if (head$skipped > 0L) {
+    note(
+      "preamble", "Skipped %s above the table in '%s', which starts at line %.0f.",
+      count_of(head$skipped, "line of titles or comments", "lines of titles or comments"),
+      file$paths, head$line
+    )
+  }
+}
+
+# A sample's name from its file's: "S1" for "S1_processed.csv" or "S1.bismark.cov.gz".
+sample_of_file <- function(paths) {
+  endings <- "gz|bgz|txt|tsv|csv|cov|bed|bedmethyl|bedgraph|bismark|C(pG|X)_report|cytosineReport"
+  sub(sprintf("(?i)(_processed)?([.](%s))+$", endings), "", basename(paths), perl = TRUE)
+}
+
+check_probes <- function(probes) {
+  if (is.null(probes)) {
+    return(NULL)
+  }
+  if (is.factor(probes)) probes <- as.character(probes)
+  if (!is.character(probes) || length(probes) == 0L || anyNA(probes)) {
+    abort(
+      "argument", "`probes` must be NULL or probe IDs without NA, but it is %s.", describe(probes)
+    )
+  }
+  enc2utf8(unique(as.vector(probes)))
+}
+
+abort_none_found <- function(probes, place, examples, advice) {
+  abort(
+    "overlap", "0 of %s asked for are in %s. They are named like %s, and its rows %s. %s",
+    count_of(length(probes), "probe"), place, enumerate(utils::head(probes, 3L)),
+    if (length(examples) > 0L) paste("like", toString(utils::head(examples, 3L))) else "have no IDs",
+    advice
+  )
+}
+
+# A small table of any dialect: list(names, line, skipped, texts, numbers), where `names` is NULL
+# without a header and a column's `numbers` are NULL unless every cell is one or is missing.
+read_small_table <- function(file) rust(.Call(wrap__read_small_table, file))

@@ -1,0 +1,143 @@
+//! Numbers, correctly rounded, and missing values.
+
+/// A file's decimal mark. The other mark is accepted too, except where it could group thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Decimal {
+    Point = b'.',
+    Comma = b',',
+}
+
+impl Decimal {
+    /// The mark that most of `fields` use beyond doubt.
+    pub(super) fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
+        let clear = fields.filter(|field| !may_group_thousands(field));
+        let votes = clear
+            .filter(|field| Self::Point.parse(field).is_some())
+            .map(|field| i32::from(field.contains(&b',')) - i32::from(field.contains(&b'.')));
+        if votes.sum::<i32>() > 0 { Self::Comma } else { Self::Point }
+    }
+
+    /// The number in a whole field; NaN for a missing value; `None` for any other text.
+    #[inline]
+    pub fn parse(self, field: &[u8]) -> Option<f64> {
+        if let Ok(value) = fast_float2::parse(field) {
+            let doubtful =
+                self == Self::Comma && may_group_thousands(field) && !field.contains(&b',');
+            return (!doubtful).then_some(value);
+        }
+        if field.is_empty()
+            || field.eq_ignore_ascii_case(b"NA")
+            || field.eq_ignore_ascii_case(b"NULL")
+        {
+            return Some(f64::NAN);
+        }
+        let comma = field.iter().position(|&byte| byte == b',')?;
+        if self == Self::Point && may_group_thousands(field) {
+            return None;
+        }
+        let mut buffer = [0; 64];
+        let copy = buffer.get_mut(..field.len())?;
+        copy.copy_from_slice(field);
+        copy[comma] = b'.';
+        fast_float2::parse(copy).ok()
+    }
+
+    /// The number that `bytes` start with and its length, where that is quick to tell.
+    #[inline(always)]
+    pub(super) fn parse_start(self, bytes: &[u8]) -> Option<(f64, usize)> {
+        let general = || match self {
+            Self::Point => fast_float2::parse_partial(bytes).ok(),
+            Self::Comma => None,
+        };
+        fraction(bytes, self as u8).or_else(general)
+    }
+}
+
+/// Whether a field looks like `1,234` or `12.345`.
+pub(super) fn may_group_thousands(field: &[u8]) -> bool {
+    let digits = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_digit);
+    match field.strip_prefix(b"-").unwrap_or(field) {
+        [b'1'..=b'9', more @ .., b',' | b'.', a, b, c] => {
+            more.len() <= 2 && digits(more) && digits(&[*a, *b, *c])
+        }
+        _ => false,
+    }
+}
+
+const POWERS: [u64; 16] = {
+    let (mut powers, mut i) = ([1; 16], 1);
+    while i < powers.len() {
+        powers[i] = 10 * powers[i - 1];
+        i += 1;
+    }
+    powers
+};
+
+/// `0.` and up to 15 digits, which is nearly every beta value. The digits and the power of ten are
+/// both exact doubles, so their quotient is correctly rounded (Clinger 1990).
+#[inline(always)]
+fn fraction(bytes: &[u8], mark: u8) -> Option<(f64, usize)> {
+    let bytes: &[u8; 18] = bytes.first_chunk()?;
+    if bytes[..2] != [b'0', mark] {
+        return None;
+    }
+    let (high, count) = leading_digits(bytes[2..10].try_into().ok()?);
+    let (digits, scale, count) = if count < 8 {
+        (high, 1e8, count)
+    } else {
+        let (low, more) = leading_digits(bytes[10..].try_into().ok()?);
+        (high * POWERS[7] + low / 10, 1e15, 8 + more)
+    };
+    (count < 16).then_some((digits as i64 as f64 / scale, 2 + count))
+}
+
+/// The leading digits of eight bytes, padded on the right with zeros, and how many there are.
+/// All eight are converted at once, as in Lemire (2021), "Number parsing at a gigabyte per second".
+#[inline(always)]
+fn leading_digits(bytes: [u8; 8]) -> (u64, usize) {
+    const EACH: u64 = u64::MAX / 255;
+    let values = u64::from_le_bytes(bytes) ^ (EACH * 0x30);
+    let others = (values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80);
+    let values = values & ((others & others.wrapping_neg()) >> 7).wrapping_sub(1);
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, others.trailing_zeros() as usize / 8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_path_rounds_as_the_standard_library_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let digits: String = (0..random.usize(1..20)).map(|_| random.digit(10)).collect();
+            let text = format!("0.{digits}");
+            let line = format!("{text},0.123456789012345678");
+            let expected = (text.parse().unwrap(), text.len());
+            assert_eq!(Decimal::Point.parse_start(line.as_bytes()), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_other_mark_is_taken_only_where_it_cannot_group_thousands() {
+        assert_eq!(Decimal::Point.parse(b"0,125"), Some(0.125));
+        assert_eq!(Decimal::Point.parse(b"1,234"), None);
+        assert_eq!(Decimal::Comma.parse(b"1,234"), Some(1.234));
+        assert_eq!(Decimal::Comma.parse(b"1.234"), None);
+        assert_eq!(Decimal::Comma.parse(b"-1,5e-2"), Some(-0.015));
+        assert_eq!(Decimal::Comma.parse(b"1,2,3"), None);
+    }
+
+    #[test]
+    fn only_the_known_words_are_missing() {
+        for word in ["", "NA", "NaN", "nan", "null", "NULL"] {
+            assert!(Decimal::Point.parse(word.as_bytes()).unwrap().is_nan(), "{word}");
+        }
+        for word in ["-", ".", "0.5x", "#DIV/0!", "1 2"] {
+            assert_eq!(Decimal::Point.parse(word.as_bytes()), None, "{word}");
+        }
+    }
+}

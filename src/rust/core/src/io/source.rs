@@ -1,0 +1,167 @@
+//! From a path to a stream of UTF-8 bytes.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+use crate::{Error, Result};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+/// The empty block that ends every bgzip file (SAM specification, section 4.1.2).
+const BGZIP_END: &[u8; 28] =
+    b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
+
+/// The first bytes of files that are often taken for text tables.
+const OTHER_FORMATS: [(&[u8], &str); 11] = [
+    (b"PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook. Save the sheet as CSV"),
+    (b"BZh9", "compressed with bzip2. Unpack it, or compress it with gzip"),
+    (b"\xfd7zXZ", "compressed with xz. Unpack it, or use readRDS() or load() if R saved it"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd. Unpack it, or compress it with gzip"),
+    (b"X\n\0\0", "an R object. Read it with readRDS(), and pass the result"),
+    (b"RDX", "an R workspace. Read it with load(), and pass the object"),
+    (b"\x89HDF", "an HDF5 file. Open it with HDF5Array::HDF5Array(), and pass the result"),
+    (b"IDAT\x03\0", "an IDAT file of raw intensities. Preprocess it with minfi or sesame"),
+    (b"BAM\x01", "a BAM file of reads. Count them with Bismark or modkit"),
+    (GZIP, "compressed twice. Unpack it once"),
+];
+
+/// A file to read.
+#[derive(Debug, Clone)]
+pub struct Input {
+    path: PathBuf,
+    encoding: Option<&'static Encoding>,
+}
+
+impl Input {
+    /// A file in UTF-8, or in the encoding that its byte-order mark gives.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), encoding: None }
+    }
+
+    /// Takes a WHATWG label, such as `latin1` or `UTF-16LE`. A byte-order mark overrules it.
+    pub fn encoded(self, label: &str) -> Result<Self> {
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            let known = "Try \"UTF-8\", \"windows-1252\" or \"UTF-16LE\"";
+            Error::new("argument", format!("The encoding \"{label}\" is not known. {known}."))
+        })?;
+        Ok(Self { encoding: (encoding != UTF_8).then_some(encoding), ..self })
+    }
+
+    /// An error about the whole file. `problem` continues a sentence that starts with its name.
+    pub fn error(&self, problem: impl Display) -> Error {
+        Error::new("file", format!("The file '{}' {problem}.", self.path.display()))
+    }
+
+    /// An error about a place in the file, such as `line 3`.
+    pub fn error_at(&self, place: impl Display, problem: impl Display) -> Error {
+        Error::new("file", format!("In '{}', {place}: {problem}.", self.path.display()))
+    }
+
+    /// Refuses a file whose first decoded bytes are not text.
+    pub(super) fn check_text(&self, start: &[u8]) -> Result<()> {
+        let start = &start[..start.len().min(512)];
+        if let Some((_, what)) = OTHER_FORMATS.iter().find(|(magic, _)| start.starts_with(magic)) {
+            return Err(self.error(format_args!("is {what}")));
+        }
+        if start.iter().filter(|&&byte| byte == 0).count() * 5 > start.len() {
+            return Err(self.error(
+                "is not UTF-8 text. If it is a table in UTF-16, save it as UTF-8 or give `encoding`",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The decoded bytes of a file.
+pub(super) struct Source {
+    reader: Box<dyn Read + Send>,
+    consumed: Arc<AtomicUsize>,
+    /// The bytes on disk.
+    pub size: usize,
+    pub compressed: bool,
+}
+
+impl Source {
+    pub fn open(input: &Input) -> Result<Self> {
+        Self::try_open(input).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => input.error("does not exist. Check the path"),
+            ErrorKind::UnexpectedEof => input.error(
+                "is cut short: it lacks the block that ends a bgzip file. Copy or download it again",
+            ),
+            _ => input.error(format_args!("cannot be read: {cause}")),
+        })
+    }
+
+    fn try_open(input: &Input) -> io::Result<Self> {
+        // A pipe could not be read twice, and opening one may wait for ever.
+        let metadata = input.path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is a folder, a pipe or a device"));
+        }
+        let size = metadata.len() as usize;
+        let consumed = Arc::new(AtomicUsize::new(0));
+        let file = Counted { file: File::open(&input.path)?, consumed: consumed.clone() };
+        let mut file = BufReader::with_capacity(size.clamp(64, 1 << 16), file);
+        let start = file.fill_buf()?;
+        let compressed = start.starts_with(GZIP);
+        if start.starts_with(&BGZIP_END[..4]) && start.get(12..14) == Some(b"BC") {
+            check_bgzip_end(input)?;
+        }
+        let bytes: Box<dyn Read + Send> =
+            if compressed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(input.encoding)
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(bytes);
+        Ok(Self { reader: Box::new(text), consumed, size, compressed })
+    }
+
+    /// Fills `buffer`, or as much of it as the file has left, and gives that length.
+    pub fn fill(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            match self.reader.read(&mut buffer[filled..]) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        Ok(filled)
+    }
+
+    /// The bytes taken from disk since the last call.
+    pub fn progress(&self) -> usize {
+        self.consumed.swap(0, Relaxed)
+    }
+}
+
+/// A bgzip file cut between two blocks is still valid gzip, so only its last block can tell.
+fn check_bgzip_end(input: &Input) -> io::Result<()> {
+    let mut file = File::open(&input.path)?;
+    let mut end = [0; BGZIP_END.len()];
+    let read =
+        file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end));
+    if read.is_ok() && &end == BGZIP_END { Ok(()) } else { Err(ErrorKind::UnexpectedEof.into()) }
+}
+
+struct Counted {
+    file: File,
+    consumed: Arc<AtomicUsize>,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.file.read(buffer).inspect(|&count| _ = self.consumed.fetch_add(count, Relaxed))
+    }
+}
