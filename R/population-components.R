@@ -38,7 +38,7 @@ population_components <- function(x, probes = NULL, covariates = NULL, k = 10, s
     if (!is.null(ids)) data <- listed_probes(data, ids, threads)
     table <- covariate_table(covariates, data, "covariates")
     used <- complete_rows(table)
-    design <- covariate_design(table, used)
+    design <- dummy_design(table, used)
     check_component_samples(design, used, data)
     product <- sample_cross_product(
       data, NULL, which(used), if (ncol(design) > 1L) design[, -1L, drop = FALSE], standardise,

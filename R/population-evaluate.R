@@ -116,7 +116,7 @@ partial_r2 <- function(pc, scores, covariates) {
   if (sum(used) < 3L || ncol(both) == 1L) {
     return(NA_real_)
   }
-  design <- covariate_design(covariates, used)
+  design <- dummy_design(covariates, used)
   rss <- function(x) sum(qr.resid(qr(x), pc[used])^2)
   left <- rss(design)
   if (ncol(design) + ncol(both) > sum(used) || left <= 1e-20 * sum(pc[used]^2)) {

@@ -11,7 +11,7 @@ population_patience <- 10
 #   folds     The fold of each training sample.
 pool_study <- function(study, ids, n_folds) {
   training <- study$training
-  cohorts <- training_cohorts(study)
+  cohorts <- training_by_cohort(study)
   ids <- as.character(ids)
   for (source in study$sources) ids <- ids[ids %in% source$probes]
   stores <- Map(function(source, number) {
@@ -36,7 +36,7 @@ lasso_design <- function(study) {
   if (length(unshared) > 0L) {
     note("left_out", "The lasso left out %s, which a cohort lacks.", enumerate(unshared))
   }
-  design <- covariate_design(with_cohort(table, study), study$training)
+  design <- dummy_design(with_cohort(table, study), study$training)
   if (ncol(design) > nrow(design) / 2) {
     abort(
       "design",

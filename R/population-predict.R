@@ -175,7 +175,7 @@ residual_scores <- function(scores, covariates) {
   for (k in seq_len(ncol(scores))) {
     used <- complete_rows(table) & !is.na(scores[, k])
     scores[!used, k] <- NA
-    if (any(used)) scores[used, k] <- qr.resid(qr(covariate_design(table, used)), scores[used, k])
+    if (any(used)) scores[used, k] <- qr.resid(qr(dummy_design(table, used)), scores[used, k])
   }
   scores
 }

@@ -119,7 +119,7 @@ complete_rows <- function(table) Reduce(`&`, lapply(table, Negate(is.na)), rep(T
 
 # An intercept and the covariates of the chosen `rows`, with labels as treatment dummies. Columns
 # that are constant or aliased there are left out, and named in the attribute "dropped".
-covariate_design <- function(table, rows) {
+dummy_design <- function(table, rows) {
   blocks <- Map(function(column, name) {
     column <- column[rows]
     levels <- if (is.character(column)) sort(unique(column), method = "radix")[-1L]

@@ -35,7 +35,7 @@ screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, tes
                                    scale = "auto", threads = NULL) {
   refuse_random_test(test)
   once_per_kind({
-    study <- as_study(x, pcs, covariates, cohort, character(), test, scale)
+    study <- as_population_study(x, pcs, covariates, cohort, character(), test, scale)
     screens <- screen_cohorts(study, threads)
     components <- colnames(study$pcs)
     parts <- Map(function(screen, number) {
@@ -85,10 +85,10 @@ combine_population_screens <- function(screens, threads = NULL) {
 # For each cohort: `probes`; `estimate` and `se`, probes by components; and the covariates that
 # were `dropped`.
 screen_cohorts <- function(study, threads) {
-  screens <- lapply(training_cohorts(study), function(rows) {
+  screens <- lapply(training_by_cohort(study), function(rows) {
     table <- study$covariates
     kept <- recorded(table, rows)
-    design <- covariate_design(table[kept], rows)
+    design <- dummy_design(table[kept], rows)
     source <- source_of(study, rows)
     fit <- fit_probes(
       source, design, integer(), study$column[rows], study$pcs[rows, , drop = FALSE],

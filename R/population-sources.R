@@ -118,7 +118,16 @@ allowed_probes <- function(ids, probes) {
 
 as_probe_list <- function(probes) {
   if (!is_label(probes) || length(probes) == 0L) {
-    abort("argument", "`probes` must be a vector of probe IDs, but it is %s.", describe(probes))
+    abort(
+      "argument", "`probes` must be probe IDs or the path of a list of them, but it is %s.",
+      describe(probes)
+    )
+  }
+  if (length(probes) == 1L && grepl("[/\\\\]|\\.(txt|csv|tsv|gz)$", probes)) {
+    table <- open_tables(as.character(probes), "probes")[[1L]]
+    column <- table$columns[probe_column(table)]
+    # In a bare list, the first ID looks like a header.
+    probes <- c(names(column)[is_probe_id(names(column))], column[[1L]])
   }
   ids <- label_text(probes)
   unique(ids[!is.na(ids)])

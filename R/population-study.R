@@ -6,7 +6,7 @@
 #   covariates, fit_covariates   Those of the screen and those of the lasso.
 #   training, test   The numbers of the samples in each set.
 
-as_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale) {
+as_population_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale) {
   sources <- open_cohorts(x, scale)
   sizes <- vapply(sources, `[[`, 0L, "n_samples")
   names <- unlist(lapply(sources, `[[`, "samples"), use.names = FALSE)
@@ -16,10 +16,10 @@ as_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale) {
       samples = if (length(names) == sum(sizes)) names, n_samples = sum(sizes), arg = "x"
     )
   )
-  study$pcs <- as.matrix(study_table(pcs, study, "pcs", function(...) {
+  study$pcs <- as.matrix(pooled_table(pcs, study, "pcs", function(...) {
     as.data.frame(unname_rows(component_matrix(...)), optional = TRUE)
   }))
-  study$covariates <- study_table(covariates, study, "covariates", covariate_table)
+  study$covariates <- pooled_table(covariates, study, "covariates", covariate_table)
   study$cohort <- cohort_labels(cohort, study)
   study$fit_covariates <- lasso_covariates(fit_covariates, study)
   check_components(study)
@@ -29,7 +29,7 @@ as_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale) {
 unname_rows <- function(x) `rownames<-`(x, NULL)
 
 # One table for all samples, from that or from a list with one for each cohort.
-study_table <- function(object, study, arg, read) {
+pooled_table <- function(object, study, arg, read) {
   sources <- study$sources
   if (!is_cohort_list(object) || is.null(attr(sources, "listed"))) {
     return(read(object, study$everyone, arg))
@@ -80,7 +80,7 @@ lasso_covariates <- function(chosen, study) {
     return(study$covariates)
   }
   if (!is.character(chosen) || is.matrix(chosen)) {
-    return(study_table(chosen, study, "fit_covariates", covariate_table))
+    return(pooled_table(chosen, study, "fit_covariates", covariate_table))
   }
   unknown <- setdiff(chosen, names(study$covariates))
   if (length(unknown) > 0L) {
@@ -177,7 +177,7 @@ chosen_samples <- function(test, everyone) {
 }
 
 # The training samples of each cohort, in order of first appearance.
-training_cohorts <- function(study) {
+training_by_cohort <- function(study) {
   cohort <- study$cohort[study$training]
   split(study$training, factor(cohort, unique(cohort)))
 }

@@ -1,7 +1,7 @@
 # Tables of weights and of summary statistics, from data frames or text files.
 
 # Each table of `x` as list(columns, label), under its own name or else its file's.
-open_tables <- function(x, arg) {
+open_tables <- function(x, arg, encoding = "UTF-8") {
   if (is.character(x) && is.null(dim(x))) x <- as.list(x)
   several <- is_cohort_list(x)
   if (!several) x <- list(x)
@@ -13,10 +13,23 @@ open_tables <- function(x, arg) {
   from_file <- is_path & !nzchar(names) & length(x) > 1L
   names[from_file] <- sub("(\\.[A-Za-z]{3})?(\\.gz)?$", "", basename(labels[from_file]))
   tables <- Map(function(table, is_path, label) {
-    if (is_path) table <- utils::read.csv(table, check.names = FALSE)
+    if (is_path) table <- read_any_table(table, arg, encoding)
     list(columns = table_columns(table, label), label = label)
   }, x, is_path, labels)
   stats::setNames(tables, names)
+}
+
+# Every column of a file, as text or as numbers. Those with no header are named "".
+read_any_table <- function(path, arg, encoding) {
+  file <- as_files(path, arg, encoding)
+  head <- peek(file)
+  note_preamble(head, file)
+  places <- list(which(head$is_text), which(!head$is_text))
+  read <- rust(.Call(
+    wrap__read_columns, file, places[[1L]], places[[2L]], NULL, runtime(NULL, "Reading")
+  ))
+  columns <- c(read$texts, read$numbers)[order(unlist(places))]
+  list2DF(stats::setNames(columns, head$names %||% character(length(columns))))
 }
 
 # A list of columns, with any row names in front and without a column that only numbers the rows.
@@ -54,7 +67,7 @@ is_number_column <- function(column) is.numeric(column) || holds_numbers(column)
 find_column <- function(table, usual, chose = NULL, arg = NULL) {
   names <- names(table$columns)
   if (is.null(chose)) {
-    places <- match(usual, header_words(names))
+    places <- match(usual, plain_names(names))
     return(places[!is.na(places)][1L])
   }
   places <- match(chose, names)
@@ -66,8 +79,6 @@ find_column <- function(table, usual, chose = NULL, arg = NULL) {
   }
   places
 }
-
-header_words <- function(names) tolower(gsub("[^A-Za-z0-9]", "", names, useBytes = TRUE))
 
 column_list <- function(table) enumerate(Filter(nzchar, names(table$columns)), 15L)
 

@@ -87,7 +87,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
   if (!is.null(probes)) probes <- as_probe_list(probes)
   if (!is.null(screen)) refuse_random_test(test)
   once_per_kind({
-    study <- as_study(x, pcs, covariates, cohort, fit_covariates, test, scale)
+    study <- as_population_study(x, pcs, covariates, cohort, fit_covariates, test, scale)
     passed <- passed_probes(study, screen, fdr, threads)
     pool <- pool_study(study, allowed_probes(unique(unlist(passed$probes)), probes), n_folds)
     fits <- fit_components(pool, lapply(passed$probes, intersect, pool$probes), settings)
@@ -126,7 +126,7 @@ trained_model <- function(fits, study, passed, settings) {
   scored <- summary$selected > 0L
   report_unscored(summary[!scored, ], all(!scored))
   held_out <- held_out_accuracy(fits, study)
-  cohorts <- training_cohorts(study)
+  cohorts <- training_by_cohort(study)
   empty <- weight_rows(character(), character(), numeric())
   new_population_model(
     weights = join_rows(c(list(empty), lapply(fits[scored], `[[`, "weights"))),

@@ -49,7 +49,7 @@ test_that("the comparators are the SVD of standardised residuals of the listed p
   beta[ids[2], 1:3] <- NA
   expect_message(
     ours <- population_components(beta, c(ids, "cg00000029"), covariates[4:8], k = 4),
-    "300 of the 301"
+    "450 of the 451"
   )
   beta[ids[2], 1:3] <- mean(beta[ids[2], ], na.rm = TRUE)
   z <- scale(residuals(lm(t(beta[ids[-1], ]) ~ ., covariates[4:8]))) * sqrt(63 / 62)
