@@ -1,0 +1,80 @@
+manifest <- data.frame(probe = c("cg1", "cg2", "cg3"), chr = c("1", "1", "X"), pos = c(100, 102, 50))
+# cg1 has 6 of 8 reads methylated over both strands, cg2 1 of 4, and cg3 no reads.
+calls <- data.frame(at = c(100, 101, 103, 900), strand = c("+", "-", "-", "+"), m = c(4, 2, 1, 9))
+calls$n <- c(4, 4, 4, 10)
+tabs <- function(...) paste(..., sep = "\t")
+bed <- function(code, ...) {
+  with(calls, tabs("chr1", at - 1, at, code, n, strand, at - 1, at, "0,0,0", paste(n, ...)))
+}
+percent <- 100 * calls$m / calls$n
+coverage <- with(calls, tabs("chr1", at, at, percent, m, n - m))
+spaced <- bed("m", percent, calls$m, calls$n - calls$m, "0 0 0 0 0")
+
+test_that("each format sums the strands before the minimum coverage is applied", {
+  formats <- list(
+    coverage, with(calls, c("track type=bedGraph", tabs("1", at - 1, at, percent, m, n - m))),
+    with(calls, c(tabs("chr1", at, strand, m, n - m, "CG", "CGA"), "chrX\t50\t+\t9\t0\tCHH\tCAA")),
+    spaced, chartr(" ", "\t", spaced), chartr(" ", "\t", bed(".", percent)),
+    chartr(" ", "\t", bed("5mC", percent, calls$n - calls$m, calls$m, 0))
+  )
+  for (lines in formats) {
+    read <- read_bisulfite(c(A = file_of(lines, ".gz")), manifest, counts = TRUE)
+    expect_identical(read$beta, cbind(A = c(cg1 = 0.75, cg2 = NA, cg3 = NA)))
+    expect_identical(c(read$methylated, read$coverage), c(6, 1, 0, 8, 4, 0))
+  }
+})
+
+test_that("5hmC adds to the methylated reads and not to the coverage", {
+  hydroxy <- bed("h", c(0, 25, 0, 0), c(0, 1, 0, 0), "0 0 0 0 0 0")
+  path <- file_of(c(rbind(hydroxy, spaced), bed("a", "100 4 0 0 0 0 0 0")))
+  expect_identical(read_bisulfite(path, manifest)[1L], 7 / 8)
+  expect_identical(read_bisulfite(path, manifest, hydroxymethyl = FALSE)[1L], 6 / 8)
+})
+
+test_that("every form of manifest gives the same positions", {
+  path <- file_of(coverage)
+  expected <- read_bisulfite(path, manifest)
+  illumina <- with(manifest, c(
+    "Illumina, Inc.,,", "[Heading],,", "[Assay],,", "IlmnID,CHR,MAPINFO",
+    paste(probe, chr, pos, sep = ","), "rs1,,", "[Controls],,", "1,STAINING,Red,DNP,"
+  ))
+  sesame <- with(manifest, c(
+    "CpG_chrm\tCpG_beg\tCpG_end\tProbe_ID", tabs(paste0("chr", chr), pos - 1, pos + 1, probe)
+  ))
+  named <- data.frame(manifest[-1L], row.names = manifest$probe)
+  for (positions in list(file_of(illumina), file_of(sesame, ".gz"), named)) {
+    expect_identical(read_bisulfite(path, positions), expected)
+    expect_identical(read_bisulfite(path, positions, "cg1_TC21"), expected[1L, , drop = FALSE])
+  }
+  skip_if_not_installed("GenomicRanges")
+  ranges <- GenomicRanges::GRanges(with(manifest, stats::setNames(paste0(chr, ":", pos), probe)))
+  expect_identical(read_bisulfite(path, ranges), expected)
+})
+
+test_that("bad counts, ragged lines and doubtful manifests are refused", {
+  wrong <- file_of(replace(coverage, 2L, "chr1\t101\t101\t10\t2\t2"))
+  expect_error(read_bisulfite(wrong, manifest), "line 2, column 4", class = "epiprism_file")
+  expect_error(read_bisulfite(file_of(c(rep(coverage, 50L), "chr9\t5\t5")), manifest), "line 201")
+  path <- file_of(coverage)
+  expect_error(read_bisulfite(path, rbind(manifest, list("cg1", "2", 7))), "several positions")
+  expect_error(read_bisulfite(path, manifest[-2L]), "needs columns")
+  expect_error(read_bisulfite(c(path, path), manifest), class = "epiprism_samples")
+  expect_error(read_bisulfite(path, transform(manifest, pos = pos + 9)), "0 of 3 .*genome builds")
+})
+
+test_that("real files give their known counts", {
+  totals <- function(name, position, ...) {
+    path <- stored_path("data", "files", name)
+    rows <- utils::read.table(path)
+    sites <- unique(data.frame(chr = rows$V1, pos = position(rows)))
+    sites <- sites[!paste(sites$chr, sites$pos - 1) %in% paste(sites$chr, sites$pos), ]
+    read <- read_bisulfite(path, cbind(sites, id = rownames(sites)), counts = TRUE, ...)
+    c(sum(read$methylated), sum(read$coverage))
+  }
+  start <- function(rows) rows$V2 + 1
+  expect_equal(totals("test_data.fastq_bismark.bismark.cov.gz", function(x) x$V2), c(1334, 2020))
+  expect_equal(totals("test_data.cytosineReport.gz", function(x) x$V2 - (x$V3 == "-")), c(3, 3))
+  expect_equal(totals("chr21.chr22.HG002.top1000.bed.gz", start), c(33795, 73375))
+  expect_equal(totals("Hypo1.first50Bed.txt", start, hydroxymethyl = FALSE), c(136, 869))
+  expect_equal(totals("ctr1.chr10.chr11.bed.gz", start), c(85711, 134677))
+})
