@@ -1,13 +1,13 @@
 # A file path where methylation data are expected.
 
 # A matrix, of only the rows that `probes` need where those are given.
-read_methylation <- function(path, arg, probes, positions) {
+read_methylation <- function(path, arg, probes, positions, threads = NULL) {
   if (!is.null(probes)) probes <- enc2utf8(probes)
   files <- as_files(path, arg)
   file <- replace(files, "paths", files$paths[1L])
   head <- peek(file)
   if (head$is_counts) {
-    return(sequenced_values(path, arg, probes, positions, head))
+    return(sequenced_values(path, arg, probes, positions, head, threads))
   }
   if (length(path) > 1L) {
     abort(
@@ -23,17 +23,17 @@ read_methylation <- function(path, arg, probes, positions) {
   # A panel may itself be named by position.
   by_position <- look_like_positions(plan$examples) && !look_like_positions(probes)
   if (is.null(positions) || plan$transposed || !by_position) {
-    return(read_table_values(file, plan, probes))
+    return(read_table_values(file, plan, probes, threads = threads))
   }
-  manifest <- as_manifest(positions, probes)
-  values <- read_table_values(file, plan, probes, sites = sites_of(manifest))
+  manifest <- as_manifest(positions, probes, threads)
+  values <- read_table_values(file, plan, probes, threads = threads, sites = sites_of(manifest))
   rownames(values) <- name_positions(
     as.character(rownames(values)), manifest, probes, sprintf("'%s'", path), plan$examples
   )
   values
 }
 
-sequenced_values <- function(paths, arg, probes, positions, head) {
+sequenced_values <- function(paths, arg, probes, positions, head, threads) {
   if (is.null(positions)) {
     examples <- paste(head$text[[1L]], first_cells(head, 2L), sep = ":")
     if (!is.null(probes)) {
@@ -41,7 +41,7 @@ sequenced_values <- function(paths, arg, probes, positions, head) {
     }
     abort("input", "`%s` holds counts from sequencing. Read them with read_bisulfite().", arg)
   }
-  beta <- read_counts(paths, arg, positions, probes, strict = TRUE)$beta
+  beta <- read_counts(paths, arg, positions, probes, threads = threads, strict = TRUE)$beta
   covered <- rowSums(!is.na(beta)) > 0L
   if (!any(covered)) {
     abort(

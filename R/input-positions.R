@@ -2,8 +2,8 @@
 
 positions_advice <- paste(
   "Those are genomic positions, so the probes' positions are needed: give `positions` to",
-  "deconvolve() or read_bisulfite(), in the genome build of the data. It can be Illumina's manifest",
-  "for the array, sesame's (such as EPIC.hg38.manifest.tsv.gz), a data frame or a GRanges."
+  "deconvolve() or read_bisulfite(), in the genome build of the data. It can be the array's",
+  "manifest from Illumina or sesame (such as EPIC.hg38.manifest.tsv.gz), a data frame or a GRanges."
 )
 
 # Positions from another build meet a few CpGs by chance.

@@ -18,6 +18,8 @@ plan_table <- function(head, file, probes, threshold = NULL) {
     )
   }
   note_preamble(head, file)
+  # A column with a fraction is a sample however many words it has, and those words are errors.
+  head$is_text[head$largest > 0 & head$largest < 1] <- FALSE
   across <- probe_columns(head, probes)
   plan <- if (length(across) > 0L) {
     plan_transposed(head, file, across, probes)
@@ -35,15 +37,22 @@ probe_columns <- function(head, probes) {
     return(integer())
   }
   numeric <- which(!head$is_text)
-  spread <- names[numeric[unique(round(seq(1, length(numeric), length.out = 8L)))]]
-  if (length(numeric) > 0L && look_like_probes(spread)) {
+  spread <- names[numeric[unique(ceiling(length(numeric) * 1:8 / 8))]]
+  if (look_like_probes(spread)) {
     pattern <- "^(cg|ch[.]|rs|mu|rp|uk)[0-9XY]|^(nv-|ctl_)"
     return(numeric[grepl(pattern, names[numeric], perl = TRUE, useBytes = TRUE)])
   }
-  if (length(numeric) > 1L && look_like_positions(spread) && !look_like_positions(head$text[[1L]])) {
+  # Samples can be called 1_1 or 2.1, but no probe lies so near the end of a chromosome.
+  far <- spread[grepl("[0-9]{4}$", spread, perl = TRUE)]
+  if (2L * length(far) > length(spread) && is_position_header(far, head)) {
     return(numeric[rust(.Call(wrap__are_positions, names[numeric]))])
   }
-  if (any(names[-1L] %in% probes) && !any(unlist(head$text) %in% probes)) numeric else integer()
+  numeric[any(names[-1L] %in% probes) & !any(unlist(head$text) %in% probes)]
+}
+
+is_position_header <- function(names, head) {
+  look_like_positions(names) && !look_like_positions(head$text[[1L]]) &&
+    !any(plain_names(head$names[1:2]) %in% c(chromosome_names, "idref", "targetid"))
 }
 
 plan_transposed <- function(head, file, columns, probes) {
@@ -52,7 +61,8 @@ plan_transposed <- function(head, file, columns, probes) {
   )
   others <- setdiff(head$text_columns, columns)
   named <- others[grepl("^sample|^id$|^$", plain_names(head$names[others]))]
-  id <- utils::head(c(intersect(named, which(head$is_text)), others[head$is_text[others]], named), 1L)
+  text <- others[head$is_text[others]]
+  id <- utils::head(c(intersect(named, text), text, named), 1L)
   note_left_out(head, file, seq_along(head$names)[-c(id, columns)])
   examples <- head$names[utils::head(columns, 3L)]
   if (!is.null(probes) && !look_like_positions(examples)) {
@@ -70,7 +80,7 @@ plan_samples <- function(head, file) {
   plain <- plain_names(names)
   id <- id_columns(head, plain)
   candidate <- !head$is_text & !plain %in% annotation_names & !(head$is_empty & names == "")
-  candidate[id] <- FALSE
+  candidate[c(id, which(head$is_empty & plain %in% id_names))] <- FALSE
   candidate[coordinate_columns(head, names, candidate, id)] <- FALSE
   roles <- column_roles(names)
   role <- replace(roles$role, !candidate, "none")

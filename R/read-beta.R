@@ -104,8 +104,7 @@ array_advice <- "Check that they suit the array, and that the file has a column 
 without_totals <- function(values, file) {
   ids <- rownames(values)
   last <- ids[length(ids)]
-  summaries <- c("total", "totals", "grand total", "sum", "mean", "average")
-  if (length(ids) < 2L || !tolower(last) %in% summaries) {
+  if (length(ids) < 2L || !is_summary_name(last)) {
     return(values)
   }
   note("totals", "Left out the last row of '%s', which is called %s.", file$paths, last)

@@ -60,6 +60,10 @@ sample_of_file <- function(paths) {
   sub(sprintf("(?i)(_processed)?([.](%s))+$", endings), "", basename(paths), perl = TRUE)
 }
 
+is_summary_name <- function(name) {
+  tolower(name) %in% c("total", "totals", "grand total", "sum", "mean", "average")
+}
+
 check_probes <- function(probes) {
   if (is.null(probes)) {
     return(NULL)
@@ -74,11 +78,12 @@ check_probes <- function(probes) {
 }
 
 abort_none_found <- function(probes, place, examples, advice) {
+  rows <- paste("like", toString(utils::head(examples, 3L)))
+  if (length(examples) == 0L) rows <- "have no IDs"
   abort(
     "overlap", "0 of %s asked for are in %s. They are named like %s, and its rows %s. %s",
     count_of(length(probes), "probe"), place, enumerate(utils::head(probes, 3L)),
-    if (length(examples) > 0L) paste("like", toString(utils::head(examples, 3L))) else "have no IDs",
-    advice
+    rows, advice
   )
 }
 

@@ -84,7 +84,8 @@ read_manifest <- function(file, probes, threads) {
 
 manifest_of_table <- function(table) {
   row_names <- given_row_names(table)
-  if (!look_like_probes(row_names) && any(plain_names(names(table)) %in% id_names)) row_names <- NULL
+  has_id_column <- any(plain_names(names(table)) %in% id_names)
+  if (has_id_column && !look_like_probes(row_names)) row_names <- NULL
   cells <- lapply(table, function(column) as.character(utils::head(column, 8L)))
   columns <- manifest_columns(names(table), cells, !is.null(row_names), "`positions`")
   probe <- if (is.na(columns$id)) row_names else as.character(table[[columns$id]])

@@ -44,17 +44,69 @@ sheet_columns <- function(table, file) {
   }
   check_header_text(table, file)
   note_preamble(table, file)
+  table <- without_extra_rows(table, file)
   columns <- Map(typed_column, table$texts, table$numbers, table$names)
   names(columns) <- ifelse(table$names == "", paste0("V", seq_along(columns)), table$names)
   spare <- table$names == "" & vapply(columns, function(column) all(is.na(column)), NA)
+  warn_of_stray_words(columns[vapply(table$numbers, is.null, NA)], file)
   with_array(columns[!spare], file)
+}
+
+# A spreadsheet may have a row of units under its header, and one of totals at its end.
+without_extra_rows <- function(table, file) {
+  count <- length(table$texts[[1L]])
+  if (count < 2L) {
+    return(table)
+  }
+  cells <- function(row) vapply(table$texts, `[`, "", row)
+  extra <- c(
+    units = if (all(grepl("^(-*|[(].*[)]|\\[.*\\])$", cells(1L)))) 1L,
+    totals = if (is_summary_name(cells(count)[1L]) && any(cells(count) == "")) count
+  )
+  if (length(extra) > 0L) {
+    note(
+      "totals", "Left out the row of %s in '%s'.",
+      paste(names(extra), collapse = " and of "), file$paths
+    )
+    table$texts <- lapply(table$texts, `[`, -extra)
+    table$numbers <- lapply(table$texts, numbers_of)
+  }
+  table
+}
+
+# NULL unless every cell is a number or missing.
+numbers_of <- function(text) {
+  numbers <- suppressWarnings(as.numeric(sub("^(-?[0-9]+),([0-9]{1,2})$", "\\1.\\2", text)))
+  if (all(!is.na(numbers) | text %in% missing_words)) numbers
+}
+
+# One stray word would turn ages into the levels of a factor in a model.
+warn_of_stray_words <- function(columns, file) {
+  suspect <- vapply(columns, holds_numbers, NA) & !is_label_name(names(columns))
+  words <- vapply(columns[suspect], function(text) {
+    text[!is.na(text) & is.na(suppressWarnings(as.numeric(chartr(",", ".", text))))][1L]
+  }, "")
+  words <- words[!is.na(words)]
+  if (length(words) > 0L) {
+    warn(
+      "text", "In '%s', %s of numbers stayed text because of a word: %s. Correct it, or write NA.",
+      file$paths, count_of(length(words), "column"),
+      enumerate(sprintf("%s (\"%s\")", names(words), words))
+    )
+  }
+}
+
+is_label_name <- function(names) {
+  labels <- "(?i:(^|[^a-z])id|name|barcode|slide|basename|accession|sentrix.*|^sample)$|[a-z]I[Dd]$"
+  grepl(labels, names, perl = TRUE)
 }
 
 # `numbers` is NULL unless every cell is a number or missing.
 typed_column <- function(text, numbers, name) {
   text[text %in% c("", "NA")] <- NA
-  labels <- "(?i:(^|[^a-z])id|name|barcode|slide|basename|accession|sentrix.*|^sample)$|[a-z]I[Dd]$"
-  is_label <- grepl(labels, name, perl = TRUE) || any(grepl("^0[0-9]|^[0-9]{10,}$", text))
+  # pandas writes whole numbers with ".0" in a column that has gaps.
+  text <- sub("^([0-9]{10,})[.]0$", "\\1", text)
+  is_label <- is_label_name(name) || any(grepl("^0[0-9]|^[0-9]{10,}$", text))
   if (is.null(numbers) || is_label || all(is.na(text))) text else numbers
 }
 
@@ -105,10 +157,7 @@ series_columns <- function(table, file) {
       enumerate(names(columns)[garbled])
     )
   }
-  columns <- Map(function(text, name) {
-    numbers <- suppressWarnings(as.numeric(text))
-    typed_column(text, if (all(!is.na(numbers) | text %in% missing_words)) numbers, name)
-  }, columns, names(columns))
+  columns <- Map(typed_column, columns, lapply(columns, numbers_of), names(columns))
   columns[order(names(columns) != "geo_accession")]
 }
 

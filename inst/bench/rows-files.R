@@ -1,6 +1,6 @@
 # Reading files, beside data.table::fread, which needs R.utils for gzip.
 
-# Simulated beta values at six decimals. The other rows repeat a block, too far apart for gzip to see.
+# Simulated betas at six decimals. One block of rows repeats, too far apart for gzip to see.
 write_betas <- function(rows, samples, ending, top = NULL) {
   path <- tempfile(fileext = ending)
   size <- min(rows, 5000)
@@ -9,12 +9,16 @@ write_betas <- function(rows, samples, ending, top = NULL) {
     table <- data.table::data.table(ID_REF = ids, values)
     data.table::fwrite(table, path, append = !first, col.names = first, nThread = 2L)
   }
-  for (start in seq(0, rows - 1, by = size)) append(sprintf("cg9%07d", start + 1:size), block, start == 0)
+  for (start in seq(0, rows - 1, by = size)) {
+    append(sprintf("cg9%07d", start + 1:size), block, start == 0)
+  }
   if (!is.null(top)) append(rownames(top), data.table::as.data.table(round(top, 6)), FALSE)
   path
 }
 
-fread <- function(path, threads = 1L) data.table::fread(path, nThread = threads, showProgress = FALSE)
+fread <- function(path, threads = 1L) {
+  data.table::fread(path, nThread = threads, showProgress = FALSE)
+}
 
 panel <- as.matrix(get_panel("blood12_epic"))
 mixed <- panel %*% proportions(matrix(stats::rexp(ncol(panel) * 200), ncol(panel)), 2)
@@ -25,7 +29,7 @@ size <- format(rows, big.mark = ",", scientific = FALSE)
 path <- write_betas(rows, 200, ".csv.gz", mixed)
 compare(
   sprintf("Fractions from a %s x 200 .csv.gz (fread + rlm)", size),
-  function(threads) deconvolve(path, panel, "rpc", threads = threads),
+  function(threads) withr::with_options(list(epiprism.threads = threads), deconvolve(path, panel)),
   function() {
     table <- fread(path)
     markers <- as.matrix(table[match(rownames(panel), table$ID_REF), -1L])

@@ -3,10 +3,12 @@ manifest <- example_file("simulated_manifest.csv.gz")
 places <- utils::read.csv(manifest, skip = 3L)
 fractions <- function(x, ...) quietly(deconvolve(x, "blood6_epic", ...))$fractions
 expected <- fractions(beta)
-at <- function(form, shift = 0L) `rownames<-`(beta, sprintf(form, places$CHR, places$MAPINFO + shift))
+at <- function(form, shift = 0L) {
+  `rownames<-`(beta, sprintf(form, places$CHR, places$MAPINFO + shift))
+}
 
 test_that("a path gives the fractions of its matrix, and only marker rows are kept", {
-  path <- file_of(lines_of(rbind(`colnames<-`(random_betas(300L, 4L), colnames(beta)), beta)), ".gz")
+  path <- file_of(lines_of(rbind(beta, random_betas(300L, 4L))), ".gz")
   expect_equal(fractions(path), expected)
   expect_equal(as_methylation(path, probes = rownames(beta)[1:5])$values, beta[1:5, ])
   expect_equal(fractions(file_of(lines_of(t(beta)))), expected)

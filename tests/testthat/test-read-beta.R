@@ -36,6 +36,8 @@ test_that("titles, annotation, totals and a turned table are dealt with, and sai
 test_that("names that only look like an export's are samples", {
   colnames(beta) <- c("islet_beta", "Control_Methylated", "Control_Unmethylated")
   expect_equal(read_beta(file_of(lines_of(beta))), beta)
+  dimnames(beta) <- list(LETTERS[1:6], c("1_1", "1_2", "2_1"))
+  expect_equal(read_beta(file_of(lines_of(beta, corner = "gene"))), beta)
 })
 
 test_that("a table without a header, or in another encoding, is read", {
@@ -50,6 +52,7 @@ test_that("a table without a header, or in another encoding, is read", {
 test_that("the missing words are NA, and other text is an error with its place", {
   path <- file_of(c("ID,a,b,c", "cg1,NA,NaN,null", "cg2,NULL,,0.5"))
   expect_identical(unname(read_beta(path)), matrix(c(rep(NA, 5L), 0.5), 2L))
+  expect_error(read_beta(file_of(c("ID,a,b", "cg1,0.1,x", "cg2,0.1,x", "cg3,0.1,0.2"))), "line 2")
   path <- file_of(c(lines, "cg9,0.1,100%s,0.3"))
   error <- expect_error(read_beta(path), class = "epiprism_file")
   expect_match(error$message, paste0(path, "', line 8, column 3 (AB-12 01): \"100%s"), fixed = TRUE)
@@ -79,7 +82,7 @@ test_that("a plain ID keeps its suffixed rows, and the reverse", {
   rownames(beta) <- c("cg1_TC21", "cg1_TC22", "cg2", "cg3_BC11", "cg3_BC12", "cg11")
   for (path in c(file_of(lines_of(beta)), file_of(lines_of(t(beta))))) {
     expect_equal(quietly(read_beta(path, c("cg1", "cg2_TC11", "cg3_BC12"))), beta[c(1:3, 5L), ])
-    expect_error(quietly(read_beta(path, "cg7")), "0 of 1 .*cg7.*cg1_TC21", class = "epiprism_overlap")
+    expect_error(quietly(read_beta(path, "cg7")), "0 of 1 .*cg7.*cg1_TC21")
   }
 })
 

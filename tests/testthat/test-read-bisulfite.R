@@ -1,10 +1,11 @@
-manifest <- data.frame(probe = c("cg1", "cg2", "cg3"), chr = c("1", "1", "X"), pos = c(100, 102, 50))
+manifest <- data.frame(probe = paste0("cg", 1:3), chr = c("1", "1", "X"), pos = c(100, 102, 50))
 # cg1 has 6 of 8 reads methylated over both strands, cg2 1 of 4, and cg3 no reads.
 calls <- data.frame(at = c(100, 101, 103, 900), strand = c("+", "-", "-", "+"), m = c(4, 2, 1, 9))
 calls$n <- c(4, 4, 4, 10)
 tabs <- function(...) paste(..., sep = "\t")
 bed <- function(code, ...) {
-  with(calls, tabs("chr1", at - 1, at, code, n, strand, at - 1, at, "0,0,0", paste(n, ...)))
+  span <- tabs(calls$at - 1, calls$at)
+  tabs("chr1", span, code, calls$n, calls$strand, span, "0,0,0", paste(calls$n, ...))
 }
 percent <- 100 * calls$m / calls$n
 coverage <- with(calls, tabs("chr1", at, at, percent, m, n - m))

@@ -16,6 +16,13 @@ test_that("a spreadsheet's habits keep their meaning", {
   expect_error(read_sample_sheet(file_of(c("a,b", "x,1", "y", "z,3"))), "line 3, column 2")
 })
 
+test_that("rows of units and totals are not samples, and a stray word is pointed out", {
+  text <- c("Sample_Name,Slide,age", ",-,(years)", "a,203175700025.0,30", "b,,41.5", "Total,,71.5")
+  expect_message(sheet <- read_sample_sheet(file_of(text)), "units and of totals")
+  expect_identical(as.list(sheet[-1L]), list(Slide = c("203175700025", NA), age = c(30, 41.5)))
+  expect_warning(read_sample_sheet(file_of(c("id,age", "a,30", "b,41", "c,n/a"))), "age .*n/a")
+})
+
 test_that("a series' characteristics are taken by key, not by line", {
   text <- c(
     "!Sample_geo_accession\tG1\tG2", "!Sample_characteristics_ch1\t\"age: 30\"\t\"time: 10:30\"",

@@ -63,7 +63,8 @@ fn read_counts(
             CountTable::recognise(&Table::open(input)?).ok_or_else(|| {
                 input.error(
                     "is not a Bismark coverage file (6 columns), a cytosine report (7) or bedMethyl \
-                     (11 to 18), with the columns as those programs write them. For a table of \
+                     (11 to 18), with whole numbers, free of thousands separators, where those programs \
+                     write them. For a table of \
                      beta values, use read_beta()",
                 )
             })

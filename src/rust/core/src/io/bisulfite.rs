@@ -50,7 +50,7 @@ impl CountTable {
         // Older modkit puts spaces between its later columns.
         let spaced = table.separator == Separator::Tab && table.width() == 10;
         let separator = if spaced { Separator::Blanks } else { table.separator };
-        let has_header = separator.split(top).nth(1).and_then(whole).is_none();
+        let has_header = separator.split(top).skip(1).take(4).all(|f| whole(f).is_none());
         let unnamed_end = separator.split(top).take(20).last().is_some_and(|f| f.bytes.is_empty());
         let width = separator.split(top).skip_rest() - usize::from(unnamed_end);
         let format = match width {
@@ -203,10 +203,11 @@ impl CountTable {
     }
 }
 
-/// A field of digits alone.
+/// A field of digits alone, or with the `.0` that pandas adds.
 #[inline]
 fn whole(field: Field) -> Option<i64> {
-    let digits = Some(field.bytes).filter(|bytes| (1..16).contains(&bytes.len()))?;
+    let digits = field.bytes.strip_suffix(b".0").unwrap_or(field.bytes);
+    let digits = Some(digits).filter(|bytes| (1..16).contains(&bytes.len()))?;
     digits
         .iter()
         .try_fold(0, |sum, &byte| byte.is_ascii_digit().then(|| 10 * sum + i64::from(byte - b'0')))
