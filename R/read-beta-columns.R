@@ -18,8 +18,7 @@ plan_table <- function(head, file, probes, threshold = NULL) {
     )
   }
   note_preamble(head, file)
-  # A column with a fraction is a sample however many words it has, and those words are errors.
-  head$is_text[head$largest > 0 & head$largest < 1] <- FALSE
+  head <- with_spoilt_samples(head)
   across <- probe_columns(head, probes)
   plan <- if (length(across) > 0L) {
     plan_transposed(head, file, across, probes)
@@ -28,6 +27,20 @@ plan_table <- function(head, file, probes, threshold = NULL) {
   }
   if (!is.null(threshold)) plan$detection <- pair_detection(plan, file)
   c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+# A column with a fraction among its words, or of signals like 12,345, is no annotation to leave
+# out. It is read, so that its first bad cell is reported.
+with_spoilt_samples <- function(head) {
+  head$is_text[head$largest > 0 & head$largest < 1] <- FALSE
+  for (j in head$text_columns[head$is_text[head$text_columns]][-1L]) {
+    grouped <- grepl("^[0-9]{1,3}([., ][0-9]{3})+([.,][0-9]+)?$", first_cells(head, j), perl = TRUE)
+    if (any(grouped) && any(endsWith(column_roles(head$names[j] %||% "")$role, "methylated"))) {
+      head$is_text[j] <- FALSE
+      head$largest[j] <- 1000
+    }
+  }
+  head
 }
 
 # The columns that are probes, in a table whose rows are samples.

@@ -21,13 +21,23 @@ as_manifest <- function(positions, probes = NULL, threads = NULL) {
     names <- manifest$probe
     manifest <- lapply(manifest, `[`, names %in% names[match_probes(probes, names)$rows])
   }
+  manifest$chromosome <- plain_chromosomes(manifest$chromosome)
   # Manifests give probes that map nowhere a position of 0 or NA.
   placed <- which(manifest$position > 0 & !is.na(manifest$chromosome) & !is.na(manifest$probe))
+  last <- length(placed)
+  if (isTRUE(is_summary_name(manifest$probe[placed[last]]))) placed <- placed[-last]
   if (length(placed) == 0L) {
     if (is.null(probes)) abort("input", "`positions` places no probes. Check its columns.")
     abort_none_found(probes, "`positions`", examples, "Give the manifest of their array.")
   }
   distinct_probes(lapply(manifest, `[`, placed))
+}
+
+# A column of chromosomes that was once numeric can hold "1.0".
+plain_chromosomes <- function(names) {
+  distinct <- unique(names)
+  numbers <- suppressWarnings(as.numeric(distinct))
+  ifelse(is.na(numbers), distinct, as.character(numbers))[match(names, distinct)]
 }
 
 distinct_probes <- function(manifest) {

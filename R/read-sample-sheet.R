@@ -89,7 +89,8 @@ warn_of_stray_words <- function(columns, file) {
   words <- words[!is.na(words)]
   if (length(words) > 0L) {
     warn(
-      "text", "In '%s', %s of numbers stayed text because of a word: %s. Correct it, or write NA.",
+      "text",
+      "In '%s', %s of numbers stayed text because of a word: %s. Correct it, or write NA.",
       file$paths, count_of(length(words), "column"),
       enumerate(sprintf("%s (\"%s\")", names(words), words))
     )

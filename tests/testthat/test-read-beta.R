@@ -118,6 +118,8 @@ test_that("signals are paired by name, and no signal is missing", {
   text <- c("ID,A Methylated,B Unmethylated,A Unmethylated,B Methylated", "cg1,600,0,300,0")
   expect_equal(quietly(read_beta(file_of(text)))[1L, ], c(A = 0.6, B = NA))
   expect_error(read_beta(file_of(sub("B Me", "C Me", text))), "no partner")
+  grouped <- file_of(c("ID\tA Methylated\tA Unmethylated", "cg1\t1,200\t14,000"))
+  expect_error(read_beta(grouped), "line 2, column 2.*thousands")
 })
 
 test_that("what is not a table of values is refused with the cause", {
