@@ -1,1 +1,14 @@
-//! Genotypes, summary statistics, methylation models and their association test.
+//! Methylome-wide association studies: genetic data, their alignment, and the tests.
+
+pub mod alleles;
+pub mod bed;
+pub mod burden;
+pub mod enrichment;
+pub mod individual;
+pub mod lookup;
+pub mod mqtl;
+pub mod records;
+pub mod scores;
+pub mod seal;
+pub mod sumstats;
+pub mod variants;

@@ -1,0 +1,98 @@
+#' Pre-ranked gene-set enrichment of an MWAS
+#'
+#' A gene's score is the Z of its best-predicted CpG, the one with the highest validation R². That
+#' choice ignores the trait, so a gene gains nothing by having many CpGs. Each set's running-sum
+#' statistic (Subramanian et al. 2005) is compared with those of random sets of its size and sign,
+#' as in fgsea's simple method.
+#'
+#' Neighbouring genes share SNPs, and so have correlated scores. The random sets ignore that, so a
+#' set whose genes lie together on the genome gets too small a p-value.
+#'
+#' @param x A result of [mwas()] or [mwas_individual()] for one trait, or gene scores as a named
+#'   vector.
+#' @param sets A named list of genes, a data frame of set and gene, or the path of a GMT file.
+#' @param genes Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
+#'   vector named by CpG. Several genes may be joined by semicolons.
+#' @param min_size,max_size The limits on a set's number of scored genes. Others are not tested.
+#' @param permutations The number of random sets of each size, drawn with R's generator. The
+#'   smallest p-value is about 2 divided by this.
+#' @inheritParams mwas
+#' @return A data frame with a row for each tested set, in order of p-value: `set`, `size`, `ES`,
+#'   `NES` (ES over the mean of the random ones), `p`, `fdr` (Benjamini-Hochberg) and
+#'   `leading_edge` (genes, joined by semicolons).
+#' @references
+#' Subramanian A et al. (2005). Gene set enrichment analysis. *PNAS* 102, 15545-15550.
+#' @examples
+#' set.seed(1)
+#' scores <- setNames(rnorm(200, mean = rep(c(1.5, 0), c(15, 185))), paste0("gene", 1:200))
+#' sets <- list(raised = paste0("gene", 1:15), other = paste0("gene", 101:130))
+#' mwas_enrichment(scores, sets, permutations = 2000)[1:6]
+#' @export
+mwas_enrichment <- function(x, sets, genes = NULL, min_size = 2, max_size = 500,
+                            permutations = 10000, threads = NULL) {
+  min_size <- check_count(min_size, "min_size")
+  max_size <- check_number(max_size, "max_size", min_size, finite = FALSE)
+  permutations <- check_count(permutations, "permutations", max = 1e8)
+  scores <- gene_scores(x, genes)
+  sets <- as_gene_sets(sets)
+  ranks <- lapply(gene_set_members(sets, names(scores)), sort.int)
+  ranks <- ranks[lengths(ranks) >= min_size & lengths(ranks) <= min(max_size, length(scores) - 1)]
+  if (length(ranks) == 0L) {
+    abort(
+      "overlap", "None of the %s has from %d to %s of the %s with a score. Widen those limits.",
+      count_of(length(sets), "set"), min_size, format(max_size), count_of(length(scores), "gene")
+    )
+  }
+  size <- unname(lengths(ranks))
+  observed <- rust(
+    .Call(wrap__score_gene_sets, unlist(ranks, use.names = FALSE), size, abs(scores))
+  )
+  null <- random_gene_sets(size, observed$score, abs(scores), permutations, threads)
+  p <- (1 + null$as_extreme) / (1 + null$same_sign)
+  edge <- Map(function(members, score, peak) {
+    leading <- if (score > 0) seq_len(peak) else if (score < 0) length(members):peak
+    paste(names(scores)[members[leading]], collapse = ";")
+  }, ranks, observed$score, observed$peak)
+  table <- list2DF(list(
+    set = names(ranks), size = size, ES = observed$score,
+    NES = ifelse(null$sum > 0, observed$score * null$same_sign / null$sum, NA_real_), p = p,
+    fdr = adjust_p(p, "BH"), leading_edge = unlist(edge, use.names = FALSE)
+  ))
+  take_rows(table, order(p, -abs(table$NES)))
+}
+
+# Named, finite, and in decreasing order; ties go by name, so that the input's order cannot matter.
+gene_scores <- function(x, genes) {
+  if (is.data.frame(x) && all(c("CpG", "z_best", "r2_best") %in% names(x))) {
+    tested <- take_rows(one_trait(x, "x"), which(is.finite(x$z_best)))
+    tested <- take_rows(tested, order(-tested$r2_best, tested$CpG, method = "radix"))
+    links <- as_gene_links(genes, tested$CpG)
+    links <- take_rows(links, order(links$row))
+    x <- stats::setNames(tested$z_best[links$row], links$gene)[!duplicated(links$gene)]
+  }
+  if (!is.numeric(x) || is.null(names(x)) || anyDuplicated(names(x))) {
+    abort(
+      "argument",
+      "`x` must be a result of mwas(), or scores named once by each gene, but it is %s.",
+      describe(x)
+    )
+  }
+  x <- stats::setNames(as.double(x), names(x))[is.finite(x)]
+  x[order(-x, names(x), method = "radix")]
+}
+
+random_gene_sets <- function(size, observed, magnitudes, permutations, threads) {
+  n <- length(magnitudes)
+  largest <- max(size)
+  total <- list(same_sign = 0, as_extreme = 0, sum = 0)
+  report <- progress_reporter("Drawing random sets", environment())
+  batch <- max(100, 1e6 %/% largest)
+  for (done in seq(0, permutations - 1, by = batch)) {
+    draw <- function(i) sample.int(n, largest, useHash = largest < n / 8)
+    draws <- vapply(seq_len(min(batch, permutations - done)), draw, integer(largest))
+    null <- rust(.Call(wrap__draw_gene_sets, size, observed, magnitudes, draws, runtime(threads)))
+    total <- Map(`+`, total, null)
+    report(done + batch, permutations)
+  }
+  total
+}

@@ -1,0 +1,154 @@
+# Other programs' model files. A reader of one file gives a list of fits, each a list of plain
+# vectors, and fails with a few words if the file is not what it should be.
+
+# A list of five, by position: usable, SNPs, weights, validation R2, lambda.
+read_mimosa_file <- function(file) {
+  content <- readRDS(file)
+  if (inherits(content, "epiprism_models")) {
+    stop("it was saved by saveRDS(), so read it with readRDS()", call. = FALSE)
+  }
+  if (!is.list(content) || is.data.frame(content) || length(content) < 5L) {
+    stop("it is not a list of five models", call. = FALSE)
+  }
+  Map(mimosa_fit, unname(content[1:5]), mimosa_methods)
+}
+
+mimosa_fit <- function(entry, method) {
+  entry <- if (is.list(entry)) entry[1:5] else vector("list", 5L)
+  fit <- list(method = method, r2 = one_number(entry[[4L]]), lambda = one_number(entry[[5L]]))
+  if (!isTRUE(entry[[1L]]) || is.na(fit$r2)) {
+    return(c(fit, status = "unusable"))
+  }
+  snps <- tryCatch(named_snp_columns(entry[[2L]]), error = function(cause) NULL)
+  weight <- if (isS4(entry[[3L]])) as.matrix(entry[[3L]]) else entry[[3L]]
+  if (is.null(snps) || length(weight) != length(snps$id) || !is_weights(weight)) {
+    return(c(fit, status = "malformed"))
+  }
+  c(fit, snps, list(status = "ok", weight = as.double(weight)))
+}
+
+is_weights <- function(x) is.numeric(x) || (is.logical(x) && all(is.na(x)))
+
+write_mimosa <- function(models, folder) {
+  if (models$per_allele || !all(models$methods %in% mimosa_methods)) {
+    abort(
+      "models",
+      "MIMOSA's layout holds weights per SD by %s, but these are per %s by %s. Write a store.",
+      enumerate(mimosa_methods), if (models$per_allele) "allele" else "SD",
+      enumerate(models$methods)
+    )
+  }
+  cpgs <- models$cpgs$CpG
+  unsafe <- grepl("^[.]|^$|[/\\\\:*?\"<>|]", cpgs) | duplicated(tolower(cpgs))
+  if (any(unsafe)) {
+    abort(
+      "models", "%s cannot name a file: %s. Rename them, or write a store.",
+      count_of(sum(unsafe), "CpG"), enumerate(cpgs[unsafe])
+    )
+  }
+  dir.create(folder)
+  snps <- variant_table(models$variants)
+  fits <- models$fits
+  starts <- fit_starts(fits)
+  rows <- matrix(NA_integer_, length(cpgs), 5L)
+  rows[cbind(fits$cpg, match(fits$method, mimosa_methods))] <- seq_len(nrow(fits))
+  report <- progress_reporter("Writing models", environment())
+  for (cpg in seq_along(cpgs)) {
+    content <- lapply(rows[cpg, ], function(row) {
+      if (is.na(row) || fits$n_snps[row] == 0L) {
+        return(list(FALSE, NA, NA, NA, NA))
+      }
+      entries <- starts[row] + seq_len(fits$n_snps[row])
+      used <- lapply(snps, `[`, models$variant[entries])
+      table <- list2DF(list(
+        Pvalue = rep(NA_real_, length(entries)), SNP = used$id, SNPChr = used$chromosome,
+        SNPPos = used$position, a1 = used$effect_allele, a2 = used$other_allele,
+        CpG = rep(cpgs[cpg], length(entries))
+      ))
+      lambda <- fits[["lambda"]][row] %||% NA_real_
+      list(fits$satisfactory[row], table, models$weight[entries], fits$r2[row], lambda)
+    })
+    saveRDS(stats::setNames(content, mimosa_methods), file.path(folder, paste0(cpgs[cpg], ".rds")))
+    report(cpg, length(cpgs))
+  }
+}
+
+fusion_index <- function(path, weights_dir) {
+  index <- read_text_columns(path, c("WGT", "ID", "CHR", "P0"), "A FUSION index")
+  folder <- path.expand(check_string(weights_dir %||% dirname(path), "weights_dir"))
+  # One gene can have a file for each tissue.
+  repeated <- index$ID %in% index$ID[duplicated(index$ID)]
+  index$ID[repeated] <- sub(model_file_pattern, "", index$WGT[repeated], ignore.case = TRUE)
+  list2DF(list(
+    CpG = index$ID, chromosome = index$CHR, position = index$P0, file = file.path(folder, index$WGT)
+  ))
+}
+
+read_fusion_file <- function(file) {
+  private <- new.env(parent = emptyenv())
+  load(file, private)
+  # Unlike get(), substitute() does not run an object that was saved as a promise.
+  held <- lapply(
+    c(snps = "snps", weights = "wgt.matrix", cv = "cv.performance"),
+    function(name) do.call(substitute, list(as.name(name), private))
+  )
+  if (any(vapply(held, is.language, NA))) {
+    stop("it lacks snps, wgt.matrix or cv.performance", call. = FALSE)
+  }
+  named <- all(c("SNP", "a1", "a2") %in% colnames(held$snps))
+  snps <- if (named) named_snp_columns(held$snps) else snp_columns(held$snps, 2L, 1L, 4L, 5L, 6L)
+  weights <- as.matrix(held$weights)
+  if (nrow(weights) != length(snps$id) || is.null(colnames(weights)) || !is_weights(weights)) {
+    stop("its weights do not fit its SNPs", call. = FALSE)
+  }
+  cv <- as.matrix(held$cv)
+  lapply(colnames(weights), function(method) {
+    weight <- as.double(weights[, method])
+    if (method == "top1") weight[-which.max(abs(weight))] <- 0
+    measure <- function(name) one_number(cv[match(name, rownames(cv)), match(method, colnames(cv))])
+    c(snps, list(
+      method = method, r2 = measure("rsq"), cv_p = measure("pval"), status = "ok", weight = weight
+    ))
+  })
+}
+
+read_predictdb <- function(path) {
+  check_installed("RSQLite", "to read PredictDB models")
+  database <- DBI::dbConnect(
+    RSQLite::SQLite(), normalizePath(path),
+    flags = RSQLite::SQLITE_RO, synchronous = NULL, loadable.extensions = FALSE
+  )
+  on.exit(DBI::dbDisconnect(database))
+  table <- function(name, columns) {
+    content <- tryCatch(DBI::dbReadTable(database, name), error = conditionMessage)
+    if (!all(columns %in% names(content))) {
+      abort(
+        "damaged", "%s has no readable table `%s` with the columns %s%s. Is it a PredictDB file?",
+        path, name, enumerate(columns), if (is.character(content)) sprintf(" (%s)", content) else ""
+      )
+    }
+    content
+  }
+  weights <- table("weights", c("gene", "rsid", "weight", "eff_allele", "ref_allele"))
+  extra <- table("extra", "gene")
+  genes <- unique(c(extra$gene, weights$gene))
+  gene <- match(weights$gene, genes)
+  weights <- take_rows(weights, order(gene))
+  extra <- take_rows(extra, match(genes, extra$gene))
+  # A varID, such as chr1_52238_G_T_b37, gives the site.
+  none <- rep(NA_character_, nrow(weights))
+  sites <- pack_variants(weights[["varID"]] %||% weights$rsid, NA, NA, none, none)
+  variants <- pack_variants(
+    weights$rsid, sites$chromosome, sites$position, weights$eff_allele, weights$ref_allele
+  )
+  cpgs <- data.frame(CpG = genes, chromosome = sites$chromosome[match(genes, weights$gene)])
+  cpgs$gene_name <- extra[["genename"]]
+  fits <- data.frame(
+    cpg = seq_along(genes), method = rep("PredictDB", length(genes)),
+    r2 = extra[["pred.perf.R2"]] %||% rep(NA, length(genes)), n_snps = tabulate(gene, length(genes))
+  )
+  new_models(
+    cpgs, fits, variants, seq_len(nrow(weights)), as.double(weights$weight), "PredictDB",
+    methods = "PredictDB", per_allele = TRUE
+  )
+}

@@ -1,0 +1,209 @@
+#' Methylome-wide association study in a genotyped cohort
+#'
+#' Each model scores each person, with genotypes standardised within the cohort and a missing call
+#' replaced by the SNP's mean. `predict()` gives those scores. `mwas_individual()` regresses a trait
+#' on each score and the covariates, and makes the Wald test that [stats::glm()] would. A CpG's
+#' models are combined as in [mwas()].
+#'
+#' People are matched by name to the person IDs of the `.fam` file, or taken in its order if they
+#' have no names. Those who lack genotypes, the trait or a covariate are left out, with a note.
+#'
+#' @inheritParams mwas
+#' @param genotypes A PLINK prefix, or what [read_plink()] gives.
+#' @param trait A value for each person: numeric, or with two values for a binary trait. A data
+#'   frame or matrix holds several traits.
+#' @param covariates A data frame or matrix with a row for each person. Text and factors become
+#'   indicators, and an intercept is added.
+#' @param family `"auto"` takes a trait with two values for binary, and tests the second against the
+#'   first.
+#' @return For `mwas_individual()`, the table of [mwas()]. For a continuous trait its `z_` columns
+#'   hold t statistics. `estimate` and `se` are the best model's coefficient: per SD of methylation,
+#'   or per unit of the predicted quantity for PredictDB.
+#'
+#'   For `predict()`, a CpGs x people matrix, centred on the cohort and `NA` for a CpG with no model
+#'   or none of its SNPs. The attribute `snps_used` gives each CpG's count.
+#' @examples
+#' # Simulated data
+#' example <- function(file) file.path(system.file("extdata", "mwas", package = "epiprism"), file)
+#' models <- read_models(example("models.epm"))
+#' methylation <- predict(models, example("panel"))
+#' set.seed(1)
+#' trait <- methylation["cg_sim03", ] + rnorm(ncol(methylation))
+#' result <- mwas_individual(models, example("panel"), trait)
+#' result[1:4, c("CpG", "estimate", "se", "p_ACAT")]
+#' @export
+mwas_individual <- function(models, genotypes, trait, covariates = NULL,
+                            family = c("auto", "gaussian", "binomial"), cpg_positions = NULL,
+                            ambiguous = c("auto", "keep", "drop"),
+                            other_build = c("stop", "by_id"), threads = NULL,
+                            BPPARAM = NULL) { # nolint: object_name_linter.
+  family <- check_choice(family, c("auto", "gaussian", "binomial"), "family")
+  rules <- allele_rules(ambiguous, other_build)
+  once_per_kind({
+    genotypes <- as_plink(genotypes, "genotypes", threads)
+    traits <- per_person(trait, genotypes$people$id, "trait")
+    if (!is.null(covariates)) {
+      covariates <- per_person(covariates, genotypes$people$id, "covariates")
+    }
+    cohorts <- Map(regression_cohort, traits, names(traits), list(covariates), family)
+    models <- as_models(models, cluster = BPPARAM)
+    models <- align_models(models, genotypes$variants, "the genotypes", rules, threads)
+    cpgs <- locate_cpgs(models, cpg_positions, genotypes$variants)
+  })
+  rows <- which(models$fits$satisfactory)
+  tables <- lapply(unname(cohorts), function(cohort) {
+    task <- c(scoring_task(models, rows, genotypes$bed), list(cohort = cohort))
+    tests <- run_task(task, wald_tests, threads, BPPARAM)
+    z <- tests$estimate / tests$se
+    why <- ifelse(tests$converged, "no variance beyond the covariates", "did not converge")
+    mwas_table(models, cpgs, genotypes$variants, list(
+      row = rows, z = z, log_p = log(2) + stats::pt(-abs(z), cohort$df, log.p = TRUE),
+      used = tests$used, why = replace(why, tests$used == 0L, "no SNP in the genotypes"),
+      extra = tests[c("estimate", "se")]
+    ))
+  })
+  new_mwas(tables, if (length(traits) > 1L) names(traits), list(models = models$counts))
+}
+
+wald_tests <- function(task, threads) {
+  rust(.Call(wrap__test_individuals, task, task$cohort, runtime(threads, "Testing CpGs")))
+}
+
+#' @rdname mwas_individual
+#' @param object [Models][epiprism_models].
+#' @param method The method whose models to use. The default is each CpG's best.
+#' @param ... Unused.
+#' @importFrom stats predict
+#' @export
+predict.epiprism_models <- function(object, genotypes, method = NULL,
+                                    ambiguous = c("auto", "keep", "drop"),
+                                    other_build = c("stop", "by_id"), threads = NULL, ...) {
+  models <- as_models(object)
+  if (!is.null(method)) models <- keep_methods(models, check_string(method, "method"))
+  genotypes <- as_plink(genotypes, "genotypes", threads)
+  rules <- allele_rules(ambiguous, other_build)
+  models <- align_models(models, genotypes$variants, "the genotypes", rules, threads)
+  rows <- best_fits(models)
+  scored <- which(!is.na(rows))
+  predicted <- rust(.Call(
+    wrap__predict_scores, scoring_task(models, rows[scored], genotypes$bed), scored, length(rows),
+    runtime(threads, "Predicting methylation")
+  ))
+  used <- replace(integer(length(rows)), scored, predicted$used)
+  # Set inside the list, so that the matrix is not copied.
+  dimnames(predicted$scores) <- list(models$cpgs$CpG, genotypes$people$id)
+  attr(predicted$scores, "snps_used") <- used
+  predicted$scores
+}
+
+# A vector or table as a data frame with a row for each of `people`, NA for those that it lacks, and
+# without its ID columns.
+per_person <- function(object, people, arg) {
+  if (is.null(object) || !(is.atomic(object) || is.data.frame(object))) {
+    abort("argument", "`%s` must be a vector or a table, but it is %s.", arg, describe(object))
+  }
+  table <- if (length(dim(object)) == 2L) {
+    as.list(as.data.frame(object))
+  } else {
+    stats::setNames(list(if (is.array(object)) c(object) else object), arg)
+  }
+  is_id <- plain_names(names(table)) %in% c("iid", "id", "eid", "sample", "sampleid", "person")
+  names <- if (any(is_id)) id_text(table[[which(is_id)[1L]]]) else sample_names_of(object, people)
+  is_id <- is_id | plain_names(names(table)) %in% c("fid", "xfid") |
+    vapply(table, function(column) identical(as.character(column), names), NA)
+  if (all(is_id)) abort("argument", "`%s` has IDs but no values. Add a column of values.", arg)
+  # Row numbers are no names, unless the people are numbered too.
+  numbered <- !any(is_id) & identical(names, as.character(seq_len(NROW(object))))
+  unnamed <- is.null(names) | (numbered & !all(names %in% people))
+  rows <- if (unnamed) {
+    by_position(NROW(object), list(n_samples = length(people), arg = "genotypes"), arg)
+  } else {
+    match_people(people, names, arg)
+  }
+  take_rows(table[!is_id], rows)
+}
+
+match_people <- function(people, names, arg) {
+  rows <- match(people, names)
+  if (anyNA(rows)) rows <- match_mangled(people, names, rows, "genotypes", arg)
+  if (all(is.na(rows))) {
+    abort(
+      "samples", "None of the people in `%s` (%s) is among the genotypes (%s). Use the .fam's IDs.",
+      arg, enumerate(names, 3L), enumerate(people, 3L)
+    )
+  }
+  repeated <- intersect(names[duplicated(names)], names[rows])
+  if (length(repeated) > 0L) {
+    abort(
+      "samples", "`%s` lists %s more than once: %s. Keep one row for each.",
+      arg, count_of(length(repeated), "person", "people"), enumerate(repeated)
+    )
+  }
+  if (sum(!is.na(rows)) < length(names)) {
+    strangers <- setdiff(names, names[rows])
+    note(
+      "samples", "Left out %s in `%s` without genotypes: %s.",
+      count_of(length(strangers), "person", "people"), arg, enumerate(strangers, 3L)
+    )
+  }
+  rows
+}
+
+# The people with complete data, and their trait and covariates as numbers.
+regression_cohort <- function(y, name, covariates, family) {
+  usable <- function(x) if (is.numeric(x)) is.finite(x) else !is.na(x) & nzchar(as.character(x))
+  y <- without_plink_missing(y, name)
+  people <- which(Reduce(`&`, lapply(covariates, usable), usable(y)))
+  if (length(people) < length(y)) {
+    note(
+      "samples", "Left out %s of the %s genotyped for a missing `%s` or covariate.",
+      with_commas(length(y) - length(people)), count_of(length(y), "person", "people"), name
+    )
+  }
+  outcome <- trait_values(y[people], name, family)
+  columns <- lapply(covariates, function(x) {
+    x <- x[people]
+    if (is.numeric(x)) as.double(x) else outer(as.character(x), unique(as.character(x))[-1L], `==`)
+  })
+  design <- do.call(cbind, c(list(rep(1, length(people))), unname(columns)))
+  rank <- length(independent_columns(design))
+  if (length(people) < rank + 2L) {
+    abort(
+      "samples", "Only %s have `%s` and every covariate, too few for %s. Use fewer covariates.",
+      count_of(length(people), "person", "people"), name, count_of(rank + 1L, "coefficient")
+    )
+  }
+  if (length(independent_columns(cbind(design, outcome$y))) == rank) {
+    abort("collinear", "The covariates determine `%s` exactly. Remove it from them.", name)
+  }
+  df <- if (outcome$binary) Inf else length(people) - rank - 1
+  c(outcome, list(people = people, covariates = design, df = df))
+}
+
+# PLINK codes controls 1, cases 2 and a missing phenotype -9.
+without_plink_missing <- function(y, name) {
+  if (is.numeric(y) && -9 %in% y && all(y %in% c(-9, 0, 1, 2, NA))) {
+    note("missing", "Took -9 in `%s` for PLINK's code of a missing phenotype.", name)
+    y[y %in% c(-9, if (2 %in% y && 1 %in% y) 0)] <- NA
+  }
+  y
+}
+
+trait_values <- function(y, name, family) {
+  values <- sort(unique(y), method = "radix")
+  binary <- length(values) == 2L && family != "gaussian"
+  continuous <- length(values) >= 2L && is.numeric(y) && family != "binomial"
+  if (!continuous && length(values) != 2L) {
+    abort(
+      "trait", "`%s` must %s, but it has %s: %s. Recode it.",
+      name,
+      if (family == "binomial") "have two values" else "be numeric and vary, or have two values",
+      count_of(length(values), "value"), enumerate(values)
+    )
+  }
+  if (binary || !continuous) {
+    note("trait", "Testing `%s` as %s against %s.", name, format(values[2L]), format(values[1L]))
+    y <- y == values[2L]
+  }
+  list(y = as.double(y), binary = binary)
+}

@@ -1,0 +1,83 @@
+# Handing aligned models to the core, in one piece or over a cluster.
+
+# Consecutive runs of 1 to n, none longer than `size`.
+split_evenly <- function(n, size) {
+  pieces <- max(1, ceiling(n / size))
+  ends <- round(seq_len(pieces) * (n / pieces))
+  Map(function(before, end) seq_len(end - before) + as.integer(before), c(0, ends[-pieces]), ends)
+}
+
+check_cluster <- function(cluster) {
+  if (!is.null(cluster) && !methods::is(cluster, "BiocParallelParam")) {
+    abort(
+      "argument", "`BPPARAM` must be a back end such as BiocParallel::SnowParam(), but it is %s.",
+      describe(cluster)
+    )
+  }
+  cluster
+}
+
+# lapply() on a BiocParallel back end, or here if there is none; `done` then follows each piece.
+# A worker's error is raised here with its class.
+map_on <- function(cluster, pieces, work, ..., done = function(i) NULL) {
+  if (is.null(check_cluster(cluster))) {
+    return(lapply(seq_along(pieces), function(i) {
+      on.exit(done(i))
+      work(pieces[[i]], ...)
+    }))
+  }
+  results <- BiocParallel::bplapply(pieces, caught, work, ..., BPPARAM = cluster)
+  for (result in results) if (inherits(result, "epiprism_error")) stop(result)
+  results
+}
+
+caught <- function(piece, work, ...) tryCatch(work(piece, ...), epiprism_error = identity)
+
+# The models with `row` and `sign`, which align each of their variants to `panel`.
+align_models <- function(models, panel, label, rules, threads) {
+  if (!any(models$fits$satisfactory)) {
+    reasons <- table(c(models$fits$status, models$cpgs$status))
+    abort(
+      "models", "None of the %s has a satisfactory model (%s). Check the models, or lower min_r2.",
+      count_of(nrow(models$cpgs), "CpG"), enumerate(paste(with_commas(reasons), names(reasons)))
+    )
+  }
+  aligned <- align_variants(models$variants, panel, c("the models", label), rules, NULL, threads)
+  models[names(aligned)] <- aligned
+  models
+}
+
+# What the core needs to score the fits at `rows`, which are in rising order.
+scoring_task <- function(models, rows, bed) {
+  list(
+    cpg = models$fits$cpg[rows], start = fit_starts(models$fits)[rows],
+    count = models$fits$n_snps[rows], variant = models$variant, weight = models$weight,
+    row = models$row, sign = models$sign, per_allele = models$per_allele, bed = bed
+  )
+}
+
+# The part of a task, and of the `z` that goes with its variants, that some of its fits need.
+narrow_task <- function(task, fits) {
+  entries <- sequence(task$count[fits], from = task$start[fits] + 1)
+  variant <- task$variant[entries]
+  needed <- which(tabulate(variant, length(task$row)) > 0L)
+  count <- task$count[fits]
+  utils::modifyList(task, list(
+    cpg = task$cpg[fits], start = cumsum(as.double(count)) - count, count = count,
+    variant = match(variant, needed), weight = task$weight[entries], row = task$row[needed],
+    sign = task$sign[needed], z = if (!is.null(task[["z"]])) task$z[needed, , drop = FALSE]
+  ))
+}
+
+# Runs `test(task, threads)`, which gives a list of vectors in order of fit. Workers get only their
+# own weights, and read the genotypes from the shared file system.
+run_task <- function(task, test, threads, cluster) {
+  if (is.null(check_cluster(cluster))) {
+    return(test(task, threads))
+  }
+  cpgs <- unique(task$cpg)
+  groups <- split_evenly(length(cpgs), ceiling(length(cpgs) / BiocParallel::bpnworkers(cluster)))
+  group <- rep(seq_along(groups), lengths(groups))[match(task$cpg, cpgs)]
+  pieces <- lapply(unname(split(seq_along(group), group)), narrow_task, task = task)
+  as.list(bind_rows(map_on(cluster, pieces, test, threads)))
+}

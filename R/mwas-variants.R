@@ -1,0 +1,71 @@
+# Variants are kept packed, as list(text, chromosome, position): `text` is raw, with the ID, the
+# effect allele and the other allele of each variant ended by a NUL. R takes seconds to make ten
+# million strings, and then slows down at every garbage collection.
+
+pack_variants <- function(id, chromosome = NA, position = NA, effect_allele, other_allele) {
+  n <- length(id)
+  rust(.Call(
+    wrap__pack_variants, as_text(id), rep_len(chromosome_numbers(chromosome), n),
+    rep_len(as_positions(position), n), as_text(effect_allele), as_text(other_allele)
+  ))
+}
+
+# read.table() takes a column of T alleles for logical.
+as_text <- function(x) {
+  x <- if (is.logical(x)) c("F", "T")[x + 1L] else as.character(x)
+  if (anyNA(x)) x[is.na(x)] <- ""
+  x
+}
+
+as_positions <- function(x) {
+  suppressWarnings(as.integer(if (is.factor(x)) as.character(x) else x))
+}
+
+# PLINK's numbers, with X as 23; NA for other contigs.
+chromosome_numbers <- function(x) {
+  names <- unique(x)
+  rust(.Call(wrap__number_chromosomes, as_text(names)))[match(x, names)]
+}
+
+chromosome_labels <- function(numbers) {
+  special <- c("X", "Y", "MT")[match(numbers, c(23L, 24L, 26L))]
+  ifelse(is.na(special), as.character(numbers), special)
+}
+
+n_variants <- function(variants) length(variants$position)
+
+select_variants <- function(variants, rows) {
+  rust(.Call(wrap__select_variants, variants, as.integer(rows)))
+}
+
+bind_variants <- function(lists) {
+  if (length(lists) == 1L) {
+    return(lists[[1L]])
+  }
+  bind <- function(part, empty) unlist(c(list(empty), lapply(lists, `[[`, part)), use.names = FALSE)
+  list(
+    text = bind("text", raw()), chromosome = bind("chromosome", integer()),
+    position = bind("position", integer())
+  )
+}
+
+# A data frame of id, chromosome, position, effect_allele and other_allele.
+variant_table <- function(variants, rows = NULL) {
+  if (!is.null(rows)) variants <- select_variants(variants, rows)
+  text <- rust(.Call(wrap__variant_strings, variants))
+  list2DF(c(text["id"], variants[c("chromosome", "position")], text[-1L]))
+}
+
+# "rs1 at 20:1500175 (A/C)", for messages.
+describe_variants <- function(variants, rows = seq_len(min(3L, n_variants(variants)))) {
+  if (length(rows) == 0L) {
+    return("none")
+  }
+  shown <- variant_table(variants, rows)
+  site <- paste0(" at ", chromosome_labels(shown$chromosome), ":", shown$position)
+  paste0(
+    ifelse(is.na(shown$id), "no ID", shown$id), ifelse(is.na(shown$position), "", site),
+    " (", shown$effect_allele, "/", shown$other_allele, ")",
+    collapse = ", "
+  )
+}

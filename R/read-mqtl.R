@@ -1,0 +1,74 @@
+#' Read mQTL summary statistics
+#'
+#' Reads GoDMC's tables (Min et al. 2021), both the bulk download and exports from its web service,
+#' and any table that [read_sumstats()] would recognise with a column `cpg` or `probe` added. For
+#' GoDMC, z is `beta_a1 / se` and the effect allele is `allele1`. The columns of the bulk download
+#' follow the consortium's database scripts; the reader has not met the file itself.
+#'
+#' The file is streamed, so `cpgs` can pick a few CpGs from a table of any size. Functions that take
+#' `mqtl` also take a path, and never hold the table in memory.
+#'
+#' @inheritParams read_sumstats
+#' @param path A file, several files with the same columns, or a data frame.
+#' @param cpgs The CpGs whose rows to keep. The default is all.
+#' @return A data frame with `cpg`, the columns of [read_sumstats()], and `cis` if the table says
+#'   which pairs are.
+#' @references
+#' Min JL et al. (2021). Genomic and phenotypic insights from an atlas of genetic effects on DNA
+#' methylation. *Nature Genetics* 53, 1311-1321.
+#' @examples
+#' path <- system.file("extdata", "mwas", "mqtl.csv.gz", package = "epiprism")
+#' head(read_mqtl(path, cpgs = "cg_sim03"))
+#' @export
+read_mqtl <- function(path, cpgs = NULL, effect_allele = NULL, columns = NULL, encoding = "UTF-8",
+                      threads = NULL) {
+  chosen <- chosen_columns(effect_allele, columns)
+  once_per_kind({
+    source <- statistics_source(path, "path", chosen, mqtl = TRUE, encoding = encoding)
+    statistics_table(source, if (!is.null(cpgs)) as.character(cpgs), threads)
+  })
+}
+
+# Streams `mqtl`, aligns it to the PLINK file set `panel`, and writes it to `file` sorted by CpG.
+# The result is small, and does not depend on the order of the rows:
+# - `cpgs` has every CpG of the table (or of `cpgs`), in the panel's order: CpG, n_snps, start, and
+#   the chromosome and position of its first cis SNP;
+# - `has_cis` says whether the table marks cis pairs; `counts` has the outcomes of the alignment.
+# `n` is a sample size for all rows, in place of the table's.
+index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n = NULL,
+                       threads = NULL) {
+  source <- statistics_source(mqtl, "mqtl", mqtl = TRUE)
+  sized <- !is.null(source$roles[["n"]]) &&
+    !(is.data.frame(mqtl) && all(is.na(source$columns[[source$roles[["n"]]]])))
+  if (is.null(n) && !sized) {
+    abort("columns", "%s gives no sample size. Add a column `n`.", source$label)
+  }
+  rules$one_allele <- source$one_allele
+  file <- path.expand(file)
+  target <- list(
+    file = file, scratch = paste0(file, ".unsorted"), cpgs = cpgs, n = if (!is.null(n)) as.double(n)
+  )
+  on.exit(unlink(target$scratch, expand = FALSE))
+  labels <- c("the mQTL table", "the panel")
+  found <- with_alignment_checks(panel$variants, labels, rules, function(rules) {
+    rust(.Call(
+      wrap__index_mqtl, source, panel$variants, rules, target, runtime(threads, "Reading mQTL")
+    ))
+  })
+  row <- replace(found$row, found$row == 0L, NA)
+  list(
+    file = file, has_cis = !is.null(source$roles[["cis"]]), counts = found$counts,
+    cpgs = list2DF(list(
+      CpG = found$CpG, n_snps = found$n_snps, start = fit_starts(found),
+      chromosome = panel$variants$chromosome[row], position = panel$variants$position[row]
+    ))
+  )
+}
+
+# The pairs of the rows `which` of `index$cpgs`: cpg (that row), row (of the panel, rising within a
+# CpG), z (signed for the panel's counted allele), n and cis (TRUE if the table does not say).
+mqtl_rows <- function(index, which) {
+  counts <- index$cpgs$n_snps[which]
+  pairs <- rust(.Call(wrap__read_mqtl_index, index$file, index$cpgs$start[which], counts))
+  list2DF(c(list(cpg = rep(which, counts)), pairs))
+}

@@ -1,0 +1,176 @@
+# Telling from a header which column plays which role. Names are compared in lower case and without
+# punctuation, and the first that a role lists wins.
+
+usual_roles <- list(
+  id = c(
+    "rsid", "rsids", "rsnumber", "rs", "snp", "id", "markername", "markerid", "snpid", "marker"
+  ),
+  marker = c("variant", "variantid", "varid", "markername", "snpid", "markerid", "snp", "id"),
+  chromosome = c("chromosome", "chr", "chrom", "xchrom", "snpchr"),
+  position = c("basepairlocation", "position", "bp", "pos", "snppos", "ps"),
+  effect_allele = c("effectallele", "ea", "testedallele", "codedallele", "effallele", "a1"),
+  other_allele = c("otherallele", "noneffectallele", "nea", "oa", "noncodedallele", "a2", "a0"),
+  alternative = character(),
+  z = c("z", "zscore", "zstat", "zvalue"),
+  beta = c("beta", "effect", "b", "logor", "logodds", "effectsize", "betaa1"),
+  odds_ratio = c("oddsratio", "or", "hazardratio", "hr"),
+  se = c("standarderror", "se", "stderr", "sebeta", "logorse", "selogor"),
+  chi_squared = character(),
+  p = c("pvalue", "p", "pval"),
+  log10_p = c("neglog10pvalue", "log10p", "mlogp", "neglog10p", "mlog10p", "lp"),
+  n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct", "nmiss"),
+  n_controls = character(), test = character(),
+  low_confidence = c("lowconfidencevariant", "lowconfidence"),
+  cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
+)
+
+# A format has every name of `has`; an entry that lists several is met by any of them. Its `roles`
+# replace the usual ones.
+sumstats_formats <- list(
+  list(name = "GoDMC", has = c("cpg", "betaa1"), roles = list(
+    effect_allele = c("allele1", "a1"), other_allele = c("allele2", "a2"), p = NULL
+  )),
+  list(name = "harmonised GWAS-SSF", has = "hmeffectallele", roles = list(
+    id = "hmrsid", marker = "hmvariantid", chromosome = "hmchrom", position = "hmpos",
+    effect_allele = "hmeffectallele", other_allele = "hmotherallele", z = NULL, beta = "hmbeta",
+    odds_ratio = "hmoddsratio"
+  )),
+  list(name = "GWAS-SSF", has = c("effectallele", "basepairlocation")),
+  list(name = "PLINK 1", has = c("nmiss", "test", "stat"), roles = list(z = "stat", test = "test")),
+  list(name = "PLINK 1", has = c("fa", "fu"), roles = list(chi_squared = "chisq", se = NULL)),
+  list(name = "PLINK 2", has = list(c("chrom", "xchrom"), "obsct"), roles = list(
+    other_allele = "ref", alternative = c("alt", "alt1"), z = c("tstat", "zstat", "torzstat"),
+    test = "test"
+  )),
+  list(name = "REGENIE", has = c("genpos", "log10p"), roles = list(
+    position = "genpos", effect_allele = "allele1", other_allele = "allele0", test = "test"
+  )),
+  list(name = "SAIGE", has = "afallele2", roles = list(
+    effect_allele = "allele2", other_allele = "allele1"
+  )),
+  list(name = "BOLT-LMM", has = list(c("pboltlmminf", "pboltlmm")), roles = list(
+    effect_allele = "allele1", other_allele = "allele0", p = c("pboltlmminf", "pboltlmm")
+  )),
+  list(
+    name = "METAL", has = list("markername", "allele1", c("direction", "stderr", "weight")),
+    roles = list(
+      effect_allele = "allele1", other_allele = "allele2", n = c("totalsamplesize", "n", "weight")
+    )
+  ),
+  list(name = "Neale lab", has = c("variant", "ytx"), roles = list(
+    effect_allele = NULL, other_allele = NULL, n = "ncompletesamples"
+  )),
+  list(name = "FinnGen", has = list(c("chrom", "xchrom"), "sebeta", "alt"), roles = list(
+    effect_allele = "alt", other_allele = "ref"
+  )),
+  list(name = "a plain table", has = character())
+)
+
+# Where one of a pair is the effect allele, its partner is the other.
+allele_pairs <- list(
+  c("a1", "a2"), c("a1", "a0"), c("allele1", "allele2"), c("allele1", "allele0"), c("alt", "ref"),
+  c("effectallele", "otherallele"), c("ea", "nea"), c("ea", "oa")
+)
+
+# list(format, roles): the number of the column of each role that is filled.
+recognise_columns <- function(names, chosen, label, mqtl) {
+  plain <- plain_names(names)
+  fits <- function(format) all(vapply(format$has, function(any_of) any(any_of %in% plain), NA))
+  format <- Find(fits, sumstats_formats)
+  known <- usual_roles
+  known[names(format$roles)] <- format$roles
+  if (!mqtl) known[c("cpg", "cis")] <- NULL
+  roles <- vapply(known, column_named, 0L, plain)
+  groups <- list(c("ncase", "ncases"), c("nctrl", "ncontrol", "ncontrols"))
+  groups <- vapply(groups, column_named, 0L, plain)
+  if (is.na(roles[["n"]]) && !anyNA(groups)) roles[c("n", "n_controls")] <- groups
+  if (!"effect_allele" %in% names(chosen)) check_effect_allele(roles, names, format$name, label)
+  roles <- with_chosen_columns(roles, chosen, names, label)
+  roles <- with_other_allele(roles, plain, "other_allele" %in% names(chosen))
+  roles <- roles[!is.na(roles)]
+  twice <- roles[plain[roles] %in% plain[duplicated(plain)] & !names(roles) %in% names(chosen)]
+  if (length(twice) > 0L) {
+    abort(
+      "columns", "%s has several columns called `%s`. Rename all but the right one.",
+      label, names[twice[1L]]
+    )
+  }
+  check_roles(names(roles), names, label, mqtl)
+  list(format = format$name, roles = roles)
+}
+
+check_effect_allele <- function(roles, names, format, label) {
+  plain <- plain_names(names)
+  munged <- identical(plain[1:5], c("snp", "chr", "bp", "a1", "a2"))
+  cause <- if (munged && identical(plain[roles[["effect_allele"]]], "a1")) {
+    "starts SNP CHR BP A1 A2, where MungeSumstats means A2 for the effect allele and others A1"
+  } else if (!is.na(roles[["effect_allele"]]) || format == "Neale lab") {
+    return(invisible())
+  } else if (all(c("nmiss", "r2", "t") %in% plain)) {
+    abort("effect_allele", "%s is PLINK's .qassoc, which names no allele. Use --linear.", label)
+  } else {
+    paste("has the columns", enumerate(names, 15L), "- and none is clearly the effect allele")
+  }
+  abort(
+    "effect_allele", "%s %s. Name its column, as in read_sumstats(path, effect_allele = \"%s\").",
+    label, cause, c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
+  )
+}
+
+with_chosen_columns <- function(roles, chosen, names, label) {
+  if (length(chosen) == 0L) {
+    return(roles)
+  }
+  at <- match(chosen, names)
+  at[is.na(at)] <- match(plain_names(chosen), plain_names(names))[is.na(at)]
+  if (any(is.na(at) & !is.na(chosen))) {
+    abort(
+      "columns", "%s has no column %s. It has %s.",
+      label, enumerate(chosen[is.na(at) & !is.na(chosen)]), enumerate(names, 30L)
+    )
+  }
+  given <- names(chosen)[!is.na(at)]
+  # What the user names must not lose to a column that was only recognised.
+  if (any(c("beta", "odds_ratio", "se") %in% given)) roles["z"] <- NA
+  if ("odds_ratio" %in% given) roles["beta"] <- NA
+  if ("p" %in% given) roles["log10_p"] <- NA
+  if ("n" %in% given) roles["n_controls"] <- NA
+  roles[roles %in% at & names(roles) %in% c("beta", "odds_ratio", "z", "p", "log10_p")] <- NA
+  roles[names(chosen)] <- at
+  roles
+}
+
+with_other_allele <- function(roles, plain, chosen) {
+  effect <- roles[["effect_allele"]]
+  settled <- !is.na(roles[["alternative"]]) || !roles[["other_allele"]] %in% c(NA, effect)
+  if (chosen || is.na(effect) || settled) {
+    return(roles)
+  }
+  pairs <- Filter(function(pair) plain[effect] %in% pair && all(pair %in% plain), allele_pairs)
+  if (length(pairs) > 0L) {
+    roles["other_allele"] <- match(setdiff(pairs[[1L]], plain[effect]), plain)
+  } else if (all(c("ref", "alt") %in% plain)) {
+    roles[c("other_allele", "alternative")] <- match(c("ref", "alt"), plain)
+  } else {
+    roles["other_allele"] <- NA
+  }
+  roles
+}
+
+check_roles <- function(filled, names, label, mqtl) {
+  has <- function(...) any(c(...) %in% filled)
+  lacking <- c(
+    "variant ID, nor a chromosome and a position" =
+      !has("id", "marker") & !(has("chromosome") & has("position")),
+    "z, nor an effect with its SE or p-value" =
+      !has("z") & !(has("beta", "odds_ratio") & has("se", "p", "log10_p", "chi_squared")),
+    "CpG column" = mqtl & !has("cpg")
+  )
+  if (any(lacking)) {
+    abort(
+      "columns", "%s has no %s, among %s. Name the columns with `columns` in %s().",
+      label, names(lacking)[lacking][1L], enumerate(names, 15L),
+      if (mqtl) "read_mqtl" else "read_sumstats"
+    )
+  }
+}

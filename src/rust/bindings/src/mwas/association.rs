@@ -1,0 +1,124 @@
+//! Scores and tests of models that R has aligned to genotypes.
+
+use std::sync::Mutex;
+
+use epiprism_core::mwas::bed::Bed;
+use epiprism_core::mwas::burden::burden_tests;
+use epiprism_core::mwas::individual::Regression;
+use epiprism_core::mwas::scores::{Models, Scores};
+use epiprism_core::{Error, Job, Result};
+use extendr_api::{Robj, extendr, extendr_module, list};
+
+use super::files::open_bed;
+use super::{field, flag, from_counts, integers};
+use crate::convert::{columns, indices, into_matrix};
+use crate::reply::reply;
+use crate::runtime::Runtime;
+use crate::sexp::{Output, doubles};
+
+/// Runs `work` on what R's `scoring_task()` made. Its fits are in order of CpG.
+fn run<T: Send>(
+    task: &Robj,
+    runtime: &Robj,
+    work: impl FnOnce(&Models, &Bed, &Job) -> Result<T> + Send,
+) -> Result<T> {
+    let part = |name| field(task, name);
+    let (variant, weight) = (part("variant")?, part("weight")?);
+    let (cpg, start, count) = (part("cpg")?, part("start")?, part("count")?);
+    let (row, sign) = (part("row")?, part("sign")?);
+    let entries = |(&start, &count): (&f64, &i32)| start as usize..start as usize + count as usize;
+    let mut fits = doubles(&start)?.iter().zip(integers(&count)?).map(entries);
+    let aligned = |(&row, &sign): (&i32, &f64)| (row > 0).then(|| (row as u32 - 1, sign as f32));
+    let groups = integers(&cpg)?.chunk_by(PartialEq::eq);
+    let models = Models {
+        cpgs: groups.map(|group| fits.by_ref().take(group.len()).collect()).collect(),
+        variant: integers(&variant)?,
+        weight: doubles(&weight)?,
+        aligned: integers(&row)?.iter().zip(doubles(&sign)?).map(aligned).collect(),
+        per_allele: flag(task, "per_allele")?,
+    };
+    let bed = open_bed(&part("bed")?)?;
+    let seconds = 1e-9 * (models.weight.len() * bed.people()) as f64;
+    Runtime::new(runtime)?.run(seconds, |job| work(&models, &bed, job))
+}
+
+/// Both results run through traits within fits.
+#[extendr]
+fn test_burden(task: Robj, z: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let z = columns(&z)?;
+        let tests = run(&task, &runtime, |models, bed, job| burden_tests(models, &z, bed, job))?;
+        Ok(list!(
+            z = tests.iter().map(|test| test.z).collect::<Vec<_>>(),
+            used = from_counts(tests.iter().map(|test| test.used))
+        ))
+    })
+}
+
+/// `cohort` is R's `list(people, covariates, y, binary)`.
+#[extendr]
+fn test_individuals(task: Robj, cohort: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let (covariates, y) = (field(&cohort, "covariates")?, field(&cohort, "y")?);
+        let (people, binary) = (indices(&field(&cohort, "people")?)?, flag(&cohort, "binary")?);
+        let regression = Regression::new(people, &columns(&covariates)?, doubles(&y)?, binary);
+        let tests = run(&task, &runtime, |models, bed, job| regression.test_all(models, bed, job))?;
+        Ok(list!(
+            estimate = tests.iter().map(|test| test.estimate).collect::<Vec<_>>(),
+            se = tests.iter().map(|test| test.se).collect::<Vec<_>>(),
+            used = from_counts(tests.iter().map(|test| test.used)),
+            converged = tests.iter().map(|test| test.converged).collect::<Vec<_>>()
+        ))
+    })
+}
+
+/// The task has one fit for each CpG, and `rows` says where in the result, of `height` rows and a
+/// column for each person, it belongs. Other rows are NaN.
+#[extendr]
+fn predict_scores(task: Robj, rows: Robj, height: usize, runtime: Robj) -> Robj {
+    reply(|| {
+        let (rows, people) = (indices(&rows)?, open_bed(&field(&task, "bed")?)?.people());
+        let mut output = Output::new(height * people)?;
+        output.values().fill(f64::NAN);
+        let values = Mutex::new(output.values());
+        let used = run(&task, &runtime, |models, bed, job| {
+            models.map(bed, job, Scores::default, |scores, cpg| {
+                scores.compute(&cpg, |_| true);
+                if scores.used[0] > 0 {
+                    let mut values = values.lock().map_err(Error::internal)?;
+                    let row = values[rows[cpg.index]..].iter_mut().step_by(height);
+                    row.zip(scores.model(0)).for_each(|(out, score)| *out = *score);
+                }
+                Ok(scores.used[0])
+            })
+        })?;
+        let used = from_counts(used.into_iter().collect::<Result<Vec<_>>>()?);
+        Ok(list!(scores = into_matrix(output, height, people)?, used = used))
+    })
+}
+
+/// For each fit, the variants that enter its score.
+#[extendr]
+fn usable_variants(task: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let per_cpg = run(&task, &runtime, |models, bed, job| {
+            let list = |(): &mut (), cpg: epiprism_core::mwas::scores::Cpg| {
+                let mut variants = vec![Vec::new(); cpg.models];
+                for term in cpg.terms {
+                    variants[term.model as usize].push(term.variant as i32 + 1);
+                }
+                variants
+            };
+            models.map(bed, job, || (), list)
+        })?;
+        Ok(extendr_api::List::from_values(per_cpg.concat()))
+    })
+}
+
+extendr_module! {
+    mod association;
+    fn test_burden;
+    fn test_individuals;
+    fn predict_scores;
+    fn usable_variants;
+}

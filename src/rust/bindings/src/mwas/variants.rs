@@ -1,0 +1,154 @@
+//! Packed variants, and their alignment to a panel.
+
+use epiprism_core::mwas::alleles::{Harmoniser, Match, Palindromes, Route, Tally};
+use epiprism_core::mwas::lookup::Lookup;
+use epiprism_core::mwas::variants::{Site, Variant, Variants, chromosome_number};
+use epiprism_core::{Error, Result};
+use extendr_api::{List, Raw, Rinternals, Robj, Rstr, Strings, extendr, extendr_module, list};
+
+use super::{field, flag, from_counts, integers};
+use crate::convert::{from_indices, indices};
+use crate::reply::reply;
+use crate::runtime::Runtime;
+use crate::sexp::{doubles, texts};
+
+const NA_INTEGER: i32 = i32::MIN;
+
+fn sites(chromosome: &Robj, position: &Robj) -> Result<Vec<Site>> {
+    let site =
+        |(&c, &p): (&i32, &i32)| Site { chromosome: c.max(0) as u32, position: p.max(0) as u32 };
+    Ok(integers(chromosome)?.iter().zip(integers(position)?).map(site).collect())
+}
+
+fn known_or_na(numbers: impl Iterator<Item = u32>) -> Vec<i32> {
+    numbers.map(|number| if number == 0 { NA_INTEGER } else { number as i32 }).collect()
+}
+
+/// From R's `list(text, chromosome, position)`.
+pub fn unpack(packed: &Robj) -> Result<Variants> {
+    let text = field(packed, "text")?;
+    let text = text.as_raw_slice().ok_or_else(|| Error::internal("expected raw bytes"))?;
+    let sites = sites(&field(packed, "chromosome")?, &field(packed, "position")?)?;
+    Variants::from_parts(text.to_vec(), sites)
+}
+
+pub fn pack(variants: &Variants) -> List {
+    let sites = variants.sites().iter();
+    list!(
+        text = Raw::from_bytes(variants.text()),
+        chromosome = known_or_na(sites.clone().map(|site| site.chromosome)),
+        position = known_or_na(sites.map(|site| site.position))
+    )
+}
+
+/// The strings hold no NA.
+#[extendr]
+fn pack_variants(id: Robj, chromosome: Robj, position: Robj, effect: Robj, other: Robj) -> Robj {
+    reply(|| {
+        let (id, effect, other) = (texts(&id)?, texts(&effect)?, texts(&other)?);
+        let variant = |(i, site): (usize, Site)| {
+            Variant::new(id[i].bytes(), site, effect[i].bytes(), other[i].bytes())
+        };
+        Ok(pack(&sites(&chromosome, &position)?.into_iter().enumerate().map(variant).collect()))
+    })
+}
+
+/// Bytes that are not UTF-8 are replaced, and what is absent is NA.
+pub fn strings<'a>(texts: impl ExactSizeIterator<Item = &'a [u8]>) -> Strings {
+    let mut strings = Strings::new_with_na(texts.len());
+    for (index, text) in texts.enumerate().filter(|(_, text)| !text.is_empty()) {
+        let mut text = String::from_utf8_lossy(text);
+        if text.contains('\0') {
+            text = text.replace('\0', "\u{fffd}").into();
+        }
+        strings.set_elt(index, Rstr::from(text.as_ref()));
+    }
+    strings
+}
+
+#[extendr]
+fn variant_strings(packed: Robj) -> Robj {
+    reply(|| {
+        let variants = unpack(&packed)?;
+        let all = || (0..variants.len()).map(|row| variants.get(row));
+        Ok(list!(
+            id = strings(all().map(|variant| variant.id)),
+            effect_allele = strings(all().map(|variant| variant.effect)),
+            other_allele = strings(all().map(|variant| variant.other))
+        ))
+    })
+}
+
+#[extendr]
+fn number_chromosomes(names: Robj) -> Robj {
+    reply(|| Ok(known_or_na(texts(&names)?.iter().map(|name| chromosome_number(name.bytes())))))
+}
+
+#[extendr]
+fn select_variants(packed: Robj, rows: Robj) -> Robj {
+    reply(|| {
+        let variants = unpack(&packed)?;
+        Ok(pack(&indices(&rows)?.into_iter().map(|row| variants.get(row)).collect()))
+    })
+}
+
+#[extendr]
+fn distinct_variants(packed: Robj) -> Robj {
+    reply(|| {
+        let (distinct, places) = unpack(&packed)?.distinct();
+        Ok(list!(variants = pack(&distinct), place = from_indices(places)))
+    })
+}
+
+/// `rules` is R's `list(ambiguous, use_sites, one_allele)`.
+pub fn harmoniser<'a>(panel: &'a Variants, rules: &Robj) -> Result<(Harmoniser<'a>, Palindromes)> {
+    let palindromes = match field(rules, "ambiguous")?.as_str() {
+        Some("keep") => Palindromes::Keep,
+        Some("drop") => Palindromes::Drop,
+        _ => Palindromes::Auto,
+    };
+    let (use_sites, one_allele) = (flag(rules, "use_sites")?, flag(rules, "one_allele")?);
+    Ok((Harmoniser { panel: Lookup::new(panel), use_sites, one_allele }, palindromes))
+}
+
+pub fn from_tally(tally: &Tally) -> List {
+    list!(
+        outcomes = tally.outcomes.map(|count| count as f64).to_vec(),
+        confirmed = tally.confirmed as f64,
+        by_site = tally.by_site as f64,
+        by_site_mismatched = tally.by_site_mismatched as f64,
+        examples = pack(&tally.examples),
+        example_rows = from_indices(tally.example_rows.iter().copied())
+    )
+}
+
+/// `row` is NA unless the variant was matched. `outcome` counts from 1.
+#[extendr]
+fn harmonise(source: Robj, values: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let (source, panel) = (unpack(&source)?, unpack(&panel)?);
+        let values = if values.is_null() { None } else { Some(doubles(&values)?) };
+        let (harmoniser, palindromes) = harmoniser(&panel, &rules)?;
+        let matches = Runtime::new(&runtime)?.run(1e-7 * source.len() as f64, |job| {
+            harmoniser.align(&source, values, palindromes, job)
+        })?;
+        let mut tally = Tally::default();
+        matches.iter().enumerate().for_each(|(i, found)| tally.add(found, || source.get(i)));
+        let matched = |found: &Match| found.route != Route::None && found.outcome.sign().is_some();
+        Ok(list!(
+            row = known_or_na(matches.iter().map(|m| if matched(m) { m.row + 1 } else { 0 })),
+            outcome = from_counts(matches.iter().map(|found| found.outcome as usize + 1)),
+            tally = from_tally(&tally)
+        ))
+    })
+}
+
+extendr_module! {
+    mod variants;
+    fn pack_variants;
+    fn variant_strings;
+    fn number_chromosomes;
+    fn select_variants;
+    fn distinct_variants;
+    fn harmonise;
+}

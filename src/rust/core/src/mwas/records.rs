@@ -1,0 +1,178 @@
+//! One view of a table's rows, whether it is a file or columns in memory.
+
+use std::f64::consts::LN_10;
+use std::ops::Range;
+
+use super::variants::chromosome_number;
+use crate::io::{Decimal, Field, Row, Rows, Table};
+use crate::{Error, Job, Result};
+
+pub enum Column<'a> {
+    Text(Vec<&'a [u8]>),
+    Numbers(&'a [f64]),
+}
+
+pub enum Source<'a> {
+    /// Files with the same columns.
+    Files(Vec<Table>),
+    /// Named columns of one length.
+    Memory(Vec<(&'a str, Column<'a>)>),
+}
+
+impl Source<'_> {
+    /// Applies `work` to each run of rows, and gives the results in order.
+    pub fn scan<T: Send>(
+        &self,
+        job: &Job,
+        work: impl Fn(&mut Records) -> Result<T> + Sync + Send,
+    ) -> Result<Vec<T>> {
+        const RUN: usize = 4096;
+        match self {
+            Self::Files(tables) => {
+                job.expect(tables.iter().map(Table::size).sum());
+                let mut results = Vec::new();
+                for table in tables {
+                    results.extend(table.scan(job, |rows| work(&mut Records::File(rows, vec![])))?);
+                }
+                Ok(results)
+            }
+            Self::Memory(columns) => {
+                let rows = columns.first().map_or(0, |(_, column)| match column {
+                    Column::Text(values) => values.len(),
+                    Column::Numbers(values) => values.len(),
+                });
+                job.expect(rows);
+                let run = |(): &mut (), start: usize| {
+                    job.advance(RUN);
+                    work(&mut Records::Memory(columns, start..rows.min(start + RUN)))
+                };
+                job.map((0..rows).step_by(RUN), || (), run)
+            }
+        }
+    }
+}
+
+pub enum Records<'a> {
+    File(Rows<'a>, Vec<Field<'a>>),
+    Memory(&'a [(&'a str, Column<'a>)], Range<usize>),
+}
+
+impl<'a> Records<'a> {
+    #[inline]
+    pub fn advance(&mut self) -> Result<Option<Record<'a, '_>>> {
+        match self {
+            Self::File(rows, fields) => match rows.next() {
+                Some(row) => row.split(fields).map(|()| Some(Record::File(row, fields))),
+                None => Ok(None),
+            },
+            Self::Memory(columns, rows) => Ok(rows.next().map(|row| Record::Memory(columns, row))),
+        }
+    }
+}
+
+/// One row. A column of `None` is missing throughout.
+pub enum Record<'a, 'b> {
+    File(Row<'a>, &'b [Field<'a>]),
+    Memory(&'a [(&'a str, Column<'a>)], usize),
+}
+
+fn is_missing(text: &[u8]) -> bool {
+    matches!(text, b"" | b"." | b"NA" | b"#NA" | b"#N/A" | b"N/A" | b"NULL" | b"null")
+}
+
+impl<'a> Record<'a, '_> {
+    /// Empty where it is missing, or a number in memory.
+    #[inline]
+    pub fn text(&self, column: Option<usize>) -> &'a [u8] {
+        let text = match (self, column) {
+            (_, None) => return &[],
+            (Self::File(_, fields), Some(column)) => fields[column].bytes,
+            (Self::Memory(columns, row), Some(column)) => match &columns[column].1 {
+                Column::Text(values) => values[*row].trim_ascii(),
+                Column::Numbers(_) => &[],
+            },
+        };
+        if is_missing(text) { &[] } else { text }
+    }
+
+    #[inline]
+    fn stored_number(&self, column: Option<usize>) -> Option<f64> {
+        let Self::Memory(columns, row) = self else { return None };
+        let Column::Numbers(values) = columns[column?].1 else { return None };
+        Some(values[*row])
+    }
+
+    #[inline]
+    pub fn number(&self, column: Option<usize>) -> Result<f64> {
+        let (text, Some(index)) = (self.text(column), column) else { return Ok(f64::NAN) };
+        match self {
+            _ if text.is_empty() => Ok(self.stored_number(column).unwrap_or(f64::NAN)),
+            Self::File(row, fields) => row.number(index, fields[index]),
+            Self::Memory(..) => {
+                Decimal::Point.parse(text).ok_or_else(|| self.error(index, "is not a number"))
+            }
+        }
+    }
+
+    /// The natural log of a number, which as text may be too small for a double: `1e-400`.
+    pub fn logarithm(&self, column: Option<usize>) -> Result<f64> {
+        let value = self.number(column)?;
+        let by_parts = || {
+            let mut parts = self.text(column).split(|byte| matches!(byte, b'e' | b'E'));
+            let mantissa = String::from_utf8_lossy(parts.next()?).replace(',', ".");
+            Some(mantissa.parse::<f64>().ok()?.ln() + LN_10 * Decimal::Point.parse(parts.next()?)?)
+        };
+        Ok((value < f64::MIN_POSITIVE).then(by_parts).flatten().unwrap_or_else(|| value.ln()))
+    }
+
+    /// 0 where it is not known.
+    #[inline]
+    pub fn chromosome(&self, column: Option<usize>) -> u32 {
+        match self.stored_number(column) {
+            Some(number) => number as u32,
+            None => chromosome_number(self.text(column)),
+        }
+    }
+
+    /// 0 where it is not known.
+    #[inline]
+    pub fn position(&self, column: Option<usize>) -> Result<u32> {
+        let position = self.number(column)?;
+        match (position as i32, column) {
+            (whole, Some(column)) if f64::from(whole) != position && !position.is_nan() => {
+                Err(self.error(column, "is not a position in bases"))
+            }
+            (whole, _) => Ok(whole.max(0) as u32),
+        }
+    }
+
+    #[inline]
+    pub fn flag(&self, column: Option<usize>) -> Result<Option<bool>> {
+        let (text, Some(index)) = (self.text(column), column) else { return Ok(None) };
+        let among =
+            |words: [&str; 5]| words.iter().any(|w| text.eq_ignore_ascii_case(w.as_bytes()));
+        if text.is_empty() {
+            Ok(self.stored_number(column).filter(|x| !x.is_nan()).map(|x| x != 0.0))
+        } else if among(["true", "t", "1", "yes", "cis"]) {
+            Ok(Some(true))
+        } else if among(["false", "f", "0", "no", "trans"]) {
+            Ok(Some(false))
+        } else {
+            Err(self.error(index, "is neither true nor false"))
+        }
+    }
+
+    #[cold]
+    fn error(&self, column: usize, problem: &str) -> Error {
+        let problem = format!("{problem}. Correct it, or choose another column");
+        match self {
+            Self::File(row, fields) => row.bad_field(column, fields[column], problem),
+            Self::Memory(columns, row) => {
+                let text = || String::from_utf8_lossy(self.text(Some(column))).into_owned();
+                let value = self.stored_number(Some(column)).map_or_else(text, |x| x.to_string());
+                let (row, name) = (row + 1, columns[column].0);
+                Error::new("columns", format!("In row {row} of `{name}`, {value:?} {problem}."))
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+study <- small_study()
+models <- study$models
+
+test_that("a store gives back the models that went in", {
+  models$cpgs$CpG[1L] <- "g\u00e8ne"
+  models$fits$note <- c(NA, "NA", rep("", 28L))
+  path <- write_models(models, tempfile())
+  expect_identical(read_models(path), models)
+  expect_identical(read_models(write_models(models[integer()], tempfile())), models[integer()])
+})
+
+test_that("a store is replaced only on request, and never in part", {
+  folder <- withr::local_tempdir()
+  path <- write_models(models, file.path(folder, "models.epm"))
+  expect_error(write_models(models[1L], path), class = "epiprism_exists")
+  expect_error(write_atomically(path, function(draft) {
+    writeLines("half", draft)
+    stop("killed")
+  }), "killed")
+  expect_identical(read_models(path), models)
+  expect_identical(list.files(folder, all.files = TRUE, no.. = TRUE), "models.epm")
+  expect_identical(read_models(write_models(models[1L], path, overwrite = TRUE)), models[1L])
+  expect_error(write_models(models, file.path(folder, "no", "such")), class = "epiprism_file")
+})
+
+test_that("a store that is cut short, changed or too new is refused", {
+  path <- write_models(models, tempfile())
+  bytes <- readBin(path, "raw", file.size(path))
+  for (at in c(3L, 18L, 22L, 40L, length(bytes) %/% 2L, length(bytes))) {
+    writeBin(bytes[seq_len(at - 1L)], path)
+    expect_error(read_models(path), class = "epiprism_damaged")
+    writeBin(replace(bytes, at, !bytes[at]), path)
+    expect_error(
+      read_models(path), class = if (at == 18L) "epiprism_format" else "epiprism_damaged"
+    )
+  }
+})
+
+test_that("models can be split and joined", {
+  joined <- c(models[c("cg1", "cg2")], models[-(1:2)])
+  expect_identical(coef(joined), coef(models))
+  expect_identical(as.data.frame(joined), as.data.frame(models))
+  expect_equal(coef(models), study$weights[names(coef(models))], ignore_attr = TRUE)
+  expect_error(c(models, models[1L]), class = "epiprism_models")
+  expect_error(models["cg0"], class = "epiprism_argument")
+  expect_output(print(models), "6 CpGs, 6 with a satisfactory model")
+})
+
+test_that("MIMOSA's layout is written and read back", {
+  folder <- write_models(models, tempfile(), "mimosa")
+  expect_identical(coef(read_models(folder)), coef(models))
+  expect_identical(read_models(folder, min_r2 = 0.2)$fits$satisfactory, models$fits$r2 > 0.2)
+  expect_error(write_models(models, folder, "mimosa"), class = "epiprism_exists")
+  models$cpgs$CpG[1L] <- "../outside"
+  expect_error(write_models(models, tempfile(), "mimosa"), class = "epiprism_models")
+})
+
+test_that("a bad file or entry of a MIMOSA folder marks only itself", {
+  folder <- write_models(models, tempfile(), "mimosa")
+  file <- function(cpg) file.path(folder, paste0(cpg, ".rds"))
+  writeLines("not an R object", file("cg1"))
+  content <- unname(readRDS(file("cg2")))
+  content[[1L]] <- list(FALSE, "anything")
+  content[[2L]][[3L]] <- 1:3
+  content[[3L]][[4L]] <- numeric()
+  content[[4L]][[3L]] <- cbind(replace(content[[4L]][[3L]], 1L, NA))
+  saveRDS(c(content, "extra"), file("cg2"))
+  expect_warning(read <- read_models(folder), "1 of 6", class = "epiprism_models")
+  expect_identical(read$fits$status[1:5], c("unusable", "malformed", "unusable", "ok", "ok"))
+  expect_identical(read$fits$n_snps[4:5], c(11L, 12L))
+  result <- quietly(mwas(read, study$gwas, study$panel))
+  expect_match(result$status[1L], "^unreadable")
+  expect_identical(result$status[-1L], rep("ok", 5L))
+  expect_error(read_models(file("cg1")), class = "epiprism_models")
+})
+
+test_that("FUSION's files are read as data, and top1 keeps one SNP", {
+  folder <- withr::local_tempdir()
+  held <- new.env()
+  held$snps <- with(
+    study$variants[1:3, ], data.frame(chromosome, id, 0, position, effect_allele, other_allele)
+  )
+  held$wgt.matrix <- cbind(top1 = c(3, -25, 4), enet = c(0.1, NA, 0.2))
+  held$cv.performance <- rbind(rsq = c(top1 = 0.1, enet = 0.2), pval = c(1e-9, 1e-3))
+  save(list = ls(held), envir = held, file = file.path(folder, "A.wgt.RDat"))
+  delayedAssign("snps", Sys.setenv(EPIPRISM_RAN = "yes"), baseenv(), held)
+  save(list = ls(held), envir = held, file = file.path(folder, "B.wgt.RDat"), eval.promises = FALSE)
+  index <- text_file(
+    "WGT ID CHR P0 P1", "A.wgt.RDat A 1 5 9", "B.wgt.RDat B 1 7 9", ending = ".pos"
+  )
+  expect_warning(read <- read_models(index, weights_dir = folder), class = "epiprism_models")
+  expect_identical(Sys.getenv("EPIPRISM_RAN"), "")
+  expect_false(exists("wgt.matrix", globalenv()))
+  expect_identical(coef(read)$weight, c(-25, 0.1, 0.2))
+  expect_identical(read$fits$method[best_fits(read)], c("top1", NA))
+  expect_identical(read$cpgs$position, c(5L, 7L))
+})
+
+test_that("PredictDB's weights are read per allele", {
+  skip_if_not_installed("RSQLite")
+  path <- tempfile(fileext = ".db")
+  database <- DBI::dbConnect(RSQLite::SQLite(), path)
+  DBI::dbWriteTable(database, "weights", data.frame(
+    rsid = c("rs1", "rs2", "rs3"), gene = c("B", "A", "B"), weight = c(12, 1, 2), ref_allele = "G",
+    eff_allele = "T", varID = paste0("chr3_", 1:3, "_G_T_b37")
+  ))
+  expect_error(read_models(path), "extra", class = "epiprism_damaged")
+  DBI::dbWriteTable(database, "extra", data.frame(gene = c("A", "B"), pred.perf.R2 = c(0.1, 0.2)))
+  DBI::dbDisconnect(database)
+  read <- read_models(path)
+  expect_true(read$per_allele && all(read$fits$satisfactory))
+  expect_identical(as.list(coef(read)[c("CpG", "position", "weight")]), list(
+    CpG = c("A", "B", "B"), position = c(2L, 1L, 3L), weight = c(1, 12, 2)
+  ))
+})
