@@ -91,7 +91,7 @@ sums_are_constant <- function(fractions) {
 adjust_for_cells <- function(x, fractions, threads = NULL) {
   once_per_kind({
     fractions <- as_fractions(fractions)
-    data <- as_methylation(x)
+    data <- as_methylation(x, threads = threads)
     fractions <- align_samples(fractions, data, "fractions")
     known <- is.finite(rowSums(fractions))
     design <- cbind(1, fractions[known, independent_types(fractions), drop = FALSE])

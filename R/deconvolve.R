@@ -89,7 +89,7 @@ sum_constraints <- c("inequality", "equality")
 
 fit_to_panel <- function(x, arg, reference, estimator, scale, positions, threads) {
   once_per_kind({
-    data <- as_methylation(x, arg, scale, rownames(reference$centroids), positions)
+    data <- as_methylation(x, arg, scale, rownames(reference$centroids), positions, threads)
     fit <- fit_fractions(data, reference, estimator, threads, positions)
     c(fit, list(was_table = isTRUE(data$was_table)))
   })

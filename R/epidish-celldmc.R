@@ -65,7 +65,7 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
   }
   threads <- resolve_threads(threads)
   once_per_kind({
-    data <- as_methylation(beta.m, "beta.m")
+    data <- as_methylation(beta.m, "beta.m", threads = threads)
     model <- interaction_model(data, pheno.v, frac.m, cov.mod)
     tests <- test_cell_types(data, model, clip, threads)
     report_untested(tests$p, data$probes)

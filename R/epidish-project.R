@@ -52,7 +52,7 @@ project <- function(x, panel, contrast, estimator, scale, positions, threads) {
   once_per_kind({
     reference <- as_reference(panel, "coefWBC")
     if (!is.null(contrast)) reference <- apply_contrast(reference, contrast)
-    data <- as_methylation(x, "Y", scale, rownames(reference$centroids), positions)
+    data <- as_methylation(x, "Y", scale, rownames(reference$centroids), positions, threads)
     if (is.null(data$probes) || is.null(rownames(reference$centroids))) {
       if (data$n_probes != nrow(reference$centroids)) {
         abort(

@@ -72,7 +72,7 @@ hepidish <- function(beta.m, ref1.m, ref2.m, h.CT.idx, method = c("RPC", "CBS", 
     fine <- as_reference(ref2.m, "ref2.m")
     split <- split_column(h.CT.idx, broad$centroids)
     probes <- union(rownames(broad$centroids), rownames(fine$centroids))
-    data <- as_methylation(beta.m, "beta.m", scale, probes, positions)
+    data <- as_methylation(beta.m, "beta.m", scale, probes, positions, threads)
     first <- fit_fractions(data, broad, estimator, threads, positions)$fractions
     share <- first[, split]
     second <- fit_fractions(data, fine, estimator, threads, positions, share)$fractions

@@ -59,13 +59,15 @@ read_block <- function(data, rows, collect) {
   if (!is.function(data$values) && !needs_conversion(data)) data$values else read_rows(data, rows)
 }
 
-# The same blocks, for a Rust routine to pull with `for_each_block`.
-block_reader <- function(data) {
+# The same blocks, for a Rust routine to pull with `for_each_block`. Reading a block takes longer
+# than computing on it, so `report`, from progress_reporter(), is told of each.
+block_reader <- function(data, report = NULL) {
   blocks <- block_rows(data)
   function(number) {
     if (number > length(blocks)) {
       return(NULL)
     }
+    if (length(blocks) > 1L && !is.null(report)) report(number - 1L, length(blocks))
     tryCatch(read_block(data, blocks[[number]], collect = number > 1L), error = function(cause) {
       text <- sprintf("Cannot read `%s`: %s", data$arg, conditionMessage(cause))
       structure(text, class = "epiprism_unreadable")

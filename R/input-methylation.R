@@ -11,10 +11,11 @@
 scales <- c("auto", "beta", "m", "percent")
 
 # `probes`, where given, are the only IDs that the caller needs, so a file may skip the others.
-as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL) {
+as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL,
+                           threads = NULL) {
   scale <- check_choice(scale, scales, "scale")
   x <- resolved(x)
-  if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions)
+  if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
   data <- if (isS4(x)) {
     from_container(x, arg)
   } else if (is.data.frame(x)) {

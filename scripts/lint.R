@@ -13,4 +13,14 @@ files <- list.files(folders, "\\.(R|Rmd)$", recursive = TRUE, full.names = TRUE)
 lints <- parallel::mclapply(files, lintr::lint, mc.cores = 2L)
 for (found in lints[lengths(lints) > 0L]) print(found)
 cat(sum(lengths(lints)), "lints in", length(files), "R files\n")
-quit(status = any(lengths(lints) > 0L))
+
+# A namespace is flat, so a second definition of a name would silently replace the first.
+defined <- unlist(lapply(c(Sys.glob("R/*.R"), Sys.glob("tests/testthat/helper-*.R")), function(file) {
+  assignments <- Filter(
+    function(call) is.call(call) && identical(call[[1L]], quote(`<-`)), parse(file)
+  )
+  vapply(assignments, function(call) deparse1(call[[2L]]), "")
+}))
+twice <- unique(defined[duplicated(defined)])
+if (length(twice) > 0L) cat("Defined twice:", twice, "\n")
+quit(status = any(lengths(lints) > 0L) || length(twice) > 0L)
