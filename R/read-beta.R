@@ -72,14 +72,13 @@ read_beta <- function(path, probes = NULL, detection_p = NULL, offset = 100, enc
 
 # `sites`, where given, keeps the rows named by those positions in place of the rows of `probes`.
 read_table_values <- function(file, plan, probes, offset = 100, threads = NULL, sites = NULL) {
-  read <- rust(.Call(
-    wrap__read_values, file,
-    list(plan$id, plan$values, as.integer(plan$unmethylated), as.integer(plan$detection)),
+  columns <- lapply(list(plan$id, plan$values, plan$unmethylated, plan$detection), as.integer)
+  values <- rust(.Call(
+    wrap__read_values, file, c(columns, list(plan$names)),
     offset, plan$threshold %||% 1, if (!plan$transposed) sites %||% probes, plan$transposed,
     runtime(threads, "Reading")
   ))
-  ids <- if (length(plan$id) > 0L) read$ids
-  if (length(read$ids) == 0L && is.null(sites)) {
+  if (length(values) == 0L && is.null(sites)) {
     abort_none_found(
       probes, sprintf("'%s'", file$paths), plan$examples,
       if (look_like_positions(plan$examples)) positions_advice else array_advice
@@ -91,10 +90,6 @@ read_table_values <- function(file, plan, probes, offset = 100, threads = NULL, 
       file$paths, format(offset)
     )
   }
-  # Taken out of the list, the matrix has one owner, so naming it does not copy it.
-  values <- read$values
-  read$values <- NULL
-  dimnames(values) <- if (plan$transposed) list(plan$names, ids) else list(ids, plan$names)
   if (plan$transposed) values else without_totals(values, file)
 }
 

@@ -78,6 +78,12 @@ test_that("a large file reads the same on any threads, and damage anywhere stops
   expect_equal(quietly(read_beta(file_of(lines_of(t(large))))), large, tolerance = 1e-15)
 })
 
+test_that("a whole table is held only once", {
+  header <- paste(c("ID", 1:500), collapse = ",S")
+  path <- file_of(c(header, paste0("cg", 1:2000, strrep(",0.5", 500))))
+  expect_lt(heap_growth(read_beta(path)), 1.5 * 8e6 / 2^20)
+})
+
 test_that("a plain ID keeps its suffixed rows, and the reverse", {
   rownames(beta) <- c("cg1_TC21", "cg1_TC22", "cg2", "cg3_BC11", "cg3_BC12", "cg11")
   for (path in c(file_of(lines_of(beta)), file_of(lines_of(t(beta))))) {

@@ -3,7 +3,8 @@
 use epiprism_core::io::{Input, Table, Texts, Wanted};
 use epiprism_core::{Error, Result};
 use extendr_api::prelude::{CanBeNA, Robj, Strings, extendr_module};
-use extendr_api::{Conversions, List, Rinternals};
+use extendr_api::symbol::dimnames_symbol;
+use extendr_api::{Attributes, Conversions, List, Rinternals};
 
 use crate::sexp::{Text, texts};
 
@@ -52,6 +53,13 @@ fn collect_strings<T: AsRef<str>>(values: impl Iterator<Item = T>) -> Robj {
     let mut texts = Texts::default();
     values.for_each(|value| texts.push(value.as_ref()));
     strings(&texts)
+}
+
+/// Naming a large matrix in R would copy it.
+fn with_names(mut matrix: Robj, rows: Robj, columns: Robj) -> Result<Robj> {
+    let names = List::from_values([rows, columns]);
+    matrix.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
+    Ok(matrix)
 }
 
 fn missing() -> f64 {

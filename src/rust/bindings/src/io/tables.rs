@@ -8,7 +8,9 @@ use extendr_api::{List, Rinternals, Robj, extendr, extendr_module, list};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 
 use super::sequencing::sites;
-use super::{collect_strings, inputs, missing, open, parts, seconds, strings, wanted_ids};
+use super::{
+    collect_strings, inputs, missing, open, parts, seconds, strings, wanted_ids, with_names,
+};
 use crate::convert::{indices, into_matrix};
 use crate::reply::reply;
 use crate::runtime::Runtime;
@@ -75,7 +77,7 @@ fn peek_table(file: Robj) -> Robj {
     })
 }
 
-/// `list(values, ids)`. `columns` is `list(id, values, unmethylated, detection)`. `keep` is
+/// A named matrix. `columns` is `list(id, values, unmethylated, detection, names)`. `keep` is
 /// `NULL`, IDs, or `list(chromosome, position)`. With `transposed`, the file's rows become columns.
 #[extendr]
 fn read_values(
@@ -115,8 +117,12 @@ fn read_values(
         };
         let mut ids = Texts::default();
         blocks.iter().for_each(|block| ids.append(&block.ids));
-        let (height, width) = if transposed { (width, rows) } else { (rows, width) };
-        Ok(list!(values = into_matrix(output, height, width)?, ids = strings(&ids)))
+        let ids = if plan.id.is_empty() { Robj::from(()) } else { strings(&ids) };
+        if transposed {
+            with_names(into_matrix(output, width, rows)?, columns[4].clone(), ids)
+        } else {
+            with_names(into_matrix(output, rows, width)?, ids, columns[4].clone())
+        }
     })
 }
 
