@@ -15,12 +15,11 @@ for (found in lints[lengths(lints) > 0L]) print(found)
 cat(sum(lengths(lints)), "lints in", length(files), "R files\n")
 
 # A namespace is flat, so a second definition of a name would silently replace the first.
-defined <- unlist(lapply(c(Sys.glob("R/*.R"), Sys.glob("tests/testthat/helper-*.R")), function(file) {
-  assignments <- Filter(
-    function(call) is.call(call) && identical(call[[1L]], quote(`<-`)), parse(file)
-  )
-  vapply(assignments, function(call) deparse1(call[[2L]]), "")
-}))
+names_defined <- function(file) {
+  is_assignment <- function(call) is.call(call) && identical(call[[1L]], quote(`<-`))
+  vapply(Filter(is_assignment, parse(file)), function(call) deparse1(call[[2L]]), "")
+}
+defined <- unlist(lapply(Sys.glob(c("R/*.R", "tests/testthat/helper-*.R")), names_defined))
 twice <- unique(defined[duplicated(defined)])
 if (length(twice) > 0L) cat("Defined twice:", twice, "\n")
 quit(status = any(lengths(lints) > 0L) || length(twice) > 0L)
