@@ -1,5 +1,6 @@
 # Sorted cells, ready for the engine. They are a list:
-#   data      From as_methylation(). It is never subset or copied.
+#   data      From as_methylation(). It is never subset or copied. If its IDs have suffixes, it gains
+#             `averaged`: the `rows` that stand for replicate probes, and their `means`.
 #   labels    The type of each sample; NA for a sample that is set aside.
 #   types     The types that get markers and a column. Other labels count among "the rest".
 #   skipped   The rows to leave out, in order.
@@ -103,12 +104,23 @@ note_other_types <- function(cells) {
   }
 }
 
-# Some rows of the data, for all samples, as a matrix named by probe.
+# Some rows of the data, for all samples, as a matrix named by probe, or by site.
 probe_values <- function(data, rows, threads = 1L) {
   if (length(rows) == 0L) {
     return(matrix(0, 0L, data$n_samples))
   }
-  take_markers(data, list(rows = rows, markers = seq_along(rows)), data$probes[rows], threads)
+  ids <- if (is.null(data$averaged)) data$probes[rows] else probe_sites(data$probes[rows])
+  values <- take_markers(data, list(rows = rows, markers = seq_along(rows)), ids, threads)
+  place <- match(rows, data$averaged$rows, 0L)
+  if (any(place > 0L)) values[place > 0L, ] <- data$averaged$means[place, ]
+  values
+}
+
+# The same by the names that probe_values() gives.
+values_named <- function(cells, ids, threads = 1L) {
+  skipped <- setdiff(cells$skipped, cells$data$averaged$rows)
+  matched <- match_probes(ids, replace(cells$data$probes, skipped, ""))
+  probe_values(cells$data, matched$rows, threads)
 }
 
 type_centres <- function(values, cells, centre = "mean") {

@@ -33,9 +33,13 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   size <- vapply(rankings, `[[`, 0, "size")
   longest <- order(-size)[!duplicated(kind[order(-size)])]
   reader <- reporting_reader(cells$data, environment())
+  table <- list(
+    skipped = cells$skipped, size = as.double(cells$data$n_probes),
+    heads = as.integer(cells$data$averaged$rows)
+  )
   found <- rust(.Call(
-    wrap__rank_probes, reader, design, unname(rankings[longest]), test,
-    cells$skipped, runtime(threads, "Ranking probes")
+    wrap__rank_probes, reader, design, unname(rankings[longest]), test, table,
+    runtime(threads, "Ranking probes")
   ))
   report_incomplete(found, cells$data$arg)
   found$rows <- Map(function(size, lists) {
@@ -47,13 +51,14 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
 }
 
 # Each block of a table on disk is too quick for Rust to report on, so the blocks are counted here.
+# The means of replicate probes follow as a last block.
 reporting_reader <- function(data, frame) {
   read <- block_reader(data)
   blocks <- length(block_rows(data))
   report <- progress_reporter("Reading probes", frame)
   function(number) {
     if (blocks > 1L) report(number - 1L, blocks)
-    read(number)
+    if (number == blocks + 1L) data$averaged$means else read(number)
   }
 }
 

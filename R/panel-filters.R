@@ -4,12 +4,8 @@ detection_limit <- 0.05
 
 filter_probes <- function(cells, options) {
   probes <- cells$data$probes
-  sites <- if (cells$ids$suffixed > 0L) probe_sites(probes)
-  # Where only one side has EPICv2 suffixes, the site decides.
-  listed <- function(ids) {
-    found <- probes %in% union_with_sites(ids)
-    if (is.null(sites)) found else found | sites %in% ids
-  }
+  suffixed <- cells$ids$suffixed > 0L
+  listed <- probe_lister(probes, if (suffixed) probe_sites(probes))
   if (options$cpg_only) cells <- skip_rows(cells, cells$ids$non_cpg, "not a CpG")
   if (!is.null(options$array)) {
     arrays <- options$array
@@ -29,7 +25,16 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, undetected_rows(options$detection_p, cells$data), "not detected")
   }
   report_filters(cells)
-  if (is.null(sites)) cells else merge_replicates(cells, sites)
+  if (suffixed) merge_replicates(cells) else cells
+}
+
+# A function that says which `probes` are among some IDs. Where only one side has EPICv2 suffixes,
+# the site decides. `sites` are slow to make, and are not evaluated until a filter needs them.
+probe_lister <- function(probes, sites) {
+  function(ids) {
+    found <- probes %in% union_with_sites(ids)
+    if (is.null(sites)) found else found | sites %in% ids
+  }
 }
 
 union_with_sites <- function(ids) {
@@ -40,7 +45,9 @@ union_with_sites <- function(ids) {
 report_filters <- function(cells) {
   reported <- names(cells$removed) %in% c("no ID", "repeated ID")
   removed <- cells$removed[cells$removed > 0L & !reported]
-  if (length(removed) == 0L) {
+  # Every array has a few CpH and SNP probes, so losing those alone is no news.
+  routine <- all(names(removed) == "not a CpG") && sum(removed) <= 0.02 * cells$data$n_probes
+  if (routine) {
     return(invisible())
   }
   left <- cells$data$n_probes - length(cells$skipped)
@@ -131,30 +138,23 @@ undetected_rows <- function(detection_p, data) {
   which(place %in% failed)
 }
 
-# Names rows by their site. The first probe of a site takes the mean of its replicates, and the
-# others are skipped.
-merge_replicates <- function(cells, sites) {
+# The first probe of a site stands for the mean of its replicates, and the others are skipped.
+merge_replicates <- function(cells) {
   data <- cells$data
-  first <- match(sites, replace(sites, cells$skipped, NA))
-  first[cells$skipped] <- NA
-  later <- which(first != seq_along(first))
-  heads <- sort(unique(first[later]))
+  found <- rust(.Call(wrap__find_replicates, data$probes, cells$skipped))
+  heads <- sort(unique(found$first))
   note(
     "suffix", "Set aside the EPICv2 or MSA suffixes of %s in `%s`; %s had replicates, averaged.",
     count_of(cells$ids$suffixed, "probe"), data$arg, count_of(length(heads), "site")
   )
-  cells$data$probes <- replace(sites, cells$skipped, data$probes[cells$skipped])
-  if (length(later) == 0L) {
+  cells$data$averaged <- list(rows = heads)
+  if (length(heads) == 0L) {
     return(cells)
   }
-  rows <- c(heads, later)[order(first[c(heads, later)])]
-  means <- take_markers(data, list(rows = rows, markers = match(first[rows], heads)), NULL, 1L)
-  cells$data$values <- function(rows) {
-    block <- take_markers(data, list(rows = rows, markers = seq_along(rows)), NULL, 1L)
-    place <- match(rows, heads, 0L)
-    block[place > 0L, ] <- means[place, ]
-    block
-  }
-  if (needs_conversion(data)) cells$data$scale <- "beta"
-  skip_rows(cells, later, "replicate")
+  site <- match(c(heads, found$first), heads)
+  matched <- list(rows = c(heads, found$later)[order(site)], markers = sort(site))
+  cells$data$averaged <- list(rows = heads, means = take_markers(data, matched, NULL, 1L))
+  cells <- skip_rows(cells, found$later, "replicate")
+  cells$skipped <- sort(c(cells$skipped, heads))
+  cells
 }

@@ -106,7 +106,7 @@ estimates_by_fold <- function(cells, build, judging) {
     if (all(vapply(panels, has_failed, NA))) {
       return(panels)
     }
-    values <- hushed(marker_values(cells$data, probes_of(panels), "the panels"))$values
+    values <- values_named(cells, probes_of(panels), judging$threads)
     mixed <- mix_samples(values, only(held[[k]]), judging$computed, noise = 0)
     colnames(mixed$beta) <- paste0("fold", k, "_", colnames(mixed$beta))
     types <- intersect(cells$types, colnames(mixed$fractions))

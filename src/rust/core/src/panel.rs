@@ -15,6 +15,6 @@ mod significance;
 
 pub use adjustment::{Adjustment, Test};
 pub use contrast::Design;
-pub use scan::{Census, Scan};
+pub use scan::{Census, Scan, StandIns};
 pub use scores::{SCORES, score_probes};
 pub use shortlist::{Direction, Request, Statistic};

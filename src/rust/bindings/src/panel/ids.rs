@@ -1,35 +1,60 @@
 //! One look at all the row names of the sorted cells.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::hash::Hash;
 
 use epiprism_core::probe::site;
 use extendr_api::{Robj, extendr, extendr_module, list};
 
-use crate::convert::from_indices;
+use crate::convert::{from_indices, indices};
 use crate::reply::reply;
 use crate::sexp::{Text, texts};
 
-/// The rows whose name an earlier row has. Names are compared by address. A bit table finds the few
-/// that might repeat, several times faster than a hash table of them all would.
-fn repeated_rows(ids: &[Text]) -> Vec<usize> {
-    let words = (ids.len() / 4).next_power_of_two();
-    let place = |id: &Text| {
-        let hash = (id.address() as u64 >> 3).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        ((hash >> 32) as usize & (words - 1), 1u64 << (hash >> 58) | 1 << (hash >> 26 & 63))
-    };
-    let (mut seen, mut again) = (vec![0u64; words], vec![0u64; words]);
-    for (word, bits) in ids.iter().map(place) {
-        if seen[word] & bits == bits {
-            again[word] |= bits;
+/// Each row whose `key` an earlier row has, after the first such row. Equal keys have equal `words`;
+/// a row with no key is passed over. A bit table of the words finds the few rows that might repeat,
+/// several times faster than a hash table of them all would.
+fn repeats<Key: Hash + Eq>(
+    words: impl ExactSizeIterator<Item = u64> + Clone,
+    key: impl Fn(usize) -> Option<Key>,
+) -> (Vec<usize>, Vec<usize>) {
+    let slots = (words.len() / 4).next_power_of_two();
+    let places = words.map(|word| {
+        let hash = word.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        ((hash >> 32) as usize & (slots - 1), 1u64 << (hash >> 58) | 1 << (hash >> 26 & 63))
+    });
+    let (mut seen, mut again) = (vec![0u64; slots], vec![0u64; slots]);
+    for (slot, bits) in places.clone() {
+        if seen[slot] & bits == bits {
+            again[slot] |= bits;
         }
-        seen[word] |= bits;
+        seen[slot] |= bits;
     }
-    let mut met = HashSet::new();
-    let repeats = |&row: &usize| {
-        let (word, bits) = place(&ids[row]);
-        again[word] & bits == bits && !met.insert(ids[row].address())
-    };
-    (0..ids.len()).filter(repeats).collect()
+    let mut met = HashMap::new();
+    let suspects = places.enumerate().filter(|&(_, (slot, bits))| again[slot] & bits == bits);
+    suspects
+        .filter_map(|(row, _)| Some((*met.entry(key(row)?).or_insert(row), row)))
+        .filter(|(first, row)| first != row)
+        .unzip()
+}
+
+/// Names are compared by address.
+fn repeated_rows(ids: &[Text]) -> Vec<usize> {
+    repeats(ids.iter().map(|id| id.address() as u64 >> 3), |row| Some(ids[row].address())).1
+}
+
+/// The `later` rows that measure the same site as an earlier one, and the `first` row of each. The
+/// `skipped` rows, in increasing order, take no part.
+#[extendr]
+fn find_replicates(ids: Robj, skipped: Robj) -> Robj {
+    reply(|| {
+        let (ids, skipped) = (texts(&ids)?, indices(&skipped)?);
+        let site_of = |row: usize| site(ids[row].bytes()).unwrap_or(ids[row].bytes());
+        let mix = |word: u64, &byte: &u8| word.wrapping_mul(131).wrapping_add(byte.into());
+        let words: Vec<_> = (0..ids.len()).map(|row| site_of(row).iter().fold(0, mix)).collect();
+        let key = |row| skipped.binary_search(&row).is_err().then(|| site_of(row));
+        let (first, later) = repeats(words.iter().copied(), key);
+        Ok(list!(first = from_indices(first), later = from_indices(later)))
+    })
 }
 
 /// The rows that are `repeated`, `unnamed` or `non_cpg` (CpH and SNP probes), how many IDs are
@@ -61,5 +86,6 @@ fn survey_ids(ids: Robj) -> Robj {
 
 extendr_module! {
     mod ids;
+    fn find_replicates;
     fn survey_ids;
 }

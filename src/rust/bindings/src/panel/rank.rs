@@ -1,7 +1,7 @@
 //! Ranking and scoring probes.
 
 use epiprism_core::panel::{
-    self, Adjustment, Design, Direction, Request, SCORES, Scan, Statistic, Test,
+    self, Adjustment, Design, Direction, Request, SCORES, Scan, StandIns, Statistic, Test,
 };
 use epiprism_core::{Columns, Error, Result};
 use extendr_api::{Conversions, List, Operators, Robj, extendr, extendr_module, list};
@@ -71,21 +71,25 @@ fn seconds_for(block: &Columns, design: &Design) -> f64 {
 }
 
 /// `rows`, the ranked rows by request and type, with the counts of `Census` and of the `passes`.
+/// `table` has the rows that are `skipped`, its `size`, and the `heads` that further rows stand for.
 #[extendr]
 fn rank_probes(
     reader: Robj,
     design: Robj,
     requests: List,
     test: Robj,
-    skipped: Robj,
+    table: Robj,
     runtime: Robj,
 ) -> Robj {
     reply(|| {
-        let (design, skipped) = (design_from(&design)?, indices(&skipped)?);
+        let design = design_from(&design)?;
+        let rows_in = |name| field(&table, name, |rows| indices(rows).ok());
+        let (skipped, heads) = (rows_in("skipped")?, rows_in("heads")?);
+        let first = field(&table, "size", Robj::as_real)? as usize;
         let requests: Vec<_> =
             requests.values().map(|r| request_from(&r)).collect::<Result<_>>()?;
         let runtime = Runtime::new(&runtime)?;
-        let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped);
+        let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped).with_stand_ins(StandIns { first, rows: &heads });
         let mut passes = 0;
         while passes == 0 || !scan.finish_pass() {
             for_each_block(&reader, |block, first_row| {

@@ -28,6 +28,21 @@ pub struct Census {
     pub infinite: usize,
 }
 
+/// Rows appended to the table, from row `first` on, that are ranked in the places of earlier `rows`.
+/// So a few rows can be given other values with no copy of the table.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct StandIns<'a> {
+    pub first: usize,
+    pub rows: &'a [usize],
+}
+
+impl StandIns<'_> {
+    #[inline(always)]
+    fn place(&self, row: usize) -> usize {
+        row.checked_sub(self.first).and_then(|i| self.rows.get(i)).copied().unwrap_or(row)
+    }
+}
+
 /// What one thread has found for one type.
 struct Findings {
     /// One for each request.
@@ -49,6 +64,7 @@ pub struct Scan<'a> {
     test: Test,
     /// The rows to leave out, in increasing order.
     skipped: &'a [usize],
+    stand_ins: StandIns<'a>,
     grid: Grid,
     /// No smaller |t| is significant, even before adjustment.
     least_t: f64,
@@ -69,6 +85,7 @@ impl<'a> Scan<'a> {
             requests,
             test,
             skipped: skip,
+            stand_ins: StandIns::default(),
             least_t: grid.least_t(test.level),
             grid,
             brackets: Vec::new(),
@@ -76,6 +93,11 @@ impl<'a> Scan<'a> {
             chosen: vec![vec![Vec::new(); design.targets()]; requests.len()],
             census: Census::default(),
         }
+    }
+
+    /// The rows that they stand for must be among those skipped.
+    pub fn with_stand_ins(self, stand_ins: StandIns<'a>) -> Self {
+        Self { stand_ins, ..self }
     }
 
     fn first_pass(&self) -> bool {
@@ -220,7 +242,7 @@ impl<'a> Scan<'a> {
                     }
                 }
                 list.contenders(&scores, at);
-                at.iter().for_each(|&i| list.offer(candidate(contrast, scores[i], start, i)));
+                at.iter().for_each(|&i| list.offer(self.candidate(contrast, scores[i], start, i)));
             }
         }
     }
@@ -252,7 +274,7 @@ impl<'a> Scan<'a> {
                 }
                 list.contenders(&scores, at);
                 for &i in at.iter() {
-                    let candidate = candidate(contrast, scores[i], start, i);
+                    let candidate = self.candidate(contrast, scores[i], start, i);
                     match verdicts[i] {
                         Verdict::Passes => list.offer(candidate),
                         _ => list.offer_doubtful(candidate),
@@ -261,11 +283,12 @@ impl<'a> Scan<'a> {
             }
         }
     }
-}
 
-#[inline(always)]
-fn candidate(contrast: &Contrast, score: f64, start: usize, i: usize) -> Candidate {
-    Candidate { score, row: start + i, t: contrast.t[i], df: contrast.df[i] }
+    #[inline(always)]
+    fn candidate(&self, contrast: &Contrast, score: f64, start: usize, i: usize) -> Candidate {
+        let row = self.stand_ins.place(start + i);
+        Candidate { score, row, t: contrast.t[i], df: contrast.df[i] }
+    }
 }
 
 #[pulp::with_simd(visit_rows = pulp::Arch::new())]
@@ -296,7 +319,8 @@ fn visit_rows_with<S: Simd>(
                 let scores = tile.variance_ratio().map(|f| if f > 0.0 { f } else { f64::NAN });
                 list.contenders(&scores, places);
                 for &i in places.iter() {
-                    list.offer(Candidate { score: scores[i], row: start + i, t: 0.0, df: 0.0 });
+                    let row = scan.stand_ins.place(start + i);
+                    list.offer(Candidate { score: scores[i], row, t: 0.0, df: 0.0 });
                 }
             }
         }
