@@ -15,12 +15,15 @@ marker_correlation <- 0.03
 
 #' Intervals for cell fractions
 #'
-#' Normal intervals, cut to \[0, 1\], for the fractions of any method.
+#' Student's t intervals, cut to \[0, 1\], for the fractions of any method.
 #'
 #' Their variance has two parts. One is the noise of single markers, from each sample's residuals.
 #' The other, usually larger, is that the sample's cells are not the panel's donors. A panel from
 #' [build_panel()] measures this by holding its own donors out. Any other panel cannot, so its
-#' markers' errors are taken to have a correlation of 0.03, a figure chosen on the data below.
+#' markers' errors are taken to have a correlation of 0.03, a figure chosen on the data below. The
+#' same goes for a sample's share of the types that had one donor. The degrees of freedom are those
+#' of the sample's markers or of the panel's donors, whichever are fewer.
+#'
 #' Neither part covers a cell type that the panel lacks.
 #'
 #' @section Coverage:
@@ -29,13 +32,13 @@ marker_correlation <- 0.03
 #'
 #' | Data | weighted | rpc | cp | svr |
 #' |---|--:|--:|--:|--:|
-#' | Houseman | 93 (88) | 93 (100) | 95 (100) | 95 (100) |
-#' | Salas | 94 (96) | 95 (98) | 93 (98) | 95 (98) |
-#' | Guintivano | 92 (69) | 92 (79) | 95 (81) | 92 (80) |
-#' | Maie | 94 (84) | 96 (98) | 96 (97) | 96 (98) |
+#' | Houseman | 93 (90) | 95 (100) | 98 (100) | 95 (100) |
+#' | Salas | 96 (96) | 97 (98) | 96 (98) | 97 (98) |
+#' | Guintivano | 94 (70) | 93 (80) | 96 (81) | 93 (81) |
+#' | Maie | 94 (85) | 96 (98) | 96 (97) | 96 (98) |
 #'
-#' With a built panel, swapping the donors' roles gave 91 to 97 for `"weighted"`, and a simulated
-#' change of batch 89 to 91.
+#' With a built panel, swapping the donors' roles gave 92 to 98 for `"weighted"`, and a simulated
+#' change of batch 89 to 93. With about three donors of a type, much depends on who they are.
 #'
 #' @param object A result of [deconvolve()].
 #' @param parm The cell types, by name or number. All by default.
@@ -55,7 +58,7 @@ confint.epiprism_fractions <- function(object, parm, level = 0.95, ...) {
   level <- check_number(level, "level", 0, 1, open = TRUE)
   fractions <- as.matrix(object)
   types <- if (missing(parm)) seq_len(ncol(fractions)) else chosen_types(parm, fractions)
-  margin <- stats::qnorm((1 + level) / 2) * sqrt(fraction_variances(object))
+  margin <- stats::qt((1 + level) / 2, variance_df(object)) * sqrt(fraction_variances(object))
   limits <- pmin(pmax(c(fractions - margin, fractions + margin), 0), 1)
   tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
   names <- list(rownames(fractions), colnames(fractions), tails)
@@ -73,6 +76,15 @@ chosen_types <- function(parm, fractions) {
   types
 }
 
+# For each sample, the markers beyond the fractions and the offset.
+residual_df <- function(fit) pmax(fit$quality$markers - ncol(fit$fractions) - 1, 1)
+
+# A variance is known no better than its scarcest source allows: the markers, or the donors.
+variance_df <- function(fit) {
+  donors <- fit$uncertainty$donor_types
+  pmin(residual_df(fit), if (is.null(donors)) Inf else sum(duplicated(donors)))
+}
+
 fraction_variances <- function(fit) {
   known <- fit$uncertainty
   fractions <- fit$fractions
@@ -81,11 +93,14 @@ fraction_variances <- function(fit) {
   rank <- seq_len(design$rank)
   unit <- chol2inv(qr.R(design)[rank, rank])[types, types]
   markers <- fit$quality$markers
-  noise <- known$noise^2 * nrow(known$centroids) / markers * normalised_variance(unit, fractions)
+  noise <- known$noise^2 * nrow(known$centroids) / residual_df(fit) *
+    normalised_variance(unit, fractions)
+  unreplicated <- rowSums(fractions[, !types %in% known$donor_types, drop = FALSE])
+  noise <- noise * (1 + unreplicated * marker_correlation * (markers - 1))
   if (is.null(known$donor_errors)) {
-    return(noise * (1 + marker_correlation * (markers - 1)))
+    return(noise)
   }
-  # A type with one donor is taken to be as troublesome as the average donor.
+  # A type with one donor is also taken to be as troublesome as the average donor.
   by_type <- lapply(types, function(type) {
     own <- known$donor_types == type
     errors <- known$donor_errors[, own | !any(own), drop = FALSE]

@@ -19,13 +19,16 @@
 An array of samples by cell types by 2: the lower and the upper limit.
 }
 \description{
-Normal intervals, cut to [0, 1], for the fractions of any method.
+Student's t intervals, cut to [0, 1], for the fractions of any method.
 }
 \details{
 Their variance has two parts. One is the noise of single markers, from each sample's residuals.
 The other, usually larger, is that the sample's cells are not the panel's donors. A panel from
 \code{\link[=build_panel]{build_panel()}} measures this by holding its own donors out. Any other panel cannot, so its
-markers' errors are taken to have a correlation of 0.03, a figure chosen on the data below.
+markers' errors are taken to have a correlation of 0.03, a figure chosen on the data below. The
+same goes for a sample's share of the types that had one donor. The degrees of freedom are those
+of the sample's markers or of the panel's donors, whichever are fewer.
+
 Neither part covers a cell type that the panel lacks.
 }
 \section{Coverage}{
@@ -33,15 +36,15 @@ Neither part covers a cell type that the panel lacks.
 The percentage of true fractions inside their 95\% intervals, pooled over cell types, on the data
 of \link{weighted-method}. In brackets: with the panel as a plain matrix.\tabular{lrrrr}{
    Data \tab weighted \tab rpc \tab cp \tab svr \cr
-   Houseman \tab 93 (88) \tab 93 (100) \tab 95 (100) \tab 95 (100) \cr
-   Salas \tab 94 (96) \tab 95 (98) \tab 93 (98) \tab 95 (98) \cr
-   Guintivano \tab 92 (69) \tab 92 (79) \tab 95 (81) \tab 92 (80) \cr
-   Maie \tab 94 (84) \tab 96 (98) \tab 96 (97) \tab 96 (98) \cr
+   Houseman \tab 93 (90) \tab 95 (100) \tab 98 (100) \tab 95 (100) \cr
+   Salas \tab 96 (96) \tab 97 (98) \tab 96 (98) \tab 97 (98) \cr
+   Guintivano \tab 94 (70) \tab 93 (80) \tab 96 (81) \tab 93 (81) \cr
+   Maie \tab 94 (85) \tab 96 (98) \tab 96 (97) \tab 96 (98) \cr
 }
 
 
-With a built panel, swapping the donors' roles gave 91 to 97 for \code{"weighted"}, and a simulated
-change of batch 89 to 91.
+With a built panel, swapping the donors' roles gave 92 to 98 for \code{"weighted"}, and a simulated
+change of batch 89 to 93. With about three donors of a type, much depends on who they are.
 }
 
 \examples{

@@ -97,6 +97,18 @@ test_that("intervals have their shape, widen with the level, and cover unseen do
   expect_identical(is.na(confint(failed)[, 1L, 1L]), c(FALSE, TRUE))
 })
 
+test_that("intervals hold with few markers, and with few donors", {
+  covered <- function(beta, panel) {
+    limits <- confint(quietly(deconvolve(beta, panel)))
+    mean(limits[, , 1L] <= mixed$fractions & mixed$fractions <= limits[, , 2L], na.rm = TRUE)
+  }
+  own <- rownames(as.matrix(panel))
+  expect_gt(covered(mixed$beta[own[seq(1, 300, 25)], ], panel), 0.9)
+  few <- c(which(!duplicated(sorted$cell_type)), 2L)
+  scant <- quietly(build_panel(sorted$beta[, few], sorted$cell_type[few], test = FALSE))
+  expect_gt(covered(mixed$beta, scant), 0.9)
+})
+
 test_that("on real data it beats RPC on EpiDISH's panel, and its intervals hold", {
   script <- system.file("bench", "accuracy.R", package = "epiprism")
   run <- new.env()
