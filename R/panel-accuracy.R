@@ -14,8 +14,8 @@ accuracy_format <- 1L
 #'
 #' @param x With a `panel`, the mixtures' beta values, in any form that [deconvolve()] takes.
 #'   Without one, their estimated fractions.
-#' @param truth The true fractions or percentages: a matrix or data frame of mixtures by types. Rows
-#'   are matched by name, if named.
+#' @param truth The true fractions: a matrix or data frame of mixtures by types. They are taken as
+#'   percentages if any is above 1.5. Rows are matched by name, if named.
 #' @param panel A panel, its name or a matrix.
 #' @param method,... Passed to [deconvolve()]. The default, RPC, judges the panel's own markers;
 #'   give `"weighted"` to judge what `deconvolve()` does by default.

@@ -30,7 +30,8 @@
 #' The last three rankers are random, and start from the `pool` best probes of each type by
 #' `"t_both"`. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 #' ranger) has 500 trees and tries `mtry` at 0.5, 1 and 2 times the square root of the pool's size.
-#' Both are tuned by 3-fold cross-validation within types.
+#' Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
+#' ranker, and its time grows with `pool`.
 #'
 #' @section Guidance:
 #' Guo and Teschendorff advise about 50 markers a type with gaps above 0.3. Hypomethylated markers
@@ -46,7 +47,8 @@
 #' @param x Beta values of sorted cells, probes in rows and samples in columns, in any form that
 #'   [deconvolve()] takes.
 #' @param cell_type The type of each sample: a vector (matched by name, if named), a table with a
-#'   column `CellType`, or the name of a sample column of a container.
+#'   column `CellType` or the path of such a sample sheet, or the name of a sample column of a
+#'   container.
 #' @param n The number of markers for each type. `Inf` takes all that are eligible.
 #' @param ranker How to choose them; see Rankers.
 #' @param types The types that get markers and a column, in order. By default, all. Samples of other
@@ -56,7 +58,7 @@
 #' @param equal_variance Whether t is pooled rather than Welch's.
 #' @param df The degrees of freedom of Welch's t: Satterthwaite's, or `"n-2"` as in
 #'   [ConstructDNAmPanel()], which passes far more probes by chance.
-#' @param min_gap The least gap that a marker may have. It does not apply to F.
+#' @param min_gap The least gap that a marker may have. It does not apply to ranking by F.
 #' @param omit_empty Whether to leave out a type with no eligible probe, rather than stop.
 #' @param centre Whether the panel holds each type's mean or its median.
 #' @param array The probe IDs of the array that the panel is for, or a list of several arrays' IDs.
@@ -150,16 +152,19 @@ panel_options <- function(given) {
 prepare_cells <- function(x, cell_type, options) {
   data <- as_methylation(x, "x", options$scale)
   labels <- sample_types(cell_type, x, data)
-  in_order <- if (is.factor(cell_type)) intersect(levels(cell_type), labels) else labels
+  types <- options$types %||% intersect(trimws(levels(cell_type) %||% labels), labels)
+  if (is.atomic(types)) types <- trimws(types)
   types_arg <- if (is.null(options$types)) "cell_type" else "types"
-  filter_probes(as_sorted_cells(data, labels, options$types %||% in_order, types_arg), options)
+  filter_probes(as_sorted_cells(data, labels, types, types_arg), options)
 }
 
 # A choice of markers, as a panel. If it was made with further_rankings(), that has its variation.
 assemble_panel <- function(choice, options) {
   cells <- choice$cells
   rows <- unlist(choice$rows, use.names = FALSE)
-  values <- probe_values(cells$data, unique(rows), options$threads)
+  candidates <- unique(c(rows, unlist(choice$further, use.names = FALSE)))
+  read <- probe_values(cells$data, candidates, options$threads)
+  values <- read[seq_along(unique(rows)), , drop = FALSE]
   on_beta <- check_marker_scale(values, cells)
   by_type <- is_by_type(choice$ranker)
   kept <- cells$types
@@ -191,7 +196,11 @@ assemble_panel <- function(choice, options) {
     )),
     probes = c(ranked = choice$counts$complete, cells$removed, missing = choice$counts$incomplete)
   )
-  if (length(choice$further) > 0L) with_variation(panel, unique(rows), choice, options) else panel
+  if (length(choice$further) == 0L) {
+    return(panel)
+  }
+  further <- read[match(setdiff(unlist(choice$further), rows), candidates), , drop = FALSE]
+  with_variation(panel, values, further, cells, options)
 }
 
 check_enough_probes <- function(probes, types) {

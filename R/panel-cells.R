@@ -1,5 +1,5 @@
 # Sorted cells, ready for the engine. They are a list:
-#   data      From as_methylation(). It is never subset or copied. If its IDs have suffixes, it gains
+#   data      From as_methylation(). It is never subset or copied. With suffixed IDs, it gains
 #             `averaged`: the `rows` that stand for replicate probes, and their `means`.
 #   labels    The type of each sample; NA for a sample that is set aside.
 #   types     The types that get markers and a column. Other labels count among "the rest".
@@ -57,18 +57,28 @@ check_types <- function(types, labels, arg) {
   types
 }
 
-# The labels, from a vector, from a table of samples, or by the name of a column of a container.
+# The labels, from a vector, a table of samples or its file, or a named column of a container.
+# A stray space does not make a new type.
 sample_types <- function(cell_type, x, data, arg = "cell_type") {
-  if (isS4(x) && is.character(cell_type) && length(cell_type) == 1L && data$n_samples > 1L) {
-    column <- tryCatch(x[[cell_type]], error = function(cause) NULL)
-    if (is.null(column)) abort("labels", "`%s` has no sample column named %s.", data$arg, cell_type)
-    cell_type <- column
+  if (is.character(cell_type) && length(cell_type) == 1L && data$n_samples > 1L) {
+    cell_type <- types_named_by(cell_type, x, data, arg)
   }
   if (length(dim(cell_type)) != 2L) {
-    return(as_cell_types(cell_type, data, arg))
+    return(trimws(as_cell_types(cell_type, data, arg)))
   }
   column <- if (ncol(cell_type) == 1L) 1L else grep("(?i)^cell[ ._]?type$", colnames(cell_type))[1L]
-  types_from_table(cell_type, column, data, arg)
+  trimws(types_from_table(cell_type, column, data, arg))
+}
+
+types_named_by <- function(name, x, data, arg) {
+  column <- if (isS4(x)) tryCatch(x[[name]], error = function(cause) NULL)
+  if (is.null(column) && !utils::file_test("-f", name)) {
+    abort(
+      "labels", "`%s` is \"%s\", but there is no such sample sheet, and `%s` has no %s. %s",
+      arg, name, data$arg, "sample column of that name", "Give the type of each sample."
+    )
+  }
+  column %||% read_sample_sheet(name)
 }
 
 types_from_table <- function(table, column, data, arg) {

@@ -15,7 +15,8 @@
 #' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
 #' @param donor For cross-validation: the donor of each sample. A donor's samples, replicates
 #'   included, are held out together. By default each sample is its own donor.
-#' @param folds,computed For cross-validation: the number of folds, and of mixtures for each.
+#' @param folds,computed For cross-validation: the number of folds, which is lowered if there are
+#'   too few donors, and of mixtures for each.
 #' @param ... Further arguments of [build_panel()]. `scale` applies to the mixtures too.
 #' @return An [epiprism_comparison], with a row for each `ranker` and `n`. Its `panels` are built
 #'   from all the samples.

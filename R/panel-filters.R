@@ -19,7 +19,10 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, which(listed(sex_probes(annotation))), "on chromosome X or Y")
   }
   if (!is.null(options$exclude)) {
-    cells <- skip_rows(cells, which(listed(as_probe_ids(options$exclude, "exclude"))), "excluded")
+    ids <- as_probe_ids(options$exclude, "exclude")
+    rows <- which(listed(ids))
+    if (length(ids) > 0L && length(rows) == 0L) warn_none_excluded(ids, cells$data)
+    cells <- skip_rows(cells, rows, "excluded")
   }
   if (!is.null(options$detection_p)) {
     cells <- skip_rows(cells, undetected_rows(options$detection_p, cells$data), "not detected")
@@ -40,6 +43,13 @@ probe_lister <- function(probes, sites) {
 union_with_sites <- function(ids) {
   sites <- probe_sites(ids)
   c(ids, sites[sites != ids])
+}
+
+warn_none_excluded <- function(ids, data) {
+  warn(
+    "exclude", "`%s` has none of the %s in `exclude`, such as %s. Check that they look like %s.",
+    data$arg, count_of(length(ids), "ID"), ids[1L], data$probes[1L]
+  )
 }
 
 report_filters <- function(cells) {
@@ -65,6 +75,9 @@ as_probe_ids <- function(x, arg) {
   if (is.data.frame(x) || isS4(x)) x <- as_annotation(x, arg)$ids
   if (!is.character(x) && !is.factor(x)) {
     abort("argument", "`%s` must hold probe IDs, but it is %s.", arg, describe(x))
+  }
+  if (length(x) == 1L && utils::file_test("-f", as.character(x))) {
+    abort("argument", "`%s` takes probe IDs, not a path. Read '%s' first.", arg, as.character(x))
   }
   trimws(as.character(x[!is.na(x)]))
 }

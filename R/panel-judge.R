@@ -71,7 +71,10 @@ as_donors <- function(donor, data) {
 
 # The samples that each fold holds out. A type that would have none left keeps them.
 held_out_samples <- function(cells, donor, folds) {
-  fold <- assign_folds(cells$labels, as_donors(donor, cells$data), folds)
+  donors <- as_donors(donor, cells$data)
+  # A fold needs two types to mix, so the second best supplied type limits their number.
+  supply <- vapply(cells$types, function(type) length(unique(donors[cells$labels == type])), 0L)
+  fold <- assign_folds(cells$labels, donors, min(folds, max(2L, sort(supply, TRUE)[2L])))
   held <- lapply(
     sort(unique(fold)), function(k) fold == k & cells$labels %in% cells$labels[fold != k]
   )

@@ -60,8 +60,10 @@ learn_forest <- function(values, cells, size, options) {
     )
   }
   tries <- unique(pmin(ncol(set$x), pmax(1, round(c(0.5, 1, 2) * sqrt(ncol(set$x))))))
+  report <- progress_reporter("Tuning the forest", environment())
   # The Brier score, as error rates of 0 would tie.
   errors <- vapply(tries, function(mtry) {
+    report(match(mtry, tries) - 1L, length(tries) + 1L)
     sum(vapply(unique(set$fold), function(fold) {
       held <- set$fold == fold
       forest <- grow(!held, mtry, probability = TRUE, min.node.size = 1L)

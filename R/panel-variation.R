@@ -5,15 +5,24 @@ further_rankings <- function(n_types) {
   list(ranking("gap", "either", 100), ranking("f", "either", max(1000, 100 * n_types)))
 }
 
-# The panel with its `variation`. `rows` are those of its centroids, and `choice` was made with
-# further_rankings().
-with_variation <- function(panel, rows, choice, options) {
-  cells <- choice$cells
-  values <- probe_values(cells$data, unique(c(rows, unlist(choice$further))), options$threads)
+# The panel with its `variation`, from the values of its `own` markers and of the `further` ones.
+with_variation <- function(panel, own, further, cells, options) {
   types <- colnames(panel$centroids)
+  values <- rbind(own, further[may_join(further, cells, types, options$min_gap), , drop = FALSE])
   centroids <- type_centres(values, cells, options$centre)[, types, drop = FALSE]
-  panel$variation <- donor_variation(values, type_members(cells)[types], centroids, length(rows))
+  panel$variation <- donor_variation(values, type_members(cells)[types], centroids, nrow(own))
   panel
+}
+
+# A further marker belongs to the type with the widest gap there. That of a type with no column
+# would let its cells, where a sample has them, distort the other fractions.
+may_join <- function(further, cells, types, min_gap) {
+  cells$types <- names(type_members(cells))
+  if (nrow(further) == 0L || (all(cells$types %in% types) && min_gap == -Inf)) {
+    return(rep(TRUE, nrow(further)))
+  }
+  scores <- score_probes(further, t_design(cells, TRUE))
+  cells$types[scores[, "type"]] %in% types & scores[, "gap"] >= min_gap
 }
 
 most_patterns <- 32L

@@ -47,7 +47,8 @@ panel_from_centroids <- function(centroids, name) {
 #' is never smaller.
 #'
 #' A built panel also has `$variation`: how donors vary, and further markers, for the
-#' [weighted-method]. It holds summaries of the sorted samples, not their values.
+#' [weighted-method]. Where a type has few donors, their values at those markers can be worked out
+#' from it; `as.matrix()` gives the centroids alone.
 #'
 #' @param x A panel.
 #' @param row.names,optional,... Not used.

@@ -35,7 +35,8 @@ build_panel(
 \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
-column \code{CellType}, or the name of a sample column of a container.}
+column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
+container.}
 
 \item{n}{The number of markers for each type. \code{Inf} takes all that are eligible.}
 
@@ -52,7 +53,7 @@ and Hochberg, over all probes, for each type).}
 \item{df}{The degrees of freedom of Welch's t: Satterthwaite's, or \code{"n-2"} as in
 \code{\link[=ConstructDNAmPanel]{ConstructDNAmPanel()}}, which passes far more probes by chance.}
 
-\item{min_gap}{The least gap that a marker may have. It does not apply to F.}
+\item{min_gap}{The least gap that a marker may have. It does not apply to ranking by F.}
 
 \item{omit_empty}{Whether to leave out a type with no eligible probe, rather than stop.}
 
@@ -126,7 +127,8 @@ the type with the widest gap.
 The last three rankers are random, and start from the \code{pool} best probes of each type by
 \code{"t_both"}. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 ranger) has 500 trees and tries \code{mtry} at 0.5, 1 and 2 times the square root of the pool's size.
-Both are tuned by 3-fold cross-validation within types.
+Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
+ranker, and its time grows with \code{pool}.
 }
 
 \section{Guidance}{

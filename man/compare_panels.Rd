@@ -24,7 +24,8 @@ compare_panels(
 \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
-column \code{CellType}, or the name of a sample column of a container.}
+column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
+container.}
 
 \item{ranker, n}{The rankers and the numbers of markers for each type; see \code{\link[=build_panel]{build_panel()}}.}
 
@@ -38,7 +39,8 @@ markers to every panel, which hides the differences between them.}
 \item{donor}{For cross-validation: the donor of each sample. A donor's samples, replicates
 included, are held out together. By default each sample is its own donor.}
 
-\item{folds, computed}{For cross-validation: the number of folds, and of mixtures for each.}
+\item{folds, computed}{For cross-validation: the number of folds, which is lowered if there are
+too few donors, and of mixtures for each.}
 
 \item{...}{Further arguments of \code{\link[=build_panel]{build_panel()}}. \code{scale} applies to the mixtures too.}
 }

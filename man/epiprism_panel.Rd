@@ -37,7 +37,8 @@ published panel, whose samples are not at hand, it is the distance between the c
 is never smaller.
 
 A built panel also has \verb{$variation}: how donors vary, and further markers, for the
-\link{weighted-method}. It holds summaries of the sorted samples, not their values.
+\link{weighted-method}. Where a type has few donors, their values at those markers can be worked out
+from it; \code{as.matrix()} gives the centroids alone.
 }
 \examples{
 panel <- get_panel("blood6_epic")

@@ -10,8 +10,8 @@ panel_accuracy(x, truth, panel = NULL, method = "rpc", sums = NULL, ...)
 \item{x}{With a \code{panel}, the mixtures' beta values, in any form that \code{\link[=deconvolve]{deconvolve()}} takes.
 Without one, their estimated fractions.}
 
-\item{truth}{The true fractions or percentages: a matrix or data frame of mixtures by types. Rows
-are matched by name, if named.}
+\item{truth}{The true fractions: a matrix or data frame of mixtures by types. They are taken as
+percentages if any is above 1.5. Rows are matched by name, if named.}
 
 \item{panel}{A panel, its name or a matrix.}
 

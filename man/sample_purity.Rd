@@ -11,7 +11,8 @@ sample_purity(x, cell_type, n = 100, leave_out = FALSE, threshold = 0.85, ...)
 \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
-column \code{CellType}, or the name of a sample column of a container.}
+column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
+container.}
 
 \item{n}{The number of markers for each type, half in each direction.}
 

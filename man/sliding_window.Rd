@@ -26,7 +26,8 @@ sliding_window(
 \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
-column \code{CellType}, or the name of a sample column of a container.}
+column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
+container.}
 
 \item{mixtures, truth}{Independent mixtures and their composition, as in \code{\link[=panel_accuracy]{panel_accuracy()}}.}
 
@@ -44,7 +45,8 @@ markers to every panel, which hides the differences between them.}
 \item{donor}{For cross-validation: the donor of each sample. A donor's samples, replicates
 included, are held out together. By default each sample is its own donor.}
 
-\item{folds, computed}{For cross-validation: the number of folds, and of mixtures for each.}
+\item{folds, computed}{For cross-validation: the number of folds, which is lowered if there are
+too few donors, and of mixtures for each.}
 
 \item{...}{Further arguments of \code{\link[=build_panel]{build_panel()}}. \code{scale} applies to the mixtures too.}
 }

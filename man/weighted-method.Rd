@@ -17,8 +17,9 @@ fractions are the amounts scaled to sum to 1. Nothing is set for a data set.
 \code{\link[=build_panel]{build_panel()}} stores all that this needs in the panel's \verb{$variation}:
 \itemize{
 \item Further markers: the 100 widest gaps of each type in either direction, and the 100 largest F
-statistics for each type (1,000 at least). They are used where the data have them, and do not
-count towards coverage. Use \code{as.matrix(panel)} to fit on the panel's own markers alone.
+statistics for each type (1,000 at least). They obey the probe filters, \code{min_gap} and \code{types},
+but take no test. They are used where the data have them, and do not count towards coverage.
+Use \code{as.matrix(panel)} to fit on the panel's own markers alone.
 \item Spreads: each marker's variance between donors, shrunk with 4 degrees of freedom towards the
 variance typical of its level, plus the median variance for the noise of a new batch.
 \item Patterns: the 32 strongest principal components of the types' donors, at 0.3 of their variance.
@@ -45,6 +46,9 @@ The geometric mean falls by 33\%. The model and its constants were chosen with t
 view, so expect less elsewhere. With the donors' roles swapped the fall was 20\% to 42\%, and after
 a simulated change of batch 0\% to 55\%. On a plain matrix the method is within 4\% of RPC.
 \code{bench/accuracy.R}, in the installed package, repeats all of this.
+
+Where a sample holds much of a cell type that the panel lacks, the further markers can make the
+other fractions worse than RPC's. Give the panel every type that the samples have.
 }
 
 \seealso{

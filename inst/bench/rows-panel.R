@@ -65,6 +65,16 @@ for (ranker in c("gss_both", "gss_combined", "t_both", "cohen_d", "anova_f", "mi
   )
 }
 
+# One site in a hundred has a replicate probe.
+site <- seq_len(nrow(beta)) - seq_len(nrow(beta)) %/% 100
+suffixed <- `rownames<-`(beta, sprintf("cg%08d_TC2%d", site, 1 + duplicated(site)))
+compare(
+  "build_panel, EPICv2 IDs beside plain ones",
+  function(threads) suppressMessages(build_panel(suffixed, labels, threads = threads)),
+  by_ranker("gss_hypo")
+)
+rm(suffixed)
+
 if (requireNamespace("HDF5Array", quietly = TRUE)) {
   stored <- HDF5Array::writeHDF5Array(beta, level = 0, with.dimnames = TRUE)
   compare(

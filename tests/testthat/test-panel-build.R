@@ -150,3 +150,18 @@ test_that("scores of all probes match t.test() and a linear model", {
     marker_scores(as.data.frame(beta), toy$labels)$C[5], mean(beta[5, toy$labels == "C"])
   )
 })
+
+test_that("the data and the sample sheet may be files, and stray spaces make no type", {
+  cells <- toy_cells()
+  colnames(cells$beta) <- paste0("s", seq_along(cells$labels))
+  labels <- unname(cells$labels)
+  build <- function(...) quietly(build_panel(..., n = 10))[c("markers", "centroids")]
+  paths <- replicate(2L, withr::local_tempfile(fileext = ".csv", .local_envir = teardown_env()))
+  write.csv(cells$beta, paths[1L])
+  write.csv(data.frame(Sample_Name = colnames(cells$beta), CellType = labels)[12:1, ], paths[2L])
+  expect_equal(build(paths[1L], paths[2L]), build(cells$beta, labels))
+  expect_error(build(cells$beta, "CellType"), "sample sheet", class = "epiprism_labels")
+  spaced <- replace(labels, 2L, paste0(labels[2L], " "))
+  expect_identical(build(cells$beta, spaced), build(cells$beta, labels))
+  expect_identical(build(cells$beta, factor(spaced)), build(cells$beta, factor(labels)))
+})

@@ -60,3 +60,45 @@ test_that("EPICv2 suffixes are set aside, and replicates averaged", {
   expect_equal(seen$value[c("markers", "centroids")], build()[c("markers", "centroids")])
   expect_match(seen$messages[seen$classes == "epiprism_suffix"], "3 sites had replicates")
 })
+
+test_that("averaged replicates rank as plain rows do, with ties, filters, blocks and folds", {
+  coarse <- round(toy$beta * 8) / 8
+  twice <- union(match(top, ids), 1:100)
+  split <- rbind(coarse, coarse[twice, ] + 1 / 16, 1 - coarse[twice, ])
+  split[twice, ] <- split[twice, ] - 1 / 16
+  faulty <- paste0(ids[twice], "_TC23")
+  rownames(split) <- c(paste0(ids, "_TC21"), paste0(ids[twice], "_TC22"), faulty)
+  parts <- c("markers", "centroids", "variation")
+  for (ranker in c("gss_hypo", "anova_f")) {
+    expected <- build(coarse, ranker = ranker)[parts]
+    expect_identical(build(split, ranker = ranker, exclude = faulty)[parts], expected)
+  }
+  validate <- function(...) withr::with_seed(1, quietly(compare_panels(..., n = 10)))$summary
+  expect_identical(validate(split, toy$labels, exclude = faulty), validate(coarse, toy$labels))
+  withr::local_options(epiprism.block_bytes = 8 * 12 * 70)
+  in_blocks <- build(100 * split, scale = "percent", exclude = faulty)
+  expect_identical(in_blocks[parts], build(coarse)[parts])
+})
+
+test_that("further markers obey the filters, the least gap and the choice of types", {
+  further <- function(panel) setdiff(rownames(panel$variation$centroids), panel$markers$probe)
+  gaps <- vapply(unique(toy$labels), function(type) {
+    with(plain_scores(toy$beta, toy$labels == type), ifelse(difference > 0, hyper, hypo))
+  }, numeric(600L))
+  rownames(gaps) <- ids
+  filtered <- further(build(array = ids[1:500], exclude = ids[seq(1, 500, 5)]))
+  expect_setequal(intersect(filtered, ids[1:500][-seq(1, 500, 5)]), filtered)
+  wide <- build(min_gap = 0.05)
+  expect_setequal(c(further(wide), wide$markers$probe), ids[apply(gaps, 1L, max) >= 0.05])
+  two <- further(build(types = colnames(gaps)[1:2]))
+  expect_setequal(max.col(gaps[two, ], "first"), 1:2)
+})
+
+test_that("a list that excludes nothing is reported, and the usual few SNP probes are not", {
+  classes <- function(...) with_conditions(build_panel(..., cell_type = toy$labels, n = 10))$classes
+  expect_true("epiprism_exclude" %in% classes(toy$beta, exclude = "absent"))
+  expect_error(build(exclude = withr::local_tempfile(lines = ids)), class = "epiprism_argument")
+  with_snps <- function(n) `rownames<-`(toy$beta, replace(ids, 601 - 1:n, paste0("rs", 1:n)))
+  expect_false("epiprism_filter" %in% classes(with_snps(3)))
+  expect_true("epiprism_filter" %in% classes(with_snps(60)))
+})

@@ -161,3 +161,11 @@ test_that("results print and plot, and refuse a later format", {
     expect_error(print(structure(result, format_version = 99L)), class = "epiprism_format")
   }
 })
+
+test_that("more folds than donors are as many folds as the donors allow", {
+  cells <- toy_cells(c(A = 4, B = 4, C = 4))
+  validate <- function(folds) {
+    withr::with_seed(1, quietly(compare_panels(cells$beta, cells$labels, n = 5, folds = folds)))
+  }
+  expect_identical(validate(12)$summary, validate(4)$summary)
+})

@@ -89,7 +89,8 @@ fn rank_probes(
         let requests: Vec<_> =
             requests.values().map(|r| request_from(&r)).collect::<Result<_>>()?;
         let runtime = Runtime::new(&runtime)?;
-        let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped).with_stand_ins(StandIns { first, rows: &heads });
+        let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped)
+            .with_stand_ins(StandIns { first, rows: &heads });
         let mut passes = 0;
         while passes == 0 || !scan.finish_pass() {
             for_each_block(&reader, |block, first_row| {
