@@ -18,7 +18,7 @@ sample_cross_product <- function(data, rows = NULL, samples = NULL, covariates =
   }
   run <- runtime(threads, "Finding components")
   product <- rust(.Call(
-    wrap__cross_product, reporting_reader(data, run[[2L]]), as.integer(data$n_probes), samples,
+    wrap__cross_product, block_reader(data, run[[2L]]), as.integer(data$n_probes), samples,
     covariates, standardise, run
   ))
   warn_infinite(product$infinite, data$arg)
@@ -45,6 +45,9 @@ some_probes <- function(data, rows) {
 #   variance   Each component's share of the total.
 leading_components <- function(product, k) {
   gram <- product$gram
+  if (k == 0L) {
+    return(list(scores = matrix(0, nrow(gram), 0L), variance = numeric()))
+  }
   pairs <- leading_eigen(gram, min(k, nrow(gram)))
   exists <- pairs$values > 1e-12 * pairs$values[1L]
   values <- pairs$values[exists]

@@ -10,6 +10,7 @@
 #              the probe.
 #   protected  A term has no estimate where it would absorb the effect of a dropped column that
 #              is among this many leading ones.
+#   cluster    A BiocParallel back end among whose workers to share the rows.
 # The result has an unnamed row or entry for each probe, and NA for what does not exist:
 #   coefficients, unscaled   Probes x terms. The standard error is `unscaled * sigma`.
 #   sigma, df, mean          Vectors. An exact fit, as of a constant probe, has sigma exactly 0.
@@ -17,10 +18,13 @@
 #                            freedom.
 # Its `kept` are the numbers of the columns kept when no value is missing.
 fit_probes <- function(data, design, terms = seq_len(ncol(design)), samples = NULL, outcomes = NULL,
-                       protected = 0L, threads = NULL, label = "Fitting CpGs") {
-  run <- runtime(threads, label)
-  task <- linear_task(data, design, terms, samples, outcomes, protected, run)
-  fit <- rust(.Call(wrap__fit_probes, task, run))
+                       protected = 0L, threads = NULL, label = "Fitting CpGs", cluster = NULL) {
+  model <- list(design, terms, samples, outcomes, protected)
+  fit <- if (is.null(check_cluster(cluster))) {
+    fit_rows(data, model, threads, label)
+  } else {
+    join_fits(map_on(cluster, worker_shares(data, cluster), fit_rows, model, threads))
+  }
   warn_infinite(fit$infinite, data$arg)
   for (field in c("coefficients", "unscaled")) {
     dimnames(fit$values[[field]]) <- list(NULL, colnames(design)[terms])
@@ -29,6 +33,33 @@ fit_probes <- function(data, design, terms = seq_len(ncol(design)), samples = NU
     dimnames(fit$values[[field]]) <- list(NULL, colnames(outcomes))
   }
   c(fit$values, list(kept = fit$kept))
+}
+
+fit_rows <- function(data, model, threads, label = NULL) {
+  run <- runtime(threads, label)
+  rust(.Call(wrap__fit_probes, do.call(linear_task, c(list(data), model, list(run))), run))
+}
+
+# The rows of each worker. A share of data on disk is only a way to read it; any other is a copy,
+# as the worker would otherwise be sent all the rows.
+worker_shares <- function(data, cluster) {
+  data$probes <- NULL
+  chunk <- data$chunk_rows %||% 1
+  size <- chunk * ceiling(data$n_probes / (chunk * BiocParallel::bpnworkers(cluster)))
+  lapply(seq(1, data$n_probes, by = size), function(first) {
+    share <- some_probes(data, first:min(first + size - 1, data$n_probes))
+    share$chunk_rows <- data$chunk_rows
+    if (is.null(data$chunk_rows)) share$values <- share$values(seq_len(share$n_probes))
+    share
+  })
+}
+
+join_fits <- function(fits) {
+  join <- function(...) if (is.matrix(..1)) rbind(...) else c(...)
+  list(
+    values = do.call(Map, c(list(join), lapply(fits, `[[`, "values"))), kept = fits[[1L]]$kept,
+    infinite = sum(vapply(fits, `[[`, 0, "infinite"))
+  )
 }
 
 # The arguments of fit_probes(), in the order and types that Rust takes.
@@ -43,19 +74,9 @@ linear_task <- function(data, design, terms = seq_len(ncol(design)), samples = N
     ncol(design) > 0L, terms <= ncol(design), is.finite(design), is.finite(outcomes)
   )
   list(
-    reporting_reader(data, run[[2L]]), as.integer(data$n_probes), samples, design,
+    block_reader(data, run[[2L]]), as.integer(data$n_probes), samples, design,
     as.integer(terms), as.integer(protected), outcomes
   )
-}
-
-# Reading a block takes longer than fitting it, so progress is also reported between blocks.
-reporting_reader <- function(data, report) {
-  read <- block_reader(data)
-  count <- length(block_rows(data))
-  function(number) {
-    if (count > 1L && !is.null(report)) report(number - 1L, count)
-    read(number)
-  }
 }
 
 warn_infinite <- function(count, arg) {

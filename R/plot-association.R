@@ -64,11 +64,7 @@ plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, thre
 #' @export
 plot_qq <- function(x, p = NULL) {
   series <- lapply(qq_series(x, p), sort, decreasing = TRUE, method = "radix")
-  inflation <- vapply(series, function(y) {
-    middle <- y[c(floor((length(y) + 1) / 2), ceiling((length(y) + 1) / 2))]
-    chi_squared <- stats::qchisq(-middle * log(10), 1, lower.tail = FALSE, log.p = TRUE)
-    mean(chi_squared) / stats::qchisq(0.5, 1)
-  }, 0)
+  inflation <- vapply(series, inflation_of, 0)
   points <- bind_rows(lapply(seq_along(series), function(i) {
     y <- series[[i]]
     expected <- -log10((seq_along(y) - 0.5) / length(y))

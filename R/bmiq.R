@@ -1,0 +1,138 @@
+#' Correct the bias of type II probes
+#'
+#' Beta-mixture quantile normalisation (BMIQ; Teschendorff et al. 2013) maps the type II probes of
+#' each sample onto the distribution of its type I probes. The numbers are those of ChAMP's version.
+#'
+#' Each type is fitted as a mixture of three beta distributions, by five rounds of EM on `nfit` of
+#' its probes. Unmethylated type II probes, and methylated ones above their mean, take the quantiles
+#' of the same state of type I. The rest are stretched linearly between them. Type I values are
+#' kept, except that 0, 1 and anything beyond them become the nearest other value of their type.
+#'
+#' The probes to fit are ChAMP's draw, from its fixed seed; your random state is neither used nor
+#' changed. Samples are independent, so a cohort too large for memory can be done in parts. Missing
+#' values stay missing, and a sample gets the result that it would have on its observed probes
+#' alone. A sample that cannot be fitted is `NA` throughout, with a warning. Give whole arrays: a
+#' selection of probes does not have the distribution that the method assumes.
+#'
+#' @param x Beta values, probes in rows and samples in columns, in any form that [deconvolve()]
+#'   takes.
+#' @param type Each probe's design, as 1 and 2 or as `"I"` and `"II"`: a vector, named by probe or
+#'   in the order of the rows; or a manifest of Illumina, minfi or sesame, as a table or a path. By
+#'   default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are.
+#' @param nfit The number of probes of each type to fit, or all if there are fewer.
+#' @param details Whether to return the fitted mixtures too.
+#' @inheritParams deconvolve
+#' @return A matrix with the shape and names of `x`. With `details`, a list of that (`beta`) and
+#'   `fits`: a row for each sample, with the shapes `a` and `b` and the `share` of each state (`U`,
+#'   `H`, `M`) and the two boundaries of each type, the `stretch` of the middle, and any `failure`.
+#' @references
+#' Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
+#' design bias in Illumina Infinium 450 k DNA methylation data. \doi{10.1093/bioinformatics/bts680}.
+#' @examples
+#' # One simulated array, whose type II probes are drawn towards the middle.
+#' set.seed(1)
+#' type <- rep(1:2, c(5000, 15000))
+#' state <- sample(3, 20000, replace = TRUE, prob = c(0.4, 0.15, 0.45))
+#' beta <- rbeta(20000, c(2, 4, 20)[state] + 2 * (type == 2), c(40, 4, 2)[state] + 2 * (type == 2))
+#' corrected <- bmiq(beta, type)
+#' rbind(
+#'   before = tapply(beta[state == 3], type[state == 3], median),
+#'   after = tapply(corrected[state == 3], type[state == 3], median)
+#' )
+#' @export
+bmiq <- function(x, type = NULL, nfit = 10000, scale = "auto", details = FALSE, threads = NULL) {
+  nfit <- check_number(nfit, "nfit", min = 100, whole = TRUE, finite = FALSE)
+  details <- check_flag(details, "details")
+  once_per_kind({
+    data <- as_methylation(x, scale = scale, threads = threads)
+    rows <- rows_by_design(type, data)
+    values <- bmiq_values(data)
+    run <- runtime(threads, "Normalising samples")
+    counts <- rust(.Call(wrap__count_by_type, values, rows, run))
+    distinct <- unique(counts)
+    result <- rust(.Call(
+      wrap__normalise_types, values, rows, draw_probes(distinct, nfit), match(counts, distinct),
+      list(data$probes, data$samples), run
+    ))
+    failure <- c(NA, bmiq_failures)[result$failure + 1L]
+    report_failures(failure, data)
+    beta <- result$values
+    if (details) list(beta = beta, fits = fit_table(result$fits, failure, data)) else beta
+  })
+}
+
+bmiq_failures <- c(
+  "a state of type I is empty", "a state of type II is empty", "the mapped states cross"
+)
+
+# Beta values, as a double matrix or a list of columns; the caller's own if they need no change.
+bmiq_values <- function(data) {
+  values <- data$values
+  if (is.function(values) || needs_conversion(data)) values <- all_values(data)
+  summary <- summarise_columns(values)
+  warn_infinite(sum(summary[, "infinite"]), data$arg)
+  scales <- scale_of(summary)
+  other <- which(scales == "other")
+  if (length(other) > 0L) {
+    abort(
+      "scale",
+      "`x` ranges from %s in %s (%s), so it is not beta values. For M-values, add scale = \"m\".",
+      describe_range(summary[other, , drop = FALSE]), count_of(length(other), "sample"),
+      enumerate(labels_at(data$samples, other))
+    )
+  }
+  if (all(is_near_unit(summary))) {
+    return(values)
+  }
+  as_beta_values(if (is.list(values)) all_values(data) else values, summary, scales, data$arg)
+}
+
+# For each of `counts`, which of that many probes to fit.
+draw_probes <- function(counts, nfit) {
+  if (all(counts <= nfit)) {
+    return(lapply(counts, seq_len))
+  }
+  kinds <- RNGkind()
+  seed <- get0(".Random.seed", globalenv(), inherits = FALSE)
+  on.exit(if (is.null(seed)) {
+    suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    rm(".Random.seed", envir = globalenv())
+  } else {
+    assign(".Random.seed", seed, globalenv()) # nolint: object_name_linter.
+    # This makes R read the restored kind.
+    RNGkind()
+  })
+  lapply(counts, function(count) {
+    set.seed(1234567L, kind = "Mersenne-Twister", sample.kind = "Rejection")
+    if (count <= nfit) seq_len(count) else sample.int(count, nfit)
+  })
+}
+
+report_failures <- function(failure, data) {
+  failed <- which(!is.na(failure))
+  if (length(failed) == 0L) {
+    return(invisible())
+  }
+  (if (length(failed) == data$n_samples) abort else warn)(
+    "bmiq",
+    paste(
+      "Cannot normalise %s: %s. Each needs unmethylated, intermediate and methylated probes of",
+      "both types; check its quality, and `type`.%s"
+    ),
+    count_of(length(failed), "sample"),
+    enumerate(sprintf("%s (%s)", labels_at(data$samples, failed), failure[failed])),
+    if (length(failed) < data$n_samples) " Its values are NA." else ""
+  )
+}
+
+fit_table <- function(numbers, failure, data) {
+  fields <- c(
+    outer(c("U", "H", "M"), c("a", "b", "share"), function(s, f) paste0(f, "_", s)), "low", "high"
+  )
+  names <- c(outer(fields, c("I", "II"), paste, sep = "_"), "stretch")
+  data.frame(
+    sample = data$samples %||% seq_len(data$n_samples),
+    matrix(numbers, ncol = length(names), byrow = TRUE, dimnames = list(NULL, names)),
+    failure = failure
+  )
+}

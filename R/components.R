@@ -1,0 +1,192 @@
+components_format <- 1L
+
+#' Find what drives the variation between samples
+#'
+#' Takes the principal components of the data, counts those that stand above noise by random matrix
+#' theory (Teschendorff et al. 2011), and tests each against each recorded factor alone. A leading
+#' component that follows the chip, the plate or a cell fraction belongs in the model.
+#'
+#' Each CpG's mean is subtracted, a missing value takes that mean, and constant CpGs are left out.
+#' The dimension is the number of eigenvalues of the samples' correlation matrix above the
+#' Marchenko-Pastur edge. Centring leaves n - 1 dimensions, so with p CpGs the default edge is
+#' \eqn{n / (n - 1) (1 + \sqrt{(n - 1) / p})^2}. That of `isva::EstDimRMT()` ignores this, and finds
+#' components in pure noise when p is large against n. Both assume independent CpGs of equal
+#' variance, and count too many where variances differ widely, unless `standardise = TRUE`.
+#'
+#' A number is tested by linear regression, and a category by one-way analysis of variance, on the
+#' samples that have it. Chip barcodes are categories, and so are whole numbers under a name such as
+#' chip, slide, plate, batch or position. Sample IDs and constant columns are skipped.
+#'
+#' @param data A table of the recorded factors, with a row for each sample. By default, the sample
+#'   table of a `SummarizedExperiment` or an `ExpressionSet`.
+#' @param factors A formula of the variables to test, read as by [ewas()]. By default every column
+#'   of `data`; `~ . + cells` adds each type of the cell fractions `cells`.
+#' @param components How many components to keep and test. By default the dimension.
+#' @param edge `"centred"` or `"isva"`; see Details.
+#' @param standardise Whether each CpG is scaled to unit variance.
+#' @param x Methylation values, as for [ewas()]; for the methods, a result of `find_confounders()`.
+#' @inheritParams deconvolve
+#' @param row.names,optional,... Not used.
+#' @return A list:
+#'   * `dimension`, and the `eigenvalues` and the lower and upper `edges` behind it;
+#'   * `scores`: samples by components, which can go into the formula of [ewas()];
+#'   * `variance`: each component's share of the total;
+#'   * `p` and `r2`: components by factors.
+#'
+#'   `as.data.frame()` gives a row for each component and factor. `plot()` draws the p-values of up
+#'   to 20 components.
+#' @references
+#' Teschendorff AE, Zhuang J, Widschwendter M (2011). Independent surrogate variable analysis to
+#' deconvolve confounding factors in large-scale microarray profiling studies.
+#' \doi{10.1093/bioinformatics/btr171}.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_ewas(n = 96, cpgs = 2000)
+#' cells <- deconvolve(study$beta, "blood6_epic")
+#' found <- find_confounders(study$beta, study$samples, ~ . + cells)
+#' found
+#' plot(found)
+#' @export
+find_confounders <- function(x, data = NULL, factors = NULL, components = NULL,
+                             edge = c("centred", "isva"), standardise = FALSE, threads = NULL) {
+  edge <- check_choice(edge, c("centred", "isva"), "edge")
+  standardise <- check_flag(standardise, "standardise")
+  if (!is.null(components)) components <- check_count(components, "components")
+  once_per_kind({
+    values <- check_component_size(as_methylation(x, threads = threads))
+    recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
+    product <- sample_cross_product(values, standardise = standardise, threads = threads)
+    result <- random_matrix_dimension(product, edge)
+    leading <- leading_components(product, components %||% result$dimension)
+    rownames(leading$scores) <- values$samples
+    leading$scores[blank_samples(product, values), ] <- NA
+    structure(
+      c(result, leading, test_factors(leading$scores, recorded), list(probes = product$probes)),
+      class = "epiprism_components", format_version = components_format
+    )
+  })
+}
+
+check_component_size <- function(data) {
+  if (min(data$n_samples, data$n_probes) < 3L || data$n_samples > 30000L) {
+    abort(
+      "input", "`x` has %s and %s. Give at least 3 of each, and at most 30,000 samples.",
+      count_of(data$n_probes, "probe"), count_of(data$n_samples, "sample")
+    )
+  }
+  data
+}
+
+blank_samples <- function(product, data) {
+  blank <- diag(product$gram) == 0
+  if (any(blank)) {
+    warn(
+      "missing", "`x` has no values for %s, whose scores are NA: %s.",
+      count_of(sum(blank), "sample"), enumerate(labels_at(data$samples, blank))
+    )
+  }
+  blank
+}
+
+# A named list of numeric vectors and factors, in the order of the samples.
+recorded_factors <- function(formula, table, data) {
+  if (is.null(formula) && (is.null(table) || identical(ncol(table), 0L))) {
+    return(list())
+  }
+  variables <- study_variables(formula %||% ~., table, data, "factors")
+  values <- variables$values[variables$used]
+  parts <- Map(function(x, name) {
+    if (!is.matrix(x)) {
+      return(stats::setNames(list(if (is_numbered_group(x, name)) factor(x) else x), name))
+    }
+    columns <- lapply(seq_len(ncol(x)), function(j) x[, j])
+    stats::setNames(columns, colnames(x) %||% paste0(name, if (ncol(x) > 1L) seq_len(ncol(x))))
+  }, values, names(values))
+  factors <- Filter(function(x) length(unique(x[!is.na(x)])) > 1L, do.call(c, unname(parts)))
+  stats::setNames(factors, make.unique(as.character(names(factors))))
+}
+
+is_numbered_group <- function(x, name) {
+  pattern <- "chip|slide|sentrix|plate|batch|position|array|cent(re|er)|(^|[^a-z])(site|well|row)$"
+  is.numeric(x) && grepl(pattern, tolower(name)) && all(x == round(x), na.rm = TRUE) &&
+    anyDuplicated(x, incomparables = NA) > 0L
+}
+
+# list(p, r2): the F test of each column of `scores` on each of `factors` alone.
+test_factors <- function(scores, factors) {
+  p <- matrix(NA_real_, ncol(scores), length(factors))
+  dimnames(p) <- list(colnames(scores), names(factors))
+  r2 <- p
+  for (j in seq_along(factors)) {
+    known <- !is.na(factors[[j]]) & !is.na(rowSums(scores))
+    x <- factors[[j]][known]
+    y <- scale(scores[known, , drop = FALSE], scale = FALSE)
+    sums <- if (is.factor(x)) {
+      rowsum(y, as.integer(x)) / sqrt(tabulate(droplevels(x)))
+    } else {
+      crossprod(x - mean(x), y) / sqrt(sum((x - mean(x))^2))
+    }
+    df <- if (is.factor(x)) nrow(sums) - 1L else 1L
+    if (length(unique(x)) < 2L || length(x) <= df + 1L) next
+    r2[, j] <- pmin(1, colSums(sums^2) / colSums(y^2))
+    p[, j] <- stats::pbeta(r2[, j], df / 2, (length(x) - df - 1) / 2, lower.tail = FALSE)
+  }
+  list(p = p, r2 = r2)
+}
+
+#' @rdname find_confounders
+#' @export
+as.data.frame.epiprism_components <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
+  p <- check_format(x, components_format, "set of components")$p
+  data.frame(
+    component = as.character(rownames(p))[row(p)], variance = x$variance[row(p)],
+    factor = as.character(colnames(p))[col(p)], r2 = as.vector(x$r2), p = as.vector(p)
+  )
+}
+
+#' @rdname find_confounders
+#' @export
+print.epiprism_components <- function(x, ...) {
+  p <- check_format(x, components_format, "set of components")$p
+  cat(sprintf(
+    "%s above noise, in %s and %s\n", count_of(x$dimension, "component"),
+    count_of(x$probes, "CpG"), count_of(nrow(x$scores), "sample")
+  ))
+  shown <- seq_len(min(10L, nrow(p)))
+  if (length(shown) > 0L && ncol(p) > 0L) cat("With the factors that pass Bonferroni's 0.05:\n")
+  for (i in shown) {
+    passing <- utils::head(order(p[i, ]), sum(p[i, ] < 0.05 / length(p), na.rm = TRUE))
+    found <- enumerate(sprintf("%s (p = %.1g)", colnames(p)[passing], p[i, passing]), 3L)
+    cat(sprintf("  %-4s %5.1f%%  %s\n", rownames(p)[i], 100 * x$variance[i], found))
+  }
+  if (nrow(p) > 10L) cat(sprintf("  ... and %d more\n", nrow(p) - 10L))
+  invisible(x)
+}
+
+#' @rdname find_confounders
+#' @export
+plot.epiprism_components <- function(x, ...) {
+  table <- as.data.frame(x)
+  if (nrow(table) == 0L) {
+    abort("empty", "There is no component or no factor to draw. Give `components` and `data`.")
+  }
+  table <- table[table$component %in% utils::head(rownames(x$p), 20L), ]
+  labels <- sprintf("%s\n%.1f%%", table$component, 100 * table$variance)
+  table$component <- factor(labels, unique(labels))
+  table$factor <- factor(table$factor, rev(colnames(x$p)))
+  table$band <- cut(
+    table$p, c(0, 1e-10, 1e-5, 1e-3, 0.05, Inf),
+    c("< 1e-10", "< 1e-5", "< 0.001", "< 0.05", "0.05 or more"),
+    right = FALSE
+  )
+  ggplot2::ggplot(table, ggplot2::aes(.data$component, .data$factor, fill = .data$band)) +
+    ggplot2::geom_tile(colour = "white", linewidth = 1) +
+    ggplot2::scale_fill_manual(
+      "p",
+      values = c(grDevices::hcl.colors(5L, "Blues")[1:4], "grey95"), drop = FALSE,
+      na.value = "white"
+    ) +
+    ggplot2::labs(x = "Component, with its share of the variance", y = NULL) +
+    plot_theme() +
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+}

@@ -1,0 +1,180 @@
+# From the variables of a formula to a design, and the coefficient to test.
+
+# The model of `formula` for `data`, from as_methylation():
+#   design    Every column that the formula gives, for the samples that have every variable.
+#   samples   The numbers of those samples.
+#   kept      The columns that do not depend on those before them.
+# It also holds what study_variables() gives.
+study_design <- function(formula, table, data) {
+  model <- study_variables(formula, table, data)
+  model$samples <- complete_samples(model$values, data)
+  model$values <- lapply(model$values, in_samples, model$samples)
+  factors <- Filter(function(x) is.factor(x) && is.null(attr(x, "contrasts")), model$values)
+  check_level_counts(factors, length(model$samples))
+  frame <- structure(
+    model$values,
+    class = "data.frame", row.names = seq_along(model$samples), terms = model$terms
+  )
+  # Each level is compared with the first, whatever options("contrasts") says.
+  contrasts <- if (length(factors) > 0L) lapply(factors, function(x) "contr.treatment")
+  model$design <- stats::model.matrix(model$terms, frame, contrasts)
+  dimnames(model$design) <- list(data$samples[model$samples], unquoted(colnames(model$design)))
+  model$kept <- independent_columns(model$design)
+  if (length(model$samples) <= length(model$kept)) {
+    abort(
+      "design", "The model has %s, so it needs more samples than %s. Drop some covariates.",
+      count_of(ncol(model$design), "coefficient"), with_commas(length(model$samples))
+    )
+  }
+  model
+}
+
+unquoted <- function(names) gsub("`", "", names, fixed = TRUE)
+
+complete_samples <- function(values, data) {
+  lacking <- lapply(values, function(x) if (is.matrix(x)) is.na(rowSums(x)) else is.na(x))
+  incomplete <- Reduce(`|`, lacking)
+  counts <- Filter(identity, vapply(lacking, sum, 0L))
+  causes <- enumerate(sprintf("%s in %s", names(counts), with_commas(counts)))
+  if (all(incomplete)) {
+    abort("missing", "Every sample lacks a variable (%s). Drop the one at fault.", causes)
+  }
+  if (any(incomplete)) {
+    note(
+      "missing", "Left out %s with a missing or infinite variable (%s): %s.",
+      count_of(sum(incomplete), "sample"), causes, enumerate(labels_at(data$samples, incomplete))
+    )
+  }
+  which(!incomplete, useNames = FALSE)
+}
+
+# A factor left with one level becomes a column of zeros, which is then dropped as aliased.
+in_samples <- function(x, samples) {
+  if (is.matrix(x)) {
+    return(x[samples, , drop = FALSE])
+  }
+  x <- x[samples]
+  if (!is.factor(x)) {
+    return(x)
+  }
+  if (!all(tabulate(x, nlevels(x)) > 0L)) x <- droplevels(x)
+  if (nlevels(x) > 1L) x else numeric(length(x))
+}
+
+# One stray word makes text of a column of measurements, and a level of each value.
+check_level_counts <- function(factors, n) {
+  for (name in names(factors)) {
+    levels <- levels(factors[[name]])
+    words <- levels[is.na(suppressWarnings(as.numeric(chartr(",", ".", levels))))]
+    if (length(levels) >= n) {
+      abort(
+        "design", "%s has a level for each of the %s. Drop it, or give measurements as numbers.",
+        name, count_of(n, "sample")
+      )
+    }
+    if (length(levels) > 10L && length(words) %in% 1:2) {
+      abort(
+        "design",
+        "%s holds numbers and the text %s, so it has %s. Make it numeric, with NA where unknown.",
+        name, enumerate(dQuote(words, FALSE)), count_of(length(levels), "level")
+      )
+    }
+  }
+}
+
+# list(column, name, levels): the coefficient to test. For a factor, `levels` are the one tested and
+# its reference.
+tested_coefficient <- function(model, term) {
+  names <- colnames(model$design)
+  labels <- unquoted(attr(model$terms, "term.labels"))
+  assign <- attr(model$design, "assign")
+  term <- unquoted(if (is.null(term)) model$first else check_string(term, "term"))
+  columns <- if (term %in% labels) which(assign == match(term, labels)) else which(names == term)
+  if (length(columns) == 0L) {
+    abort(
+      "argument", "`term` is %s, which is not in the model. Choose from: %s.",
+      term, enumerate(unique(c(labels, names[assign > 0L])), 20L)
+    )
+  }
+  tested <- list(column = columns[1L], name = names[columns[1L]])
+  check_estimable(model, tested)
+  tested$levels <- compared_levels(model, tested$column)
+  if (length(columns) > 1L) {
+    warn(
+      "contrast",
+      paste(
+        "%s has %s (%s). All are in the model, but only %s is reported. Choose another with",
+        "term = \"%s\", and a factor's reference with relevel()."
+      ),
+      term, count_of(length(columns), "coefficient"), enumerate(names[columns]),
+      paste(tested$levels %||% tested$name, collapse = " minus "), names[columns[2L]]
+    )
+  } else if (!is.null(tested$levels)) {
+    note(
+      "contrast", "Effects are for %s of %s minus %s.",
+      labels[assign[tested$column]], tested$levels[1L], tested$levels[2L]
+    )
+  }
+  tested
+}
+
+compared_levels <- function(model, column) {
+  assign <- attr(model$design, "assign")
+  variable <- model$values[attr(model$terms, "factors")[, assign[column]] > 0L]
+  x <- if (length(variable) == 1L) variable[[1L]]
+  if (!is.factor(x) || !is.null(attr(x, "contrasts"))) {
+    return(NULL)
+  }
+  columns <- which(assign == assign[column])
+  if (length(columns) == nlevels(x)) {
+    abort(
+      "design",
+      paste(
+        "Without an intercept, the %s of %s are group means and not differences. Keep the",
+        "intercept, or use ewas_fit() and limma::contrasts.fit()."
+      ),
+      count_of(nlevels(x), "coefficient"), names(variable)
+    )
+  }
+  levels(x)[c(1L + match(column, columns), 1L)]
+}
+
+# Dropping a covariate that the tested term repeats would credit its effect to the term.
+check_estimable <- function(model, tested) {
+  design <- model$design
+  column <- design[, tested$column]
+  if (all(column == column[1L])) {
+    abort(
+      "aliased", "%s is the same in all %s used, so there is nothing to test.",
+      tested$name, count_of(nrow(design), "sample")
+    )
+  }
+  if (length(model$kept) == ncol(design)) {
+    return(invisible())
+  }
+  others <- seq_len(ncol(design))[-tested$column]
+  kept <- independent_columns(design[, c(others, tested$column), drop = FALSE])
+  if (ncol(design) %in% kept && tested$column %in% model$kept) {
+    return(invisible())
+  }
+  parts <- design[, others[setdiff(kept, ncol(design))], drop = FALSE]
+  shares <- abs(qr.coef(qr(parts), column)) * sqrt(colSums(parts^2) / sum(column^2))
+  terms <- attr(design, "assign")[others[setdiff(kept, ncol(design))]][which(shares > 1e-6)]
+  abort(
+    "aliased",
+    "%s follows exactly from %s, so their effects cannot be told apart. Drop the covariate.",
+    tested$name, enumerate(unique(unquoted(attr(model$terms, "term.labels"))[terms]))
+  )
+}
+
+# The names of the columns that are dropped, after a note.
+report_aliased <- function(model) {
+  aliased <- colnames(model$design)[-model$kept]
+  if (length(aliased) > 0L) {
+    note(
+      "aliased", "Dropped %s that the rest of the model already holds: %s.",
+      count_of(length(aliased), "column"), enumerate(aliased, 10L)
+    )
+  }
+  aliased
+}

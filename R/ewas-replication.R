@@ -1,0 +1,118 @@
+#' Replicate an EWAS in a second cohort
+#'
+#' A CpG is discovered if its FDR in the first cohort is below `fdr`. It is replicated if its
+#' nominal p-value in the second, fitted separately, is below `p`, with an effect of the same sign.
+#' A CpG that the second cohort lacks is untested, and does not count as a failure. CpGs are matched
+#' as by [meta_analyse()].
+#'
+#' @param discovery,replication Results of [ewas()] or [meta_analyse()], or tables with IDs,
+#'   `estimate`, `p`, and `t` or `se`.
+#' @param fdr,p The two thresholds.
+#' @param same_sign `FALSE` counts an effect in either direction.
+#' @param x A result of `replicate_ewas()`.
+#' @param row.names,optional,... Not used.
+#' @return A list:
+#'   * `cpgs`: the discovered CpGs in order of p, with their results in both cohorts, `same_sign`
+#'     and `replicated` (`NA` if untested), which is also what `as.data.frame()` gives;
+#'   * the counts `discovered`, `tested` and `replicated`;
+#'   * `sign_agreement`: the share of the tested with the same sign;
+#'   * `correlation`: that of the two cohorts' t, over the `discovered` CpGs and over `all`.
+#'
+#'   `plot()` draws the discovered CpGs' t in one cohort against the other.
+#' @examples
+#' set.seed(1)
+#' cohorts <- lapply(c(200, 100), simulate_ewas, cpgs = 2000)
+#' results <- lapply(cohorts, function(s) ewas(s$beta, ~ disease + s$fractions, s$samples))
+#' replication <- replicate_ewas(results[[1]], results[[2]])
+#' replication
+#' plot(replication)
+#' @export
+replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_sign = TRUE) {
+  rule <- list(
+    fdr = check_number(fdr, "fdr", 0, 1), p = check_number(p, "p", 0, 1),
+    same_sign = check_flag(same_sign, "same_sign")
+  )
+  tables <- list("`discovery`" = discovery, "`replication`" = replication)
+  columns <- c("estimate", "t", "p", "fdr")
+  both <- once_per_kind(align_studies(tables, columns))
+  hits <- which(both$fdr[[1L]] < rule$fdr)
+  hits <- hits[order(both$p[[1L]][hits])]
+  first <- lapply(both[columns], function(values) values[[1L]][hits])
+  second <- lapply(both[columns[-4L]], function(values) values[[2L]][hits])
+  agree <- replace(sign(first$estimate) == sign(second$estimate), is.na(second$p), NA)
+  replicated <- second$p < rule$p & (agree | !rule$same_sign)
+  names(second) <- paste0("replication_", names(second))
+  structure(
+    list(
+      cpgs = list2DF(c(
+        list(probe = both$ids[hits]), first, second,
+        list(same_sign = agree, replicated = replicated)
+      )),
+      discovered = length(hits), tested = sum(!is.na(replicated)),
+      replicated = sum(replicated, na.rm = TRUE),
+      sign_agreement = if (all(is.na(agree))) NA_real_ else mean(agree, na.rm = TRUE),
+      correlation = c(
+        discovered = finite_correlation(first$t, second$replication_t),
+        all = finite_correlation(both$t[[1L]], both$t[[2L]])
+      ),
+      rule = rule
+    ),
+    class = "epiprism_replication", format_version = ewas_format
+  )
+}
+
+finite_correlation <- function(x, y) {
+  both <- is.finite(x) & is.finite(y)
+  if (sum(both) < 3L) NA_real_ else suppressWarnings(stats::cor(x[both], y[both]))
+}
+
+#' @rdname replicate_ewas
+#' @export
+print.epiprism_replication <- function(x, ...) {
+  rule <- check_format(x, ewas_format, "replication")$rule
+  cat(sprintf("Discovered at FDR < %g: %s\n", rule$fdr, count_of(x$discovered, "CpG")))
+  if (x$tested > 0L) {
+    cat(sprintf(
+      "Replicated at p < %g%s: %s of %s tested\nSame sign: %.0f%%\n", rule$p,
+      if (rule$same_sign) ", with the same sign" else "", with_commas(x$replicated),
+      with_commas(x$tested), 100 * x$sign_agreement
+    ))
+  }
+  if (x$tested < x$discovered) cat(sprintf("Untested: %s\n", with_commas(x$discovered - x$tested)))
+  cat(sprintf(
+    "Correlation of t: %.2f over the discovered, %.2f over all\n",
+    x$correlation[["discovered"]], x$correlation[["all"]]
+  ))
+  invisible(x)
+}
+
+#' @rdname replicate_ewas
+#' @export
+as.data.frame.epiprism_replication <- function(x, row.names = NULL, optional = FALSE, # nolint
+                                               ...) {
+  check_format(x, ewas_format, "replication")$cpgs
+}
+
+#' @rdname replicate_ewas
+#' @export
+plot.epiprism_replication <- function(x, ...) {
+  cpgs <- as.data.frame(x)
+  cpgs <- cpgs[!is.na(cpgs$replicated), ]
+  if (nrow(cpgs) == 0L) {
+    abort("empty", "No CpG was both discovered and tested, so none can be drawn.")
+  }
+  ggplot2::ggplot(cpgs, ggplot2::aes(.data$t, .data$replication_t, colour = .data$replicated)) +
+    ggplot2::geom_hline(yintercept = 0, colour = safe_colours[["grey"]]) +
+    ggplot2::geom_vline(xintercept = 0, colour = safe_colours[["grey"]]) +
+    ggplot2::geom_point(size = 1.5) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c(`TRUE` = safe_colours[["blue"]], `FALSE` = safe_colours[["orange"]]),
+      breaks = c(TRUE, FALSE), labels = c("Replicated", "Not replicated")
+    ) +
+    ggplot2::labs(
+      x = "t in the discovery cohort", y = "t in the replication cohort",
+      subtitle = sprintf("%s of %s replicated", with_commas(x$replicated), with_commas(x$tested))
+    ) +
+    plot_theme()
+}

@@ -1,0 +1,119 @@
+#' The result of an EWAS
+#'
+#' [ewas()] gives a data frame that prints as a summary. Its attribute `study` lists the `term` that
+#' was tested and its `levels`, the counts of `samples` used and `left_out`, the `aliased` columns,
+#' the residual `df`, and the `prior_df` and `prior_variance` of the moderation.
+#'
+#' @param x A result of [ewas()].
+#' @param type The plot; see [plot_volcano()], [plot_qq()] and [plot_manhattan()].
+#' @param positions For the Manhattan plot, each probe's chromosome and position: a manifest, its
+#'   path or a `GRanges`.
+#' @param row.names,optional Not used.
+#' @param ... Passed on to the plot.
+#' @return `plot()` gives a ggplot, and `as.data.frame()` a plain data frame.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_ewas(n = 120, cpgs = 1000)
+#' result <- ewas(study$beta, ~ disease + study$fractions, study$samples)
+#' plot(result)
+#' plot(result, "manhattan", positions = study$probes)
+#' @name epiprism_ewas
+NULL
+
+#' @rdname epiprism_ewas
+#' @export
+print.epiprism_ewas <- function(x, ...) {
+  if (!is_whole_result(x)) {
+    return(NextMethod())
+  }
+  cat(sprintf("EWAS of %s at %s\n", describe_study(x), count_of(nrow(x), "CpG")))
+  cat(sprintf(
+    "%s at FDR < 0.05; inflation %.2f\n\n",
+    count_of(sum(x$fdr < 0.05, na.rm = TRUE), "CpG"), inflation(x)
+  ))
+  print_leading(x, names(x))
+}
+
+# A part of a result keeps the class, but the summary would not describe it.
+is_whole_result <- function(x, columns = c("estimate", "p", "fdr")) {
+  identical(attr(x, "study")$rows, nrow(x)) && all(columns %in% names(x)) &&
+    is.data.frame(check_format(x, ewas_format, "result"))
+}
+
+describe_study <- function(x) {
+  study <- attr(x, "study")
+  sprintf(
+    "%s%s in %s%s", study$term,
+    if (is.null(study$levels)) "" else sprintf(" (%s)", paste(study$levels, collapse = " minus ")),
+    count_of(study$samples, "sample"),
+    if (study$left_out > 0L) sprintf(" (%s left out)", with_commas(study$left_out)) else ""
+  )
+}
+
+# A short table whole, and of a long one the rows with the smallest p.
+print_leading <- function(x, columns) {
+  rows <- if (nrow(x) > 20L) utils::head(order(x$p), 6L) else seq_len(nrow(x))
+  print(plain_table(x)[rows, columns], digits = 3L, row.names = FALSE)
+  if (nrow(x) > 20L) cat(sprintf("... and %s more, by p\n", with_commas(nrow(x) - 6L)))
+  invisible(x)
+}
+
+plain_table <- function(x) {
+  structure(x, class = "data.frame", study = NULL, format_version = NULL)
+}
+
+#' @rdname epiprism_ewas
+#' @export
+as.data.frame.epiprism_ewas <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
+  plain_table(x)
+}
+
+#' @rdname epiprism_ewas
+#' @export
+plot.epiprism_ewas <- function(x, type = c("volcano", "qq", "manhattan"), positions = NULL, ...) {
+  switch(check_choice(type, c("volcano", "qq", "manhattan"), "type"),
+    volcano = plot_volcano(x, ...),
+    qq = plot_qq(x, ...),
+    manhattan = plot_manhattan(with_positions(x, positions), ...)
+  )
+}
+
+with_positions <- function(x, positions) {
+  if (is.null(positions)) {
+    return(x)
+  }
+  manifest <- as_manifest(positions)
+  rows <- match(x$probe, manifest$probe)
+  if (anyNA(rows)) {
+    rows[is.na(rows)] <- match(probe_sites(x$probe[is.na(rows)]), probe_sites(manifest$probe))
+  }
+  x[c("chromosome", "position")] <- lapply(manifest[c("chromosome", "position")], `[`, rows)
+  x
+}
+
+#' Genomic inflation factor
+#'
+#' The median chi-squared statistic over its expected value under the null (Devlin and Roeder 1999).
+#' A value well above 1 means confounding, or that much of the genome is truly associated.
+#'
+#' @param x P-values, a table that has them (such as a result of [ewas()]), or a list of these.
+#' @param p The name of the table's column, if it is not the usual one.
+#' @return A number, or one for each element of a list. Missing p-values are ignored.
+#' @seealso [plot_qq()]
+#' @examples
+#' set.seed(1)
+#' inflation(list(null = runif(5000), inflated = 2 * pnorm(-abs(rnorm(5000, sd = 1.2)))))
+#' @export
+inflation <- function(x, p = NULL) {
+  values <- vapply(qq_series(x, p), inflation_of, 0)
+  if (identical(names(values), "")) unname(values) else values
+}
+
+# From -log10 p. Only the middle values need turning into statistics.
+inflation_of <- function(y) {
+  ranks <- c(floor((length(y) + 1) / 2), ceiling((length(y) + 1) / 2))
+  middle <- sort(y, partial = ranks)[ranks]
+  mean(stats::qchisq(-middle * log(10), 1, lower.tail = FALSE, log.p = TRUE)) / stats::qchisq(
+    0.5, 1
+  )
+}

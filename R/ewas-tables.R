@@ -1,0 +1,103 @@
+# Tables of results, ours or others', as plain columns.
+
+# The names of each column, without case or punctuation, in ours and in others' tables.
+result_columns <- list(
+  id = c("probe", "celltype", "cpg", "probeid", "cpgid", "ilmnid", "markername", "id", "name"),
+  estimate = c("estimate", "effect", "beta", "b", "coef", "coefficient", "logfc"),
+  se = c("se", "stderr", "stderror", "standarderror"), t = c("t", "z", "statistic"),
+  p = c("p", "pvalue", "pval"), fdr = c("fdr", "adjpval", "adjp", "padj", "qvalue")
+)
+
+column_among <- function(table, known) column_named(known, plain_names(names(table)))
+
+result_column <- function(table, role) {
+  column <- column_among(table, result_columns[[role]])
+  if (!is.na(column)) table[[column]]
+}
+
+# list(key, id, values, about) for one table, which may be limma's or a consortium's.
+study_results <- function(table, name, columns) {
+  if (!is.data.frame(table)) {
+    abort("argument", "%s must be a table of results, but it is %s.", name, describe(table))
+  }
+  if (!is.null(attr(table, "format_version"))) check_format(table, ewas_format, "result")
+  found <- lapply(stats::setNames(nm = names(result_columns)), result_column, table = table)
+  found$id <- found$id %||% given_row_names(table)
+  numbers <- Filter(function(x) is.numeric(x) || (is.logical(x) && all(is.na(x))), found[-1L])
+  numbers <- with_implied(lapply(numbers, as.double), columns)
+  absent <- c(if (is.null(found$id)) "probe", setdiff(columns, names(numbers)))
+  if (length(absent) > 0L) {
+    abort(
+      "columns", "%s needs a column %s (numeric, but for IDs), and has %s. Rename or add it.",
+      name, enumerate(absent), enumerate(names(table), 12L)
+    )
+  }
+  check_study_values(numbers[columns], name)
+  list(
+    key = if ("cell_type" %in% names(table)) "cell_type" else "probe", name = name,
+    id = as.character(found$id), values = numbers[columns], about = attr(table, "study")
+  )
+}
+
+# Fills in those of `columns` that follow from the others.
+with_implied <- function(numbers, columns) {
+  has <- function(...) all(c(...) %in% names(numbers))
+  needs <- function(name) name %in% columns && !has(name)
+  if (needs("se") && has("estimate", "t")) numbers$se <- numbers$estimate / numbers$t
+  if (needs("t") && has("estimate", "se")) numbers$t <- numbers$estimate / numbers$se
+  if (needs("fdr") && has("p")) numbers$fdr <- adjust_p(numbers$p)
+  numbers
+}
+
+check_study_values <- function(numbers, name) {
+  limits <- c(se = Inf, p = 1, fdr = 1)
+  for (column in intersect(names(limits), names(numbers))) {
+    x <- numbers[[column]]
+    if (min(x, 0, na.rm = TRUE) < 0 || max(x, 0, na.rm = TRUE) > limits[[column]]) {
+      abort(
+        "input", "%s has %s in `%s` outside [0, %g]. Check that it is the right column.", name,
+        count_of(sum(x < 0 | x > limits[[column]], na.rm = TRUE), "value"), column, limits[[column]]
+      )
+    }
+  }
+}
+
+# A table for each column of `estimate`, with `se` matched to it by name.
+tables_from_matrices <- function(estimate, se) {
+  as_rows <- function(x, arg) as_named_matrix(if (is.numeric(x) && !is.matrix(x)) t(x) else x, arg)
+  estimate <- as_rows(estimate, "x")
+  se <- as_rows(se, "se")
+  if (!identical(dim(estimate), dim(se)) || length(se) == 0L) {
+    abort(
+      "input", "`x` is %s and `se` is %s. Give both the same rows and studies, and not none.",
+      paste(dim(estimate), collapse = " x "), paste(dim(se), collapse = " x ")
+    )
+  }
+  rows <- paired_by_name(rownames(estimate), rownames(se), nrow(se), "row")
+  columns <- paired_by_name(colnames(estimate), colnames(se), ncol(se), "column")
+  ids <- rownames(estimate) %||% as.character(seq_len(nrow(estimate)))
+  names <- colnames(estimate)
+  dimnames(estimate) <- dimnames(se) <- NULL
+  stats::setNames(lapply(seq_along(columns), function(j) {
+    list2DF(list(probe = ids, estimate = estimate[, j], se = se[rows, columns[j]]))
+  }), names)
+}
+
+# Columns are often named apart, as b1 and se1, and are then taken in order.
+paired_by_name <- function(wanted, names, count, what) {
+  if (is.null(wanted) || is.null(names) || identical(wanted, names)) {
+    return(seq_len(count))
+  }
+  places <- match(wanted, names)
+  if (what == "column" && all(is.na(places))) {
+    return(seq_len(count))
+  }
+  unpaired <- is.na(places) | duplicated(places)
+  if (any(unpaired)) {
+    abort(
+      "overlap", "%s of `x` cannot be paired with `se`: %s. Give both the same names.",
+      count_of(sum(unpaired), what), enumerate(wanted[unpaired])
+    )
+  }
+  places
+}

@@ -1,0 +1,179 @@
+ewas_format <- 1L
+
+#' Epigenome-wide association study
+#'
+#' Regresses every CpG on the variables of a formula, and tests one coefficient with the moderated t
+#' of Smyth (2004). The numbers are those of limma's `lmFit()` and `eBayes()` (from limma 3.61.8,
+#' with `legacy = TRUE`).
+#'
+#' @section Variables:
+#' A variable is a column of `data`, or else an object where the formula was written. So the result
+#' of [deconvolve()] or [epidish()], or a matrix of scores or components, goes into the formula as
+#' it is. Tables and objects are matched to the samples of `x` by name wherever they have names.
+#'
+#' Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
+#' samples share are chip barcodes, and so a factor too; write `factor(batch)` for other numbered
+#' groups. For paired samples, add the donor as a factor. A sample with a missing, blank or infinite
+#' variable is left out.
+#'
+#' A column that follows from those before it, as the last of the cell fractions does, is dropped
+#' and named. If the tested term follows from the covariates, nothing can be learnt of it, and the
+#' call stops.
+#'
+#' @section Missing values:
+#' A missing value removes that sample for that CpG alone. Where the remaining samples confound the
+#' tested term with a covariate, the CpG's results are `NA`; limma would drop the covariate. A CpG
+#' with too few samples to leave a residual is fitted, as by limma, on the leading columns, and
+#' tested with the prior variance: filter out such CpGs first.
+#'
+#' @param x Methylation values, CpGs in rows and samples in columns, in any form that [deconvolve()]
+#'   takes. Beta values and M-values are both used as they are. A `DelayedMatrix` is read in blocks.
+#' @param formula A formula with nothing on its left, such as `~ disease + age + fractions`.
+#' @param data A table with a row for each sample, and their names as row names or in a column, or
+#'   the path of one. By default, the sample table of a `SummarizedExperiment` or an
+#'   `ExpressionSet`.
+#' @param term The term or the coefficient to test, such as `"smoking"` or `"smokingformer"`. By
+#'   default, the first in the formula.
+#' @param moderated `FALSE` gives the ordinary t test of [lm()].
+#' @param BPPARAM A BiocParallel back end, to share the CpGs among processes or machines. Workers
+#'   read their own rows of a file-backed `x`; other forms are copied to them.
+#' @inheritParams deconvolve
+#' @return `ewas()` gives a data frame of class [epiprism_ewas], with a row for each row of `x`, in
+#'   order: `probe`, `estimate` (in the units of `x`), `se`, `t`, `p` and `fdr`
+#'   (Benjamini-Hochberg).
+#'
+#'   `ewas_fit()` gives what `limma::lmFit()` would: an `MArrayLM` with every coefficient, for
+#'   limma's `contrasts.fit()`, `eBayes()`, `treat()` and `topTable()`. It needs limma.
+#' @seealso [inflation()], [plot_qq()], [replicate_ewas()], [meta_analyse()], [ewas_enrichment()],
+#'   [find_confounders()], and [CellDMC()] for effects within cell types.
+#' @references
+#' Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression
+#' in microarray experiments. \doi{10.2202/1544-6115.1027}.
+#' @examples
+#' set.seed(1)
+#' study <- simulate_ewas(n = 120, cpgs = 1000)
+#' cells <- deconvolve(study$beta, "blood6_epic")
+#' inflation(ewas(study$beta, ~ disease + age, study$samples))
+#' ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)
+#'
+#' if (requireNamespace("limma", quietly = TRUE)) {
+#'   fit <- ewas_fit(study$beta, ~ disease + age + cells, study$samples)
+#'   limma::topTable(limma::eBayes(fit), "age", number = 3)
+#' }
+#' @export
+ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads = NULL,
+                 BPPARAM = NULL) { # nolint: object_name_linter.
+  moderated <- check_flag(moderated, "moderated")
+  once_per_kind({
+    values <- as_methylation(x, threads = threads)
+    tests <- test_term(
+      values, formula, data %||% own_sample_table(x), term, moderated, threads, BPPARAM
+    )
+    probe <- values$probes %||% as.character(seq_len(values$n_probes))
+    new_tests(list(probe = probe), tests, "epiprism_ewas")
+  })
+}
+
+# The test of one coefficient in every row of `data`: the `columns` of the result, the `samples`
+# used, each row's `df`, and what the `study` was.
+test_term <- function(data, formula, table, term, moderated, threads = NULL, cluster = NULL) {
+  model <- study_design(formula, table, data)
+  tested <- tested_coefficient(model, term)
+  aliased <- report_aliased(model)
+  fit <- fit_term(data, model, tested$column, threads, cluster)
+  error <- if (moderated) {
+    moderated_variances(fit$sigma, fit$df)
+  } else {
+    list(variance = fit$sigma^2, df = fit$df)
+  }
+  se <- fit$unscaled * sqrt(error$variance)
+  se[is.nan(se)] <- NA
+  t <- fit$estimate / se
+  t[is.nan(t)] <- NA
+  p <- two_sided_p(t, error$df, threads)
+  list(
+    columns = list(
+      estimate = fit$estimate, se = se, t = t, p = p, fdr = adjust_p(p, "BH", threads)
+    ),
+    samples = model$samples, df = error$df,
+    study = list(
+      term = tested$name, levels = tested$levels, rows = length(p),
+      samples = length(model$samples), left_out = data$n_samples - length(model$samples),
+      aliased = aliased, df = length(model$samples) - length(model$kept),
+      prior_df = error$prior_df, prior_variance = error$prior_variance
+    )
+  )
+}
+
+fit_term <- function(data, model, column, threads, cluster) {
+  design <- model$design[, model$kept, drop = FALSE]
+  term <- match(column, model$kept)
+  fit <- fit_probes(
+    data, design, term, model$samples,
+    protected = ncol(design), threads = threads, cluster = cluster
+  )
+  check_residuals(fit$df, design, data)
+  fit$estimate <- as.vector(fit$coefficients)
+  fit$unscaled <- as.vector(fit$unscaled)
+  # As in limma, a probe with no residual keeps the fit of the leading columns.
+  sparse <- which(fit$df == 0 & !is.na(fit$mean))
+  if (length(sparse) > 0L) {
+    leading <- suppressWarnings(
+      fit_probes(some_probes(data, sparse), design, term, model$samples, threads = threads),
+      classes = "epiprism_infinite"
+    )
+    fit$estimate[sparse] <- leading$coefficients
+    fit$unscaled[sparse] <- leading$unscaled
+  }
+  untested <- is.na(fit$estimate)
+  if (any(untested)) {
+    note(
+      "untestable", "The results are NA for %s whose observed samples cannot show the effect: %s.",
+      count_of(sum(untested), "row"), enumerate(labels_at(data$probes, untested))
+    )
+  }
+  fit
+}
+
+check_residuals <- function(df, design, data) {
+  if (max(df) == 0) {
+    abort(
+      "design",
+      "No row of `%s` has more observed values than the model's %s. Check its missing values.",
+      data$arg, count_of(ncol(design), "coefficient")
+    )
+  }
+}
+
+new_tests <- function(ids, tests, class) {
+  structure(
+    list2DF(c(ids, tests$columns)),
+    class = c(class, "data.frame"), study = tests$study, format_version = ewas_format
+  )
+}
+
+#' @rdname ewas
+#' @export
+ewas_fit <- function(x, formula, data = NULL, threads = NULL,
+                     BPPARAM = NULL) { # nolint: object_name_linter.
+  check_installed("limma", "to hold the fit")
+  once_per_kind({
+    values <- as_methylation(x, threads = threads)
+    model <- study_design(formula, data %||% own_sample_table(x), values)
+    report_aliased(model)
+    design <- model$design
+    fit <- fit_probes(values, design, samples = model$samples, threads = threads, cluster = BPPARAM)
+    check_residuals(fit$df, design, values)
+    rownames(fit$coefficients) <- rownames(fit$unscaled) <- values$probes
+    qr <- qr(design)
+    covariance <- chol2inv(qr$qr, size = qr$rank)
+    dimnames(covariance) <- rep(list(colnames(design)[qr$pivot[seq_len(qr$rank)]]), 2L)
+    methods::new(methods::getClass("MArrayLM", where = asNamespace("limma")), list(
+      coefficients = fit$coefficients, stdev.unscaled = fit$unscaled,
+      sigma = stats::setNames(fit$sigma, values$probes), df.residual = fit$df,
+      Amean = stats::setNames(fit$mean, values$probes), cov.coefficients = covariance,
+      pivot = qr$pivot, rank = qr$rank, qr = qr, assign = attr(design, "assign"), method = "ls",
+      design = design
+    ))
+  })
+}

@@ -1,0 +1,122 @@
+# Lining up the results of several studies, row by row.
+
+# list(key, ids, estimate, se, ...) from a list of result tables. `key` names what the rows are, and
+# `ids` are the rows of any study. Each of `columns` is a list with a vector for each study.
+align_studies <- function(tables, columns = c("estimate", "se")) {
+  names(tables) <- study_names(names(tables), length(tables))
+  studies <- in_one_direction(Map(study_results, tables, names(tables), list(columns)))
+  studies <- with_distinct_ids(in_one_spelling(studies))
+  ids <- studies[[1L]]$id
+  places <- lapply(studies, function(study) {
+    if (identical(study$id, ids)) {
+      return(seq_along(ids))
+    }
+    place <- match(study$id, ids)
+    new <- which(is.na(place))
+    place[new] <- length(ids) + seq_along(new)
+    if (length(new) > 0L) ids <<- c(ids, study$id[new])
+    place
+  })
+  values <- Map(function(study, place) {
+    if (length(place) == length(ids) && !is.unsorted(place)) {
+      return(study$values)
+    }
+    lapply(study$values, function(x) `[<-`(rep(NA_real_, length(ids)), place, x))
+  }, studies, places)
+  if (length(studies) > 1L && length(ids) == sum(lengths(places))) {
+    abort(
+      "overlap", "The studies share no row: %s has %s, and %s has %s. Give them the same IDs.",
+      names(studies)[1L], enumerate(studies[[1L]]$id, 3L),
+      names(studies)[2L], enumerate(studies[[2L]]$id, 3L)
+    )
+  }
+  by_column <- lapply(stats::setNames(nm = columns), function(name) lapply(values, `[[`, name))
+  about <- studies[[1L]]$about
+  c(
+    list(key = studies[[1L]]$key, ids = ids), about[names(about) %in% c("term", "levels", "unit")],
+    by_column
+  )
+}
+
+study_names <- function(names, count) {
+  names <- names %||% character(count)
+  make.unique(ifelse(nzchar(names) & !is.na(names), names, paste("Study", seq_len(count))))
+}
+
+# A study whose factor has its two levels the other way round has effects of the opposite sign.
+in_one_direction <- function(studies) {
+  units <- unique(unlist(lapply(studies, function(study) study$about$unit)))
+  if (length(units) > 1L) {
+    abort("input", "The studies' effects are in different units: %s. Use one.", enumerate(units))
+  }
+  levels <- Filter(length, lapply(studies, function(study) study$about$levels))
+  reversed <- names(Filter(function(pair) identical(rev(pair), levels[[1L]]), levels))
+  for (name in reversed) {
+    signed <- intersect(c("estimate", "t"), names(studies[[name]]$values))
+    studies[[name]]$values[signed] <- lapply(studies[[name]]$values[signed], `-`)
+  }
+  contrasts <- unique(vapply(levels[!names(levels) %in% reversed], paste, "", collapse = " minus "))
+  if (length(reversed) > 0L) {
+    note(
+      "contrast", "Turned the effects of %s round, to be %s.", enumerate(reversed), contrasts[1L]
+    )
+  }
+  if (length(contrasts) > 1L) {
+    warn(
+      "contrast", "The studies name their groups differently: %s. Check that these mean the same.",
+      enumerate(contrasts)
+    )
+  }
+  studies
+}
+
+# Cell types take one spelling. If only some studies have EPICv2 suffixes these are set aside, and
+# of replicate probes the most precise is kept, a choice that does not look at the effect.
+in_one_spelling <- function(studies) {
+  ids <- lapply(studies, `[[`, "id")
+  if (all(vapply(ids, identical, NA, ids[[1L]]))) {
+    return(studies)
+  }
+  if (studies[[1L]]$key == "cell_type") {
+    return(
+      lapply(studies, function(study) replace(study, "id", list(standard_type_names(study$id))))
+    )
+  }
+  suffixed <- vapply(ids, function(id) {
+    some <- id[seq_len(min(length(id), 1000L)) * max(1L, length(id) %/% 1000L)]
+    !identical(probe_sites(some), some)
+  }, NA)
+  if (all(suffixed) || !any(suffixed)) {
+    return(studies)
+  }
+  replicates <- 0
+  for (i in which(suffixed)) {
+    values <- studies[[i]]$values
+    by_precision <- order(values$se %||% (values$estimate / values$t))
+    sites <- probe_sites(ids[[i]])
+    rows <- sort(by_precision[!duplicated(sites[by_precision])])
+    replicates <- replicates + length(ids[[i]]) - length(rows)
+    studies[[i]][c("id", "values")] <- list(sites[rows], lapply(values, `[`, rows))
+  }
+  note(
+    "suffix", "Set aside the EPICv2 or MSA suffixes of %s, and %s with a larger standard error.",
+    enumerate(names(studies)[suffixed]), count_of(replicates, "replicate probe")
+  )
+  studies
+}
+
+with_distinct_ids <- function(studies) {
+  checked <- NULL
+  lapply(studies, function(study) {
+    if (identical(study$id, checked) || anyDuplicated(study$id) == 0L) {
+      checked <<- study$id
+      return(study)
+    }
+    again <- duplicated(study$id)
+    warn(
+      "repeated", "%s has several rows for %s (%s), and the first of each was used.", study$name,
+      count_of(length(unique(study$id[again])), "ID"), enumerate(unique(study$id[again]))
+    )
+    replace(study, c("id", "values"), list(study$id[!again], lapply(study$values, `[`, !again)))
+  })
+}

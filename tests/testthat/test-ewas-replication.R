@@ -1,0 +1,30 @@
+test_that("discovery, direction and absence are each counted", {
+  table <- function(probe, t) data.frame(probe, estimate = t / 10, se = 0.1, p = 2 * pnorm(-abs(t)))
+  first <- table(letters[1:7], c(5, 9, -6, 7, 8, 0.1, -0.3))
+  second <- table(letters[c(7, 6, 4:1)], c(1, 4, 1, -3, -4, 2.5))
+  result <- replicate_ewas(first, second)
+  expect_identical(result$cpgs$probe, c("b", "e", "d", "c", "a"))
+  expect_identical(result$cpgs$replicated, c(FALSE, NA, FALSE, TRUE, TRUE))
+  expect_equal(result[2:5], list(discovered = 5, tested = 4, replicated = 2, sign_agreement = 0.75))
+  expect_equal(result$correlation[["all"]], cor(first$estimate[-5], rev(second$estimate)))
+  expect_identical(
+    replicate_ewas(first, second, same_sign = FALSE)$cpgs$replicated[1:2], c(TRUE, NA)
+  )
+  expect_output(print(result), "2 of 4 tested.*Untested: 1")
+  expect_draws(plot(result))
+
+  none <- replicate_ewas(first, second, fdr = 0)
+  expect_output(print(none), "0 CpGs")
+  expect_error(plot(none), class = "epiprism_empty")
+  expect_error(replicate_ewas(first, table("z", 1)), class = "epiprism_overlap")
+  expect_error(replicate_ewas(first, second[-4]), "column p", class = "epiprism_columns")
+})
+
+test_that("a cohort with its groups the other way round still replicates", {
+  set.seed(1)
+  study <- small_ewas()
+  run <- function(levels) quietly(ewas(study$beta, ~ factor(case, levels), study$samples))
+  expect_message(result <- replicate_ewas(run(0:1), run(1:0)), class = "epiprism_contrast")
+  expect_gt(result$discovered, 5)
+  expect_identical(result$replicated, result$discovered)
+})
