@@ -107,7 +107,7 @@ draw_methylation <- function(probes, exposures, ancestry, with_snp, snp_effect) 
     count <- probes * factors
     matrix(stats::rnorm(count, sd = sd) * (stats::runif(count) < share), probes)
   }
-  effects <- cbind(sparse(ncol(exposures), 0.1, 0.2), sparse(3L, 0.1, 0.25))
+  effects <- cbind(sparse(ncol(exposures), 0.1, 0.2), sparse(3L, 0.1, 0.3))
   exposures <- cbind(exposures, matrix(stats::rnorm(3L * nrow(exposures)), ncol = 3L))
   baseline <- stats::rnorm(probes, sd = 1.2)
   frequencies <- draw_frequencies(max(1L, length(with_snp)))[seq_along(with_snp), , drop = FALSE]
