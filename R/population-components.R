@@ -34,7 +34,7 @@ population_components <- function(x, probes = NULL, covariates = NULL, k = 10, s
   standardise <- check_flag(standardise, "standardise")
   once_per_kind({
     ids <- if (!is.null(probes)) as_probe_list(probes)
-    data <- as_methylation(x, "x", scale, ids)
+    data <- as_methylation(x, "x", scale, ids, threads = threads)
     if (!is.null(ids)) data <- listed_probes(data, ids, threads)
     table <- covariate_table(covariates, data, "covariates")
     used <- complete_rows(table)

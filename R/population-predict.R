@@ -53,7 +53,7 @@ predict.epiprism_population <- function(object, x, rescale = FALSE, coverage = F
   once_per_kind({
     ids <- allowed_probes(unique(object$weights$probe), probes)
     if (length(ids) == 0L) abort("overlap", "None of the model's CpGs is among `probes`.")
-    data <- as_methylation(x, "x", scale, ids, positions)
+    data <- as_methylation(x, "x", scale, ids, positions, threads)
     values <- marker_values(data, ids, "the model", threads, positions)$values
     result <- score_values(object, scoring_betas(values, data), threads)
     report_coverage(result)

@@ -96,9 +96,14 @@ covariate_table <- function(covariates, data, arg) {
   table
 }
 
+# Trimmed text, with NA for a blank.
 label_text <- function(x) {
-  x <- trimws(as.character(x))
-  replace(x, !nzchar(x), NA)
+  distinct <- unique(x)
+  text <- as.character(distinct)
+  padded <- grepl("^[^!-~]|[^!-~]$", text, perl = TRUE, useBytes = TRUE)
+  text[padded] <- trimws(text[padded], whitespace = "[\\h\\v]")
+  text[!nzchar(text)] <- NA
+  if (identical(text, distinct)) unname(x) else text[match(x, distinct)]
 }
 
 # A label for each sample of `data`, as text.

@@ -15,6 +15,7 @@
 #'   a list or vector of either. A table from other software needs a column of probe IDs and the
 #'   columns `component`, `estimate` and `se`, and `cohort` if it holds several. Its estimate must
 #'   be the slope of the component on the CpG, not the reverse.
+#' @param encoding The encoding of the files.
 #' @return `screen_population_cpgs()` gives a data frame of `cohort`, `probe`, `component`,
 #'   `estimate` and `se`, without the CpGs that have no residual variance in a cohort.
 #'
@@ -35,7 +36,7 @@ screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, tes
                                    scale = "auto", threads = NULL) {
   refuse_random_test(test)
   once_per_kind({
-    study <- as_population_study(x, pcs, covariates, cohort, character(), test, scale)
+    study <- as_population_study(x, pcs, covariates, cohort, character(), test, scale, threads)
     screens <- screen_cohorts(study, threads)
     components <- colnames(study$pcs)
     parts <- Map(function(screen, number) {
@@ -69,9 +70,9 @@ refuse_random_test <- function(test) {
 
 #' @rdname screen_population_cpgs
 #' @export
-combine_population_screens <- function(screens, threads = NULL) {
+combine_population_screens <- function(screens, encoding = "UTF-8", threads = NULL) {
   once_per_kind({
-    screens <- as_screens(screens)
+    screens <- as_screens(screens, encoding)
     components <- unique(unlist(lapply(screens, function(screen) colnames(screen$estimate))))
     combine <- screen_combiner(screens, threads)
     join_rows(lapply(seq_along(components), function(k) {

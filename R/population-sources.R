@@ -1,18 +1,17 @@
 # The methylation data of one or several cohorts, as beta values with a row for each CpG.
 
 # A list of results of as_methylation(), named by cohort.
-open_cohorts <- function(x, scale) {
+open_cohorts <- function(x, scale, threads) {
+  open <- function(x, arg) tidy_source(as_methylation(x, arg, scale, threads = threads))
   several <- is_cohort_list(x) || (is.character(x) && is.null(dim(x)) && length(x) > 1L)
   if (!several) {
-    return(list(all = tidy_source(as_methylation(x, "x", scale))))
+    return(list(all = open(x, "x")))
   }
   names <- names(x) %||% paste0("cohort", seq_along(x))
   if (length(x) == 0L || anyDuplicated(names) > 0L || !all(nzchar(names))) {
     abort("input", "`x` must list at least one cohort. Give each its own name, or name none.")
   }
-  sources <- lapply(seq_along(x), function(i) {
-    tidy_source(as_methylation(x[[i]], sprintf("x[[%d]]", i), scale))
-  })
+  sources <- lapply(seq_along(x), function(i) open(x[[i]], sprintf("x[[%d]]", i)))
   structure(sources, names = names, listed = TRUE, named = !is.null(names(x)))
 }
 

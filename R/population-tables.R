@@ -1,6 +1,6 @@
 # Tables of weights and of summary statistics, from data frames or text files.
 
-# Each table of `x` as list(columns, label), under its own name or else its file's.
+# Each table of `x` as list(columns, label, from_file), under its own name or else its file's.
 open_tables <- function(x, arg, encoding = "UTF-8") {
   if (is.character(x) && is.null(dim(x))) x <- as.list(x)
   several <- is_cohort_list(x)
@@ -12,10 +12,10 @@ open_tables <- function(x, arg, encoding = "UTF-8") {
   names <- names(x) %||% character(length(x))
   from_file <- is_path & !nzchar(names) & length(x) > 1L
   names[from_file] <- sub("(\\.[A-Za-z]{3})?(\\.gz)?$", "", basename(labels[from_file]))
-  tables <- Map(function(table, is_path, label) {
+  tables <- Map(function(table, is_path, label, from_file) {
     if (is_path) table <- read_any_table(table, arg, encoding)
-    list(columns = table_columns(table, label), label = label)
-  }, x, is_path, labels)
+    list(columns = table_columns(table, label), label = label, from_file = from_file)
+  }, x, is_path, labels, from_file)
   stats::setNames(tables, names)
 }
 
@@ -36,12 +36,10 @@ read_any_table <- function(path, arg, encoding) {
 table_columns <- function(table, label) {
   if (isS4(table)) table <- as.matrix(table)
   if (is.numeric(table) && is.null(dim(table))) table <- cbind(weight = table)
-  if (length(dim(table)) != 2L || any(dim(table) == 0L)) {
-    abort(
-      "input", "`%s` must be a table with rows, or the path of one, but it is %s.",
-      label, describe(table)
-    )
+  if (length(dim(table)) != 2L) {
+    abort("input", "`%s` must be a table or the path of one, but it is %s.", label, describe(table))
   }
+  if (any(dim(table) == 0L)) abort("input", "`%s` has no rows of values. Export it again.", label)
   columns <- flat_columns(table)
   names(columns) <- trimws(names(columns) %||% character(length(columns)))
   if (length(columns) > 1L && numbers_the_rows(columns[1L])) columns <- columns[-1L]
@@ -90,7 +88,10 @@ probe_column <- function(table) {
     if (!is_number_column(column)) label_text(utils::head(column, 10000L))
   })
   merit <- vapply(text, function(ids) sum(is_probe_id(ids)), 0)
-  if (all(merit == 0)) merit <- lengths(lapply(text, unique))
+  if (all(merit == 0)) {
+    merit <- lengths(lapply(text, unique))
+    merit[plain_names(names(text)) %in% c(component_names, cohort_names)] <- 0
+  }
   if (all(merit == 0)) {
     abort(
       "columns", "`%s` has no column of probe IDs, such as cg00000029. Its columns are: %s.",
@@ -105,6 +106,7 @@ number_column <- function(table, place, ids) {
 }
 
 component_names <- c("component", "score", "scorename", "mps", "pc", "gpc", "outcome", "trait")
+cohort_names <- c("cohort", "study")
 
 # Names for the labels of a column of components, which may be bare numbers.
 component_labels <- function(column) {
@@ -116,31 +118,13 @@ component_labels <- function(column) {
   labels
 }
 
-# `probe`, `component` and the numeric `fields`, each of which lists its usual names.
-summary_rows <- function(table, fields) {
-  places <- vapply(c(list(component = component_names), fields), find_column, 0L, table = table)
-  if (anyNA(places)) {
-    abort(
-      "columns", "`%s` has no column named %s. Its columns are: %s.",
-      table$label, paste(names(places)[is.na(places)], collapse = " or "), column_list(table)
-    )
-  }
-  probe <- label_text(table$columns[[probe_column(table)]])
-  component <- component_labels(table$columns[[places[["component"]]]])
-  rows <- list2DF(c(
-    list(probe = probe, component = component),
-    lapply(places[-1L], number_column, table = table, ids = probe)
-  ))
-  check_labelled(rows, table$label)
-}
-
 check_labelled <- function(rows, label) {
   unlabelled <- is.na(rows[[1L]]) | is.na(rows[[2L]])
   if (any(unlabelled)) {
     abort(
       "labels", "`%s` has %s with no %s or %s: %s. Complete or remove them.",
       label, count_of(sum(unlabelled), "row"), names(rows)[1L], names(rows)[2L],
-      enumerate(which(unlabelled))
+      enumerate(rownames(rows)[unlabelled])
     )
   }
   rows
@@ -155,56 +139,4 @@ refuse_repeats <- function(probe, group, label, noun) {
       enumerate(sprintf("%s (%s)", probe[again], group[again]), 3L)
     )
   }
-}
-
-# As screen_cohorts() gives them, from the cohorts' tables.
-as_screens <- function(screens) {
-  tables <- open_tables(screens, "screens")
-  screens <- unlist(lapply(unname(tables), table_screens), recursive = FALSE)
-  if (anyDuplicated(unname(screens)) > 0L) {
-    abort("repeated", "`screens` has the same results twice. Give each cohort once.")
-  }
-  components <- lapply(screens, function(screen) colnames(screen$se))
-  lacking <- setdiff(unlist(components), Reduce(intersect, components))
-  if (length(lacking) > 0L) {
-    warn(
-      "components", "Only some cohorts have %s. Check that all give the components the same names.",
-      enumerate(lacking, 10L)
-    )
-  }
-  screens
-}
-
-table_screens <- function(table) {
-  rows <- summary_rows(table, list(
-    estimate = c("estimate", "beta", "effect", "coef", "coefficient", "b"),
-    se = c("se", "stderr", "stderror", "standarderror")
-  ))
-  if (any(rows$se < 0, na.rm = TRUE)) {
-    abort(
-      "input", "`%s` has negative standard errors, as for %s. Check the order of its columns.",
-      table$label, rows$probe[which(rows$se < 0)[1L]]
-    )
-  }
-  place <- find_column(table, c("cohort", "study"))
-  cohort <- if (is.na(place)) integer(nrow(rows)) else label_text(table$columns[[place]])
-  lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
-    rows <- lapply(rows, `[`, own)
-    refuse_repeats(rows$probe, rows$component, table$label, "component")
-    wide <- lapply(rows[3:4], spread_values, rows$probe, rows$component, unique(rows$component))
-    c(list(probes = rownames(wide$se)), wide)
-  })
-}
-
-# `probe`, `component` and `fdr`, from a combined screen that covers the `components`.
-as_combined_screen <- function(screen, components) {
-  tables <- open_tables(screen, "screen")
-  rows <- join_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
-  if (!any(components %in% rows$component)) {
-    abort(
-      "labels", "`screen` has the components %s, but `pcs` has %s. Give them the same names.",
-      enumerate(unique(rows$component)), enumerate(components)
-    )
-  }
-  rows
 }

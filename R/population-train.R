@@ -87,7 +87,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
   if (!is.null(probes)) probes <- as_probe_list(probes)
   if (!is.null(screen)) refuse_random_test(test)
   once_per_kind({
-    study <- as_population_study(x, pcs, covariates, cohort, fit_covariates, test, scale)
+    study <- as_population_study(x, pcs, covariates, cohort, fit_covariates, test, scale, threads)
     passed <- passed_probes(study, screen, fdr, threads)
     pool <- pool_study(study, allowed_probes(unique(unlist(passed$probes)), probes), n_folds)
     fits <- fit_components(pool, lapply(passed$probes, intersect, pool$probes), settings)

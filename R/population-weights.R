@@ -8,8 +8,8 @@
 #' * **Wide**: probe IDs, as a column or as row names, and a numeric column for each score. `NA`,
 #'   a blank or 0 means that the score does not use the probe.
 #' * **Long**: probe ID, score name and weight.
-#' * **A table for each score**: probe ID and weight, as a named list or as several files. A file
-#'   without a name in `x` gives its own name to its score.
+#' * **A table for each score**: probe ID and weight, as a named list or as several files. A score
+#'   that has no other name takes its file's.
 #'
 #' The ID column is found by its content. Row numbers and annotation are ignored, and rows that are
 #' not probes, such as `(Intercept)` or covariates, are set aside with a note. A probe that is
@@ -22,6 +22,7 @@
 #'   list or vector of these.
 #' @param probe,score,weight The names of the columns that hold the probe IDs, the score names (in
 #'   the long shape) and the weights. For the wide shape, `weight` names a column for each score.
+#' @param encoding The encoding of the files.
 #' @param model A model from [train_population_scores()] or `read_population_weights()`.
 #' @param path The file to write: tab-separated if it ends in `.tsv` or `.txt`, otherwise
 #'   comma-separated, and gzipped if `.gz` follows.
@@ -42,107 +43,31 @@
 #' readLines(path)
 #' unlink(path)
 #' @export
-read_population_weights <- function(x, probe = NULL, score = NULL, weight = NULL) {
+read_population_weights <- function(x, probe = NULL, score = NULL, weight = NULL,
+                                    encoding = "UTF-8") {
   if (!is.null(probe)) probe <- check_string(probe, "probe")
   if (!is.null(score)) score <- check_string(score, "score")
   once_per_kind({
-    tables <- open_tables(x, "x")
-    parts <- Map(function(table, name, number) {
+    tables <- open_tables(x, "x", encoding)
+    parts <- lapply(tables, function(table) {
       rows <- table_weights(table, weight_layout(table, probe, score, weight))
-      if (length(unique(rows$score)) == 1L && nzchar(name)) rows$score <- name
-      rows$score[rows$score == ""] <- paste0("PC", number)
       refuse_repeats(rows$probe, rows$score, table$label, "score")
       rows
-    }, tables, names(tables), seq_along(tables))
-    weights_model(parts)
+    })
+    weights_model(name_single_scores(parts, vapply(tables, `[[`, NA, "from_file")))
   })
 }
 
-stored_fields <- c("training_mean", "training_sd", "score_intercept", "score_slope")
-weight_names <- c(
-  "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1"
-)
-statistic_names <- "(?i)^(mean|sd|se|std[ ._]?err(or)?|[ptzq]([ ._-]?val(ue)?)?|fdr|n)$"
-
-# The places of the `probe` column, of the `score` column or NA, and of the `weight` columns.
-weight_layout <- function(table, probe, score, weight) {
-  columns <- table$columns
-  id <- if (is.null(probe)) probe_column(table) else find_column(table, NULL, probe, "probe")
-  open <- setdiff(seq_along(columns), id)
-  open <- open[!is_annotation_name(names(columns)[open]) & !names(columns)[open] %in% stored_fields]
-  kind <- vapply(columns[open], column_kind, "")
-  label <- if (!is.null(score)) find_column(table, NULL, score, "score")
-  chosen <- if (!is.null(weight)) find_column(table, NULL, weight, "weight")
-  if (is.null(label)) {
-    labels <- setdiff(open[kind %in% c("text", "whole")], chosen)
-    label <- if (length(chosen) > 1L) NA else score_column(table, labels, id)
+# A table with one score takes its name in the list; else the name within it, if no other table has
+# that; else its file's.
+name_single_scores <- function(parts, from_file) {
+  own <- lapply(parts, function(rows) unique(rows$score))
+  for (i in which(lengths(own) == 1L)) {
+    telling <- nzchar(own[[i]]) && !own[[i]] %in% unlist(own[-i])
+    name <- c(if (!from_file[i] || !telling) names(parts)[i], own[[i]], paste0("PC", i))
+    parts[[i]]$score <- name[nzchar(name)][1L]
   }
-  numbers <- setdiff(open[kind %in% c("fraction", "whole", "empty")], label)
-  chosen <- chosen %||% weight_columns(table, numbers, kind[match(numbers, open)], !is.na(label))
-  if (length(chosen) == 0L || (!is.na(label) && length(chosen) > 1L)) {
-    abort(
-      "columns", "Cannot tell which column of `%s` has the weights. Name it with `weight`: %s.",
-      table$label, column_list(table)
-    )
-  }
-  unused <- setdiff(names(columns)[-c(id, label[!is.na(label)], chosen)], c("", stored_fields))
-  if (length(unused) > 0L && is.null(weight)) {
-    note(
-      "annotation", "Left out columns of `%s` that hold no weights: %s.", table$label,
-      enumerate(unused)
-    )
-  }
-  list(probe = id, score = label, weight = chosen)
-}
-
-column_kind <- function(column) {
-  if (!is_number_column(column)) {
-    return("text")
-  }
-  text <- if (is.numeric(column)) column else chartr(",", ".", as.character(column))
-  values <- suppressWarnings(as.numeric(text))
-  values <- values[!is.na(values)]
-  counts <- all(values >= 1 & values == round(values))
-  if (length(values) == 0L) "empty" else if (counts) "whole" else "fraction"
-}
-
-# Among the `candidates`, the column that is called a score, or whose labels are numbered like PC1
-# and PC2, or without which a probe would be repeated. NA for a wide table.
-score_column <- function(table, candidates, id) {
-  others <- list(columns = table$columns[candidates])
-  named <- candidates[find_column(others, component_names)]
-  ids <- table$columns[[id]]
-  numbered <- vapply(others$columns, function(labels) {
-    labels <- unique(label_text(labels))
-    stems <- unique(sub("[0-9]+$", "", labels))
-    length(stems) == 1L && grepl("(?i)(pc|mps|score|component)[ ._]?$", stems, perl = TRUE)
-  }, NA)
-  separates <- anyDuplicated(ids) > 0L &
-    vapply(others$columns, function(labels) anyDuplicated(paste(ids, labels)) == 0L, NA)
-  found <- c(named[!is.na(named)], candidates[numbered], candidates[separates])
-  if (length(found) == 0L && length(candidates) == 1L && length(table$columns) == 3L &&
-        anyDuplicated(table$columns[[candidates]]) > 0L) {
-    abort(
-      "columns",
-      "Cannot tell whether the column %s of `%s` names scores. Give it as `score`, or remove it.",
-      names(table$columns)[candidates], table$label
-    )
-  }
-  c(found, NA_integer_)[1L]
-}
-
-# The weights among the numeric columns: the one that is called so, or else all but statistics,
-# positions and unnamed blanks.
-weight_columns <- function(table, numbers, kind, long) {
-  names <- names(table$columns)[numbers]
-  numbered <- grepl("[0-9]$", names)
-  named <- numbers[find_column(list(columns = table$columns[numbers]), weight_names)]
-  if (!is.na(named) && (long || sum(numbered & kind == "fraction") < 2L)) {
-    return(named)
-  }
-  position <- kind == "whole" & !numbered & any(kind == "fraction")
-  blank <- kind == "empty" & !nzchar(names)
-  numbers[!grepl(statistic_names, names, perl = TRUE) & !position & !blank]
+  parts
 }
 
 # A row for each probe and score of a table. An unnamed score is "".
@@ -167,16 +92,17 @@ table_weights <- function(table, layout) {
   }
   rows <- list2DF(rows)
   blank <- is.na(rows$probe) & is.na(rows$weight)
-  probe_rows(check_labelled(rows[!blank, ], table$label), table$label)
+  check_labelled(probe_rows(rows[!blank, ], table$label), table$label)
 }
 
 probe_rows <- function(rows, label) {
   probe <- is_probe_id(rows$probe)
   if (!any(probe)) probe <- !grepl("(?i)^[(.X]*intercept[).]*$", rows$probe, perl = TRUE)
   # A table that this package wrote has training means, and nothing but probes.
-  probe <- probe | !is.na(rows$training_mean)
+  probe <- probe | !is.na(rows$training_mean) | is.na(rows$probe)
   if (!all(probe)) {
     others <- unique(rows$probe[!probe])
+    refuse_damaged_ids(others, label)
     note(
       "not_probes", "Set aside %s of `%s`: %s.",
       count_of(length(others), "row that is not a probe", "rows that are not probes"), label,
@@ -193,6 +119,17 @@ probe_rows <- function(rows, label) {
     )
   }
   rows
+}
+
+# Setting such a row aside would lose a CpG from its score.
+refuse_damaged_ids <- function(ids, label) {
+  damaged <- grep("(?i)cg[0-9]{8}", ids, perl = TRUE, value = TRUE)
+  if (length(damaged) > 0L) {
+    abort(
+      "labels", "`%s` has %s with something added or changed: %s. Correct them.",
+      label, count_of(length(damaged), "probe ID"), enumerate(encodeString(damaged), 3L)
+    )
+  }
 }
 
 weights_model <- function(parts) {

@@ -73,7 +73,7 @@ training_row <- function(study, target = NA) {
 }
 
 study <- ten_components(2000, 20000)
-training_row(study, 5)
+training_row(study)
 
 # Here the peer is the same call on a matrix.
 frame <- as.data.frame(study$beta)

@@ -83,3 +83,19 @@ test_that("the plots show every correlation and every sample", {
   expect_identical(nrow(drawn(plot(ungrouped, type = "components"))), 63L * 4L)
   expect_error(plot(read_population_weights(coef(admixed_model()))), class = "epiprism_argument")
 })
+
+test_that("the probes may be listed in a file, with or without a header", {
+  path <- withr::local_tempfile(fileext = ".txt")
+  expected <- population_components(study$beta[, test], study$snp_probes, k = 2)
+  for (header in list(NULL, "probe")) {
+    writeLines(c(header, study$snp_probes), path)
+    expect_identical(
+      expect_silent(population_components(study$beta[, test], path, k = 2)), expected
+    )
+  }
+})
+
+test_that("the published list of EPISTRUCTURE's probes is read whole", {
+  path <- stored_path("data", "population", "epistructure_reference_sites.txt")
+  expect_identical(epiprism:::as_probe_list(path), readLines(path))
+})

@@ -93,3 +93,12 @@ test_that("other programs' column names are understood, and bad tables are refus
   other$StdErr[3] <- -1
   expect_error(combine_population_screens(other), "negative", class = "epiprism_input")
 })
+
+test_that("a table with EPICv2 suffixes is combined with the others by CpG", {
+  tables <- lapply(admixed_cohorts()[1:2], function(x) screen_population_cpgs(x[1:9, ], study$pcs))
+  expected <- combine_population_screens(tables)
+  replicate <- transform(tables[[2]][1, ], probe = paste0(probe, "_TC22"), estimate = 9)
+  tables[[2]] <- rbind(transform(tables[[2]], probe = paste0(probe, "_TC21")), replicate)
+  expect_message(combined <- combine_population_screens(tables), "1 replicate")
+  expect_identical(combined, expected)
+})

@@ -86,3 +86,37 @@ test_that("a written model comes back with every digit, and scores the same", {
   expect_error(write_population_weights(model, file.path(path, "x")), class = "epiprism_file")
   expect_error(write_population_weights(long, path), class = "epiprism_argument")
 })
+
+test_that("files as people save them give the clean table's weights", {
+  path <- withr::local_tempfile(fileext = ".txt")
+  savers <- list(
+    function() write.csv(wide, path, na = ""),
+    function() write.csv2(long, path, row.names = FALSE),
+    function() write.table(data.frame(wide[-1], row.names = wide$Feature), path, sep = "\t"),
+    function() write.table(long, path, quote = FALSE, row.names = FALSE, col.names = FALSE),
+    function() {
+      rows <- paste0(do.call(paste, c(long, sep = ",")), "\r")
+      writeLines(c("Table S1", "", "CpG,MPS,Weight", rows, "Total,,-1.125"), path)
+    }
+  )
+  for (save in savers) {
+    save()
+    expect_identical(weights_of(path), long)
+  }
+  writeLines("probe,score,weight", path)
+  expect_error(read_population_weights(path), "no rows", class = "epiprism_input")
+})
+
+test_that("a probe ID is trimmed, and a damaged one is never dropped in silence", {
+  with_id <- function(id) `[<-`(long, 1, 1, id)
+  expect_identical(weights_of(with_id("\u00a0cg00000001 ")), long)
+  expect_error(read_population_weights(with_id("`cg00000001`")), class = "epiprism_labels")
+  expect_error(read_population_weights(with_id("")), "no probe", class = "epiprism_labels")
+  expect_error(read_population_weights(long[-1]), "no column of probe", class = "epiprism_columns")
+})
+
+test_that("a score's own name wins over its file's", {
+  paths <- file.path(withr::local_tempdir(), c("first.csv", "second.csv"))
+  Map(write.csv, split(long, long$score), paths)
+  expect_identical(weights_of(paths), long)
+})

@@ -1,0 +1,92 @@
+# The summary tables that cohorts exchange.
+
+# As screen_cohorts() gives them, from the cohorts' tables.
+as_screens <- function(screens, encoding) {
+  tables <- open_tables(screens, "screens", encoding)
+  screens <- unlist(lapply(unname(tables), table_screens), recursive = FALSE)
+  if (anyDuplicated(unname(screens)) > 0L) {
+    abort("repeated", "`screens` has the same results twice. Give each cohort once.")
+  }
+  components <- lapply(screens, function(screen) colnames(screen$se))
+  lacking <- setdiff(unlist(components), Reduce(intersect, components))
+  if (length(lacking) > 0L) {
+    warn(
+      "components", "Only some cohorts have %s. Check that all give the components the same names.",
+      enumerate(lacking, 10L)
+    )
+  }
+  screens
+}
+
+table_screens <- function(table) {
+  rows <- summary_rows(table, list(
+    estimate = c("estimate", "beta", "effect", "coef", "coefficient", "b"),
+    se = c("se", "stderr", "stderror", "standarderror")
+  ))
+  bad <- which(rows$se < 0 | is.infinite(rows$estimate))
+  if (length(bad) > 0L) {
+    abort(
+      "input", "`%s` has %s with an infinite estimate or a negative standard error: %s.",
+      table$label, count_of(length(bad), "row"), enumerate(rows$probe[bad])
+    )
+  }
+  place <- find_column(table, cohort_names)
+  cohort <- if (is.na(place)) integer(nrow(rows)) else label_text(table$columns[[place]])
+  lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
+    rows <- lapply(rows, `[`, own)
+    cells <- spread_values(seq_along(own), rows$probe, rows$component, unique(rows$component))
+    if (sum(!is.na(cells)) < length(own)) {
+      refuse_repeats(rows$probe, rows$component, table$label, "component")
+    }
+    sites <- screen_sites(rownames(cells), table$label)
+    cells <- cells[!is.na(sites), , drop = FALSE]
+    wide <- lapply(rows[c("estimate", "se")], function(values) {
+      matrix(values[cells], nrow(cells), dimnames = list(NULL, colnames(cells)))
+    })
+    c(list(probes = sites[!is.na(sites)]), wide)
+  })
+}
+
+# The IDs without EPICv2 suffixes, or NA for a replicate: it is no independent estimate.
+screen_sites <- function(ids, label) {
+  sites <- probe_sites(ids)
+  again <- duplicated(sites)
+  if (!identical(sites, ids)) {
+    note(
+      "suffix", "Dropped the EPICv2 or MSA suffixes of `%s`, and %s after a CpG's first.",
+      label, count_of(sum(again), "replicate")
+    )
+  }
+  replace(sites, again, NA)
+}
+
+# `probe`, `component` and `fdr`, from a combined screen that covers the `components`.
+as_combined_screen <- function(screen, components) {
+  tables <- open_tables(screen, "screen")
+  rows <- join_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
+  if (!any(components %in% rows$component)) {
+    abort(
+      "labels", "`screen` has the components %s, but `pcs` has %s. Give them the same names.",
+      enumerate(unique(rows$component)), enumerate(components)
+    )
+  }
+  rows
+}
+
+# `probe`, `component` and the numeric `fields`, each of which lists its usual names.
+summary_rows <- function(table, fields) {
+  places <- vapply(c(list(component = component_names), fields), find_column, 0L, table = table)
+  if (anyNA(places)) {
+    abort(
+      "columns", "`%s` has no column named %s. Its columns are: %s.",
+      table$label, paste(names(places)[is.na(places)], collapse = " or "), column_list(table)
+    )
+  }
+  probe <- label_text(table$columns[[probe_column(table)]])
+  component <- component_labels(table$columns[[places[["component"]]]])
+  rows <- list2DF(c(
+    list(probe = probe, component = component),
+    lapply(places[-1L], number_column, table = table, ids = probe)
+  ))
+  check_labelled(rows, table$label)
+}
