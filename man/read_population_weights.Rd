@@ -5,7 +5,13 @@
 \alias{write_population_weights}
 \title{Read and write the weights of population scores}
 \usage{
-read_population_weights(x, probe = NULL, score = NULL, weight = NULL)
+read_population_weights(
+  x,
+  probe = NULL,
+  score = NULL,
+  weight = NULL,
+  encoding = "UTF-8"
+)
 
 write_population_weights(model, path)
 }
@@ -15,6 +21,8 @@ list or vector of these.}
 
 \item{probe, score, weight}{The names of the columns that hold the probe IDs, the score names (in
 the long shape) and the weights. For the wide shape, \code{weight} names a column for each score.}
+
+\item{encoding}{The encoding of the files.}
 
 \item{model}{A model from \code{\link[=train_population_scores]{train_population_scores()}} or \code{read_population_weights()}.}
 
@@ -38,8 +46,8 @@ and \code{weight}, and for a trained model \code{training_mean}, \code{training_
 \item \strong{Wide}: probe IDs, as a column or as row names, and a numeric column for each score. \code{NA},
 a blank or 0 means that the score does not use the probe.
 \item \strong{Long}: probe ID, score name and weight.
-\item \strong{A table for each score}: probe ID and weight, as a named list or as several files. A file
-without a name in \code{x} gives its own name to its score.
+\item \strong{A table for each score}: probe ID and weight, as a named list or as several files. A score
+that has no other name takes its file's.
 }
 
 The ID column is found by its content. Row numbers and annotation are ignored, and rows that are

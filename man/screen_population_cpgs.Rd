@@ -15,7 +15,7 @@ screen_population_cpgs(
   threads = NULL
 )
 
-combine_population_screens(screens, threads = NULL)
+combine_population_screens(screens, encoding = "UTF-8", threads = NULL)
 }
 \arguments{
 \item{x}{Beta values, probes in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
@@ -42,6 +42,8 @@ Text and factors are taken as categories.}
 a list or vector of either. A table from other software needs a column of probe IDs and the
 columns \code{component}, \code{estimate} and \code{se}, and \code{cohort} if it holds several. Its estimate must
 be the slope of the component on the CpG, not the reverse.}
+
+\item{encoding}{The encoding of the files.}
 }
 \value{
 \code{screen_population_cpgs()} gives a data frame of \code{cohort}, \code{probe}, \code{component},
