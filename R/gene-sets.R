@@ -33,7 +33,15 @@ read_gmt <- function(path, encoding = "UTF-8") {
     abort("file", "Line %d of %s is not UTF-8 text. Give its `encoding`.", garbled[1L], path)
   }
   sets <- split(text[place > 2L], factor(line[place > 2L], seq_along(fields)))
-  as_gene_sets(stats::setNames(sets, text[place == 1L]), path)
+  sets <- as_gene_sets(stats::setNames(sets, text[place == 1L]), path)
+  empty <- lengths(sets) == 0L
+  if (any(empty)) {
+    note(
+      "preamble", "Skipped %s of %s without genes: %s.",
+      count_of(sum(empty), "line"), path, enumerate(names(sets)[empty], 3L)
+    )
+  }
+  sets[!empty]
 }
 
 # A named list of distinct genes, from that, from a table of set and gene, or from a GMT file.

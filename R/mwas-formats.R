@@ -4,10 +4,8 @@
 # A list of five, by position: usable, SNPs, weights, validation R2, lambda.
 read_mimosa_file <- function(file) {
   content <- readRDS(file)
-  if (inherits(content, "epiprism_models")) {
-    stop("it was saved by saveRDS(), so read it with readRDS()", call. = FALSE)
-  }
-  if (!is.list(content) || is.data.frame(content) || length(content) < 5L) {
+  other <- inherits(content, c("data.frame", "epiprism_models"))
+  if (!is.list(content) || other || length(content) < 5L) {
     stop("it is not a list of five models", call. = FALSE)
   }
   Map(mimosa_fit, unname(content[1:5]), mimosa_methods)
@@ -74,7 +72,8 @@ write_mimosa <- function(models, folder) {
 }
 
 fusion_index <- function(path, weights_dir) {
-  index <- read_text_columns(path, c("WGT", "ID", "CHR", "P0"), "A FUSION index")
+  index <- read_text_columns(path, c("WGT", "ID", "CHR", "P0"), "A FUSION index", numeric = "P0")
+  if (length(index$WGT) == 0L) abort("empty", "%s lists no weight file. Check the file.", path)
   folder <- path.expand(check_string(weights_dir %||% dirname(path), "weights_dir"))
   # One gene can have a file for each tissue.
   repeated <- index$ID %in% index$ID[duplicated(index$ID)]

@@ -85,15 +85,11 @@ predict.epiprism_models <- function(object, genotypes, method = NULL,
   models <- align_models(models, genotypes$variants, "the genotypes", rules, threads)
   rows <- best_fits(models)
   scored <- which(!is.na(rows))
-  predicted <- rust(.Call(
-    wrap__predict_scores, scoring_task(models, rows[scored], genotypes$bed), scored, length(rows),
+  rust(.Call(
+    wrap__predict_scores, scoring_task(models, rows[scored], genotypes$bed), scored,
+    list(CpG = models$cpgs$CpG, person = genotypes$people$id),
     runtime(threads, "Predicting methylation")
   ))
-  used <- replace(integer(length(rows)), scored, predicted$used)
-  # Set inside the list, so that the matrix is not copied.
-  dimnames(predicted$scores) <- list(models$cpgs$CpG, genotypes$people$id)
-  attr(predicted$scores, "snps_used") <- used
-  predicted$scores
 }
 
 # A vector or table as a data frame with a row for each of `people`, NA for those that it lacks, and

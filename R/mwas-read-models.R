@@ -2,7 +2,7 @@
 #'
 #' The format is recognised from the path and the file's first bytes.
 #'
-#' * **The package's store**, as [write_models()] writes it.
+#' * **The package's store**, as [write_models()] writes it, or models saved by `saveRDS()`.
 #' * **MIMOSA** (Melton et al. 2024): a folder of files `<CpG>.rds`, or some of those files. The
 #'   reader follows the layout that MIMOSA documents, and has not met a published file. Reading
 #'   123,365 files takes minutes, so save the result with [write_models()].
@@ -35,9 +35,11 @@
 read_models <- function(path, min_r2 = NULL, methods = NULL, weights_dir = NULL,
                         BPPARAM = NULL) { # nolint: object_name_linter.
   if (!is.null(min_r2)) min_r2 <- check_number(min_r2, "min_r2", max = 1, finite = FALSE)
+  check_cluster(BPPARAM)
   files <- model_files(path)
   models <- switch(model_format(files),
     store = read_store(files),
+    saved = as_models(readRDS(files)),
     predictdb = read_predictdb(files),
     index = read_model_files(fusion_index(files, weights_dir), read_fusion_file, "FUSION", BPPARAM),
     fusion = read_model_files(files_by_name(files), read_fusion_file, "FUSION", BPPARAM),
@@ -108,7 +110,7 @@ model_format <- function(files) {
   } else if (length(files) == 1L && all_end("\\.pos$")) {
     "index"
   } else if (all_end("\\.rds$")) {
-    "mimosa"
+    if (length(files) == 1L && holds_saved_models(files)) "saved" else "mimosa"
   } else if (all_end("\\.(rdat|rdata|rda)$")) {
     "fusion"
   } else {
@@ -121,6 +123,10 @@ model_format <- function(files) {
       enumerate(files, 3L)
     )
   }
+}
+
+holds_saved_models <- function(file) {
+  inherits(suppressWarnings(try(readRDS(file), silent = TRUE)), "epiprism_models")
 }
 
 files_by_name <- function(files) {

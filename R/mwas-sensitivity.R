@@ -32,7 +32,7 @@
 mwas_sensitivity <- function(cpgs, mqtl, gwas, ld, n_gwas = NULL, max_r2 = 0.5, p_relevant = 1e-5,
                              ambiguous = c("auto", "keep", "drop"),
                              other_build = c("stop", "by_id"), threads = NULL) {
-  if (inherits(cpgs, "epiprism_mwas")) cpgs <- one_trait(cpgs, "cpgs")$CpG[cpgs$significant]
+  if (is.data.frame(cpgs)) cpgs <- one_trait(cpgs, "cpgs")$CpG[cpgs[["significant"]] %||% TRUE]
   if (!is.character(cpgs) || length(cpgs) == 0L) {
     abort("argument", "`cpgs` must name at least one CpG, or be a result with a significant one.")
   }

@@ -53,7 +53,8 @@ bind_variants <- function(lists) {
 variant_table <- function(variants, rows = NULL) {
   if (!is.null(rows)) variants <- select_variants(variants, rows)
   text <- rust(.Call(wrap__variant_strings, variants))
-  list2DF(c(text["id"], variants[c("chromosome", "position")], text[-1L]))
+  alleles <- lapply(text[-1L], function(allele) allele$levels[allele$codes])
+  list2DF(c(text["id"], variants[c("chromosome", "position")], alleles))
 }
 
 # "rs1 at 20:1500175 (A/C)", for messages.

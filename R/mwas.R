@@ -72,6 +72,7 @@ mwas <- function(models, gwas, ld, cpg_positions = NULL, ambiguous = c("auto", "
                  BPPARAM = NULL) { # nolint: object_name_linter.
   rules <- allele_rules(ambiguous, other_build)
   traits <- as_traits(gwas)
+  check_cluster(BPPARAM)
   once_per_kind({
     study <- align_study(as_models(models, cluster = BPPARAM), traits, ld, rules, threads)
     cpgs <- locate_cpgs(study$models, cpg_positions, study$panel$variants)

@@ -63,7 +63,11 @@ read_map_file <- function(path, chromosome) {
 }
 
 checked_map <- function(map, label) {
-  map <- take_rows(map, which(is.finite(map$position) & is.finite(map$cm)))
+  complete <- is.finite(map$position) & is.finite(map$cm)
+  if (!all(complete)) {
+    note("missing", "Dropped %s of %s for a missing value.", count_of(sum(!complete), "row"), label)
+  }
+  map <- take_rows(map, complete)
   map <- take_rows(map, order(map$chromosome, map$position, map$cm))
   within <- diff(match(map$chromosome, unique(map$chromosome))) == 0L
   steps <- diff(map$cm)[within]

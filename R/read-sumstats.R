@@ -63,7 +63,8 @@ statistics_table <- function(source, cpgs, threads) {
   if (anyNA(found$z)) {
     lost <- which(is.na(found$z))
     (if (length(lost) == nrow(table)) abort else note)(
-      "missing", "Dropped %s of %s without a finite z, such as %s.", with_commas(length(lost)),
+      "missing", "Dropped %s of %s without a variant or a finite z, such as %s.",
+      with_commas(length(lost)),
       count_of(nrow(table), "row"), describe_variants(found$variants, lost[1L])
     )
     table <- take_rows(table, -lost)
@@ -73,12 +74,18 @@ statistics_table <- function(source, cpgs, threads) {
 
 read_statistics <- function(source, cpgs, threads) {
   found <- rust(.Call(wrap__read_statistics, source, cpgs, runtime(threads, "Reading statistics")))
+  if (length(found$z) > 0L && found$other_tests > 0) {
+    note(
+      "tests", "Passed over %s of %s whose TEST is not ADD.",
+      count_of(found$other_tests, "row"), source$label
+    )
+  }
   if (length(found$z) == 0L) {
     abort(
       "empty", "%s has no row%s. Check the file.", source$label,
       if (!is.null(cpgs)) {
         paste(" for", enumerate(cpgs, 3L))
-      } else if (length(source$roles$test) > 0L) {
+      } else if (found$other_tests > 0) {
         " of the additive test, ADD"
       } else {
         ""

@@ -33,7 +33,7 @@ The format is recognised from the path and the file's first bytes.
 }
 \details{
 \itemize{
-\item \strong{The package's store}, as \code{\link[=write_models]{write_models()}} writes it.
+\item \strong{The package's store}, as \code{\link[=write_models]{write_models()}} writes it, or models saved by \code{saveRDS()}.
 \item \strong{MIMOSA} (Melton et al. 2024): a folder of files \verb{<CpG>.rds}, or some of those files. The
 reader follows the layout that MIMOSA documents, and has not met a published file. Reading
 123,365 files takes minutes, so save the result with \code{\link[=write_models]{write_models()}}.

@@ -1,4 +1,4 @@
-# A simulated study of 100,000 CpGs. The GWAS and the panel of 500 people have 8 million variants.
+# A simulated study, whose GWAS and panel of 500 people have the same variants.
 # Each CpG has five models of 60 SNPs, drawn from 150 of its neighbours.
 
 mwas_study <- function(n_variants, n_cpgs, people = 500) {
@@ -50,13 +50,27 @@ mwas_study <- function(n_variants, n_cpgs, people = 500) {
   path
 }
 
+# The small study is a tenth of the large one in every way, so the two show how time grows.
 set.seed(1)
-path <- mwas_study(8e6, 1e5)
-read_gwas <- function() data.table::fread(path("gwas.tsv"), nThread = 1L, showProgress = FALSE)
-compare(
-  "mwas, 100,000 CpGs, 8 million GWAS rows; fread of the GWAS",
-  function(threads) mwas(path("models.epm"), path("gwas.tsv"), path("panel"), threads = threads),
-  read_gwas,
-  target = 0.2
+for (n_cpgs in c(1e4, 1e5)) {
+  path <- mwas_study(80 * n_cpgs, n_cpgs)
+  compare(
+    sprintf("mwas, %d CpGs, %g million GWAS rows; fread of the GWAS", n_cpgs, 80e-6 * n_cpgs),
+    function(threads) mwas(path("models.epm"), path("gwas.tsv"), path("panel"), threads = threads),
+    function() data.table::fread(path("gwas.tsv"), nThread = 1L, showProgress = FALSE),
+    target = 0.2
+  )
+  unlink(path(""), recursive = TRUE)
+}
+
+tests <- data.frame(
+  chromosome = sample(22L, 1e6, replace = TRUE), position = sample(1e8, 1e6), p = stats::runif(1e6)
 )
-unlink(path(""), recursive = TRUE)
+draw <- function(plot) ggplot2::ggsave(tempfile(fileext = ".png"), plot, width = 9, height = 4)
+every_point <- ggplot2::aes(1e8 * .data$chromosome + .data$position, -log10(.data$p))
+compare(
+  "Manhattan plot of a million tests; every point in ggplot2",
+  function(threads) draw(plot_manhattan(tests)),
+  function() draw(ggplot2::ggplot(tests[1:1e5, ], every_point) + ggplot2::geom_point(size = 1)),
+  peer_share = 0.1
+)

@@ -17,6 +17,14 @@ test_that("predicted methylation is the weighted sum of standardised genotypes",
   expect_identical(attr(scores, "snps_used"), rep(12L, 6L))
 })
 
+test_that("predictions are not copied", {
+  many <- small_study(people = 5000, snps = 240)
+  weights <- many$weights[rep(1L, 1000L), ]
+  models <- models_from(transform(weights, CpG = paste0("cg", 1:1000)))
+  growth <- heap_growth(quietly(predict(models, many$panel, ambiguous = "keep")))
+  expect_lt(growth, 1.5 * 5000 * 1000 * 8 / 2^20)
+})
+
 test_that("the tests are those of glm(), on the people with complete data", {
   cohort$age[1:3] <- NA
   cohort$y[10L] <- NA

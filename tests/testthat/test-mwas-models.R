@@ -6,6 +6,8 @@ test_that("a store gives back the models that went in", {
   models$fits$note <- c(NA, "NA", rep("", 28L))
   path <- write_models(models, tempfile())
   expect_identical(read_models(path), models)
+  saveRDS(models, path <- tempfile(fileext = ".rds"))
+  expect_identical(read_models(path), models)
   expect_identical(read_models(write_models(models[integer()], tempfile())), models[integer()])
 })
 
@@ -36,13 +38,15 @@ test_that("a store that is cut short, changed or too new is refused", {
   }
 })
 
-test_that("models can be split and joined", {
+test_that("models can be split, joined and shown", {
   joined <- c(models[c("cg1", "cg2")], models[-(1:2)])
   expect_identical(coef(joined), coef(models))
   expect_identical(as.data.frame(joined), as.data.frame(models))
   expect_equal(coef(models), study$weights[names(coef(models))], ignore_attr = TRUE)
   expect_error(c(models, models[1L]), class = "epiprism_models")
   expect_error(models["cg0"], class = "epiprism_argument")
+  boxes <- plot(models)$data
+  expect_equal(boxes$middle[1:5], unname(apply(matrix(models$fits$r2, 5L), 1L, median)))
   expect_output(print(models), "6 CpGs, 6 with a satisfactory model")
 })
 

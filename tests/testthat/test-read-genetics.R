@@ -98,6 +98,14 @@ test_that("each format's effect allele is found and named", {
   }
 })
 
+test_that("rows of other tests, and rows without a variant, are counted", {
+  seen <- with_conditions(read_sumstats(text_file(
+    "SNP,A1,TEST,NMISS,STAT", "rs1,A,ADD,9,0.5", "rs1,A,age,9,7", ",,ADD,18,7.5"
+  )))
+  expect_identical(seen$value$z, 0.5)
+  expect_setequal(seen$classes, c("epiprism_effect_allele", "epiprism_tests", "epiprism_missing"))
+})
+
 test_that("an effect allele that is in doubt must be named", {
   doubtful <- list(
     A2 = "SNP CHR BP A1 A2 Z", Allele2 = "SNP CHR BP Allele1 Allele2 Z", ALT = "ID CHR BP REF ALT Z"

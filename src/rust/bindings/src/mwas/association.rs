@@ -5,9 +5,11 @@ use std::sync::Mutex;
 use epiprism_core::mwas::bed::Bed;
 use epiprism_core::mwas::burden::burden_tests;
 use epiprism_core::mwas::individual::Regression;
-use epiprism_core::mwas::scores::{Models, Scores};
+use epiprism_core::mwas::scores::{Cpg, Models, Scores};
+use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Job, Result};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::symbol::dimnames_symbol;
+use extendr_api::{Attributes, Length, List, Robj, extendr, extendr_module, list};
 
 use super::files::open_bed;
 use super::{field, flag, from_counts, integers};
@@ -72,14 +74,15 @@ fn test_individuals(task: Robj, cohort: Robj, runtime: Robj) -> Robj {
     })
 }
 
-/// The task has one fit for each CpG, and `rows` says where in the result, of `height` rows and a
-/// column for each person, it belongs. Other rows are NaN.
+/// CpGs x people, with `names` as its dimnames: R would copy the matrix to add them. The task has
+/// one fit for each of `rows`, and other rows are NA.
 #[extendr]
-fn predict_scores(task: Robj, rows: Robj, height: usize, runtime: Robj) -> Robj {
+fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let (rows, people) = (indices(&rows)?, open_bed(&field(&task, "bed")?)?.people());
+        let (height, people) = (field(&names, "CpG")?.len(), field(&names, "person")?.len());
+        let rows = indices(&rows)?;
         let mut output = Output::new(height * people)?;
-        output.values().fill(f64::NAN);
+        output.values().fill(MISSING);
         let values = Mutex::new(output.values());
         let used = run(&task, &runtime, |models, bed, job| {
             models.map(bed, job, Scores::default, |scores, cpg| {
@@ -92,8 +95,14 @@ fn predict_scores(task: Robj, rows: Robj, height: usize, runtime: Robj) -> Robj 
                 Ok(scores.used[0])
             })
         })?;
-        let used = from_counts(used.into_iter().collect::<Result<Vec<_>>>()?);
-        Ok(list!(scores = into_matrix(output, height, people)?, used = used))
+        let mut counts = vec![0; height];
+        for (row, used) in rows.into_iter().zip(used) {
+            counts[row] = used?;
+        }
+        let mut scores = into_matrix(output, height, people)?;
+        scores.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
+        scores.set_attrib("snps_used", from_counts(counts)).map_err(Error::internal)?;
+        Ok(scores)
     })
 }
 
@@ -102,7 +111,7 @@ fn predict_scores(task: Robj, rows: Robj, height: usize, runtime: Robj) -> Robj 
 fn usable_variants(task: Robj, runtime: Robj) -> Robj {
     reply(|| {
         let per_cpg = run(&task, &runtime, |models, bed, job| {
-            let list = |(): &mut (), cpg: epiprism_core::mwas::scores::Cpg| {
+            let list = |(): &mut (), cpg: Cpg| {
                 let mut variants = vec![Vec::new(); cpg.models];
                 for term in cpg.terms {
                     variants[term.model as usize].push(term.variant as i32 + 1);
@@ -111,7 +120,7 @@ fn usable_variants(task: Robj, runtime: Robj) -> Robj {
             };
             models.map(bed, job, || (), list)
         })?;
-        Ok(extendr_api::List::from_values(per_cpg.concat()))
+        Ok(List::from_values(per_cpg.concat()))
     })
 }
 

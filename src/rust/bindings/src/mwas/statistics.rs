@@ -82,11 +82,16 @@ struct Statistics {
     low_confidence: Vec<bool>,
     cpg: Vec<Box<[u8]>>,
     cis: Vec<bool>,
+    other_tests: usize,
 }
 
 impl Statistics {
     /// Columns without a role stay empty.
     fn push(&mut self, entry: &Entry, roles: &Roles) {
+        if !entry.additive {
+            self.other_tests += 1;
+            return;
+        }
         self.variants.push(entry.variant);
         self.z.push(entry.z);
         self.n.extend(roles.n.map(|_| entry.n));
@@ -102,6 +107,7 @@ impl Statistics {
         self.low_confidence.extend(other.low_confidence);
         self.cpg.extend(other.cpg);
         self.cis.extend(other.cis);
+        self.other_tests += other.other_tests;
         self
     }
 }
@@ -129,7 +135,8 @@ fn read_statistics(source: Robj, cpgs: Robj, runtime: Robj) -> Robj {
             n = all.n,
             low_confidence = all.low_confidence,
             cpg = strings(all.cpg.iter().map(AsRef::as_ref)),
-            cis = all.cis
+            cis = all.cis,
+            other_tests = all.other_tests as f64
         ))
     })
 }

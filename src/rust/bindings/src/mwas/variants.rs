@@ -1,10 +1,13 @@
 //! Packed variants, and their alignment to a panel.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use epiprism_core::mwas::alleles::{Harmoniser, Match, Palindromes, Route, Tally};
 use epiprism_core::mwas::lookup::Lookup;
 use epiprism_core::mwas::variants::{Site, Variant, Variants, chromosome_number};
 use epiprism_core::{Error, Result};
-use extendr_api::{List, Raw, Rinternals, Robj, Rstr, Strings, extendr, extendr_module, list};
+use extendr_api::{CanBeNA, List, Raw, Rinternals, Robj, Strings, extendr, extendr_module, list};
 
 use super::{field, flag, from_counts, integers};
 use crate::convert::{from_indices, indices};
@@ -55,15 +58,26 @@ fn pack_variants(id: Robj, chromosome: Robj, position: Robj, effect: Robj, other
 
 /// Bytes that are not UTF-8 are replaced, and what is absent is NA.
 pub fn strings<'a>(texts: impl ExactSizeIterator<Item = &'a [u8]>) -> Strings {
-    let mut strings = Strings::new_with_na(texts.len());
-    for (index, text) in texts.enumerate().filter(|(_, text)| !text.is_empty()) {
-        let mut text = String::from_utf8_lossy(text);
-        if text.contains('\0') {
-            text = text.replace('\0', "\u{fffd}").into();
-        }
-        strings.set_elt(index, Rstr::from(text.as_ref()));
-    }
-    strings
+    Strings::from_values(texts.map(|text| match String::from_utf8_lossy(text) {
+        _ if text.is_empty() => Cow::Borrowed(<&str>::na()),
+        lossy if text.contains(&0) => lossy.replace('\0', "\u{fffd}").into(),
+        lossy => lossy,
+    }))
+}
+
+/// A few alleles repeat millions of times, so each becomes an R string once.
+fn repeated_strings<'a>(texts: impl Iterator<Item = &'a [u8]>) -> List {
+    let (mut levels, mut seen) = (Vec::new(), HashMap::new());
+    let mut code = |text: &'a [u8]| {
+        levels.iter().take(8).position(|level| *level == text).unwrap_or_else(|| {
+            *seen.entry(text).or_insert_with(|| {
+                levels.push(text);
+                levels.len() - 1
+            })
+        })
+    };
+    let codes = from_indices(texts.map(&mut code));
+    list!(levels = strings(levels.into_iter()), codes = codes)
 }
 
 #[extendr]
@@ -73,8 +87,8 @@ fn variant_strings(packed: Robj) -> Robj {
         let all = || (0..variants.len()).map(|row| variants.get(row));
         Ok(list!(
             id = strings(all().map(|variant| variant.id)),
-            effect_allele = strings(all().map(|variant| variant.effect)),
-            other_allele = strings(all().map(|variant| variant.other))
+            effect_allele = repeated_strings(all().map(|variant| variant.effect)),
+            other_allele = repeated_strings(all().map(|variant| variant.other))
         ))
     })
 }

@@ -1,7 +1,7 @@
 //! The allele harmoniser: every source of variants is aligned to a panel here.
 
 use super::lookup::Lookup;
-use super::variants::{Variant, Variants};
+use super::variants::{Site, Variant, Variants};
 use crate::{Job, Result};
 
 /// What became of one of a source's variants. The first four are matches.
@@ -125,6 +125,8 @@ impl Harmoniser<'_> {
         let named;
         let (route, rows) = if here.iter().any(has_id) {
             (Route::IdAndSite, here)
+        } else if !here.is_empty() && Site::in_id(variant.id) == Some(variant.site) {
+            (Route::Site, here)
         } else if let Some(row) = self.panel.with_id(variant.id) {
             named = [row];
             let site = panel.sites()[row as usize];

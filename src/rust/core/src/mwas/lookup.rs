@@ -12,9 +12,13 @@ pub struct Lookup<'a> {
     /// The known sites in order, and their rows.
     sites: Vec<u64>,
     rows: Vec<u32>,
+    /// The last of every `STRIDE` sites. This stays in cache when sites are asked for at random.
+    signposts: Vec<u64>,
     /// Built on first need: most variants are found, with their ID, at their site.
     ids: OnceLock<IdTable>,
 }
+
+const STRIDE: usize = 64;
 
 fn key(site: Site) -> u64 {
     u64::from(site.chromosome) << 32 | u64::from(site.position)
@@ -26,15 +30,18 @@ impl<'a> Lookup<'a> {
         let mut rows: Vec<u32> = (0..variants.len() as u32).collect();
         rows.retain(|row| site(row).is_known());
         rows.sort_by_key(|row| key(site(row)));
-        let sites = rows.iter().map(|row| key(site(row))).collect();
-        Self { variants, sites, rows, ids: OnceLock::new() }
+        let sites: Vec<u64> = rows.iter().map(|row| key(site(row))).collect();
+        let signposts = sites.chunks_exact(STRIDE).map(|run| run[STRIDE - 1]).collect();
+        Self { variants, sites, rows, signposts, ids: OnceLock::new() }
     }
 
     pub fn at_site(&self, site: Site) -> &[u32] {
         if !site.is_known() {
             return &[];
         }
-        let first = self.sites.partition_point(|&other| other < key(site));
+        let before = |other: &u64| *other < key(site);
+        let start = self.signposts.partition_point(before) * STRIDE;
+        let first = start + self.sites[start..].iter().take(STRIDE).filter(|s| before(s)).count();
         let count = self.sites[first..].iter().take_while(|&&other| other == key(site)).count();
         &self.rows[first..first + count]
     }

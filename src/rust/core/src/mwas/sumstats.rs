@@ -32,7 +32,6 @@ pub struct Roles {
     pub n: Role,
     /// Added to `n`.
     pub n_controls: Role,
-    /// Rows whose test is not `ADD` are about covariates or other codings, and are passed over.
     pub test: Role,
     pub low_confidence: Role,
     pub cpg: Role,
@@ -44,7 +43,9 @@ pub struct Roles {
 #[derive(Debug, Clone, Copy)]
 pub struct Entry<'a> {
     pub variant: Variant<'a>,
-    /// NaN where the row gives no finite one.
+    /// Rows whose test is not `ADD` are about covariates or other codings.
+    pub additive: bool,
+    /// NaN where the row gives no finite one for a variant.
     pub z: f64,
     pub n: f64,
     pub low_confidence: bool,
@@ -63,9 +64,7 @@ impl Roles {
         source.scan(job, |records| {
             let mut entries = Vec::with_capacity(4096);
             while let Some(record) = records.advance()? {
-                if self.test.is_none() || record.text(self.test).eq_ignore_ascii_case(b"ADD") {
-                    entries.push(self.entry(&record)?);
-                }
+                entries.push(self.entry(&record)?);
             }
             work(&entries)
         })
@@ -74,9 +73,12 @@ impl Roles {
     fn entry<'a>(&self, record: &Record<'a, '_>) -> Result<Entry<'a>> {
         let controls =
             if self.n_controls.is_some() { record.number(self.n_controls)? } else { 0.0 };
+        let additive = self.test.is_none() || record.text(self.test).eq_ignore_ascii_case(b"ADD");
+        let variant = self.variant(record)?;
         Ok(Entry {
-            variant: self.variant(record)?,
-            z: self.z(record)?,
+            variant,
+            additive,
+            z: if additive && variant.is_named() { self.z(record)? } else { f64::NAN },
             n: record.number(self.n)? + controls,
             low_confidence: record.flag(self.low_confidence)?.unwrap_or(false),
             cpg: record.text(self.cpg),

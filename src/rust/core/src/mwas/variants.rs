@@ -38,7 +38,11 @@ fn whole_number(text: &[u8]) -> Option<u32> {
 pub fn chromosome_number(name: &[u8]) -> u32 {
     let prefixed = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"chr"));
     let name = if prefixed { &name[3..] } else { name };
-    match whole_number(name.strip_suffix(b".0").unwrap_or(name)) {
+    let as_float = || {
+        let number: f64 = fast_float2::parse(name).ok()?;
+        (number == f64::from(number as u16)).then_some(number as u32)
+    };
+    match whole_number(name).or_else(as_float) {
         Some(25) => 23,
         Some(number) => number,
         None => match name.to_ascii_uppercase().as_slice() {
@@ -60,6 +64,10 @@ pub struct Variant<'a> {
 }
 
 impl<'a> Variant<'a> {
+    pub fn is_named(&self) -> bool {
+        !self.id.is_empty() || self.site.is_known()
+    }
+
     /// Takes the site from the ID where it is not given, and drops placeholders.
     pub fn new(id: &'a [u8], site: Site, effect: &'a [u8], other: &'a [u8]) -> Self {
         let given = |text: &'a [u8]| if matches!(text, b"." | b"0") { &[] } else { text };
