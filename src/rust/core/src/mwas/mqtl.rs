@@ -179,7 +179,9 @@ impl Indexer<'_> {
         for (entry, found) in entries.iter().zip(matches) {
             spill.tally.add(found, || entry.variant);
             spill.strands.add(found);
-            if !entry.variant.is_named() || entry.cpg.is_empty() || self.wanted.as_ref().is_some_and(|w| !w.contains(entry.cpg))
+            if !entry.variant.is_named()
+                || entry.cpg.is_empty()
+                || self.wanted.as_ref().is_some_and(|w| !w.contains(entry.cpg))
             {
                 continue;
             }
