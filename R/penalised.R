@@ -27,7 +27,7 @@ path_format <- 1L
 #' is a local minimum, reached from the fit before it.
 #'
 #' @section Solver:
-#' Coordinate descent runs on the predictors that pass the strong rule, with Newton steps on the
+#' Coordinate descent runs on the predictors that are likely to enter, with Newton steps on the
 #' non-zero coefficients where those are quicker. A fit has converged when no standardised
 #' coefficient, of any predictor, would move by `tolerance` times the standard deviation of `y`.
 #' That is far stricter than glmnet's default; to compare the two, give it `thresh = 1e-22`.

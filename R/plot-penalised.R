@@ -43,7 +43,7 @@ plot.epiprism_cv <- function(x, ...) {
     ggplot2::scale_colour_manual(values = category_colours(2L)) +
     ggplot2::scale_x_log10() +
     ggplot2::labs(
-      title = path_title(x$fit), x = "Lambda", y = "Cross-validated mean squared error",
+      title = path_title(x$fit), x = "Lambda", y = "Cross-validated MSE",
       colour = NULL
     ) +
     plot_theme() +

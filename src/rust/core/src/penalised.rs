@@ -14,6 +14,7 @@ mod gram_path;
 mod individual;
 mod loss;
 mod penalty;
+mod point;
 mod real;
 mod screened;
 mod table;

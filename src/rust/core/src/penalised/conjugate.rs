@@ -3,7 +3,7 @@
 //! With far more weights than samples, sweeps are at their slowest, but the Hessian has few
 //! distinct eigenvalues, which is where conjugate gradients are at their quickest.
 
-use super::descent::Point;
+use super::point::Point;
 use super::loss::{Loss, Move};
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::{Job, Result};

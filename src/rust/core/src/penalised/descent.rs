@@ -6,7 +6,8 @@
 use super::conjugate::{MOST_ITERATIONS, conjugate_step};
 use super::face::Face;
 use super::loss::{Loss, Move};
-use super::{Family, Penalty, Real, Shape};
+use super::point::{Point, step_sizes};
+use super::{Family, Real, Shape};
 use crate::{Job, Result};
 
 #[derive(Debug, Clone, Copy)]
@@ -31,40 +32,6 @@ pub enum Outcome {
     Diverged,
 }
 
-/// Weights, and the penalty on each.
-#[derive(Debug)]
-pub struct Point {
-    pub family: Family,
-    pub lambda: f64,
-    pub weights: Vec<f64>,
-    /// Each weight's multiple of lambda.
-    pub factors: Vec<f64>,
-}
-
-impl Point {
-    #[inline(always)]
-    pub fn penalty(&self, j: usize) -> Penalty {
-        self.family.at(self.lambda * self.factors[j])
-    }
-
-    /// Where a coordinate step takes weight j. It assumes a curvature of 1, which is exact on a
-    /// unit diagonal and cautious on a smaller one.
-    #[inline(always)]
-    fn target(&self, j: usize, gradient: f64) -> f64 {
-        self.penalty(j).minimise(gradient + self.weights[j])
-    }
-
-    /// A move that stops at 0.
-    fn clipped(&self, j: usize, change: f64) -> Move {
-        let weight = self.weights[j];
-        (j, if (weight + change) * weight > 0.0 { change } else { -weight })
-    }
-
-    fn is_within(&self, norm: f64) -> bool {
-        self.weights.iter().map(|w| w * w).sum::<f64>() <= norm * norm
-    }
-}
-
 #[derive(Debug)]
 pub struct Descent<T> {
     pub point: Point,
@@ -74,13 +41,17 @@ pub struct Descent<T> {
     face: Face<T>,
     /// The sweeps that a fit took, or would have taken, when they were last tried.
     sweeps_needed: f64,
+    /// Each coordinate's step at the last survey, and those that are worth taking.
+    sizes: Vec<f64>,
+    order: Vec<usize>,
+    scrambler: u64,
 }
 
 impl<T: Real> Descent<T> {
     pub fn new(family: Family) -> Self {
         let point = Point { family, lambda: f64::NAN, weights: Vec::new(), factors: Vec::new() };
         let face = Face::default();
-        Self { point, earlier: Vec::new(), earlier_lambda: f64::NAN, face, sweeps_needed: 0.0 }
+        Self { point, earlier: Vec::new(), earlier_lambda: f64::NAN, face, sweeps_needed: 0.0, order: Vec::new(), sizes: Vec::new(), scrambler: 1 }
     }
 
     /// Adds weights of 0 with these penalty factors.
@@ -106,87 +77,90 @@ impl<T: Real> Descent<T> {
         (self.point.weights, self.point.lambda) = (weights, lambda);
     }
 
-    pub fn solve(
-        &mut self,
-        loss: &mut impl Loss<T>,
-        lambda: f64,
-        limits: &Limits,
-        job: &Job,
-    ) -> Result<Outcome> {
+    pub fn solve(&mut self, loss: &mut impl Loss<T>, lambda: f64, limits: &Limits, job: &Job) -> Result<Outcome> {
         self.extrapolate(loss, lambda);
         let tolerance = limits.tolerance;
-        let (mut passes, mut wait_until, mut steps) = (0.0, 0.0, 0);
+        // `spent` and `wait_until` are in full sweeps.
+        let (mut spent, mut wait_until, mut steps) = (0.0, 0.0, 0);
         let mut history: Vec<f64> = Vec::new();
         let mut newton = self.newton_pays(loss, self.sweeps_needed);
-        while passes < limits.max_passes as f64 {
+        let mut passes = 0;
+        loop {
             job.check()?;
+            let largest = self.survey(loss, tolerance);
+            let done = largest < tolerance || passes >= limits.max_passes;
+            if (done || largest > 0.1 || newton) && !self.point.is_within(limits.max_norm) {
+                return Ok(Outcome::Diverged);
+            }
+            if done {
+                if steps == 0 {
+                    self.sweeps_needed = spent;
+                }
+                return Ok(if largest < tolerance { Outcome::Converged } else { Outcome::OutOfPasses });
+            }
             // A Newton step needs only the weights that enter, unless such steps have stalled.
-            let entering_only = newton && steps < 12;
-            let change = self.sweep(loss, entering_only, tolerance);
-            passes += 1.0;
-            let mut converged = !entering_only && change < tolerance;
-            if newton && !converged {
+            let cost = self.sweep(loss, newton && steps < 12);
+            (spent, passes) = (spent + cost, passes + 1);
+            if newton {
                 steps += 1;
                 if steps % 16 == 0 {
                     self.face.clear();
                 }
                 let (cost, success) = self.newton_step(loss, job)?;
-                passes += cost.min(20.0);
-                converged = success && self.largest_move(loss) < tolerance;
+                (spent, passes) = (spent + cost, passes + cost.min(20.0) as usize);
                 if !success {
-                    (newton, wait_until) = (false, 1.5 * passes + cost);
+                    (newton, wait_until) = (false, 1.5 * spent);
                     history.clear();
                 }
-            } else if converged {
-                self.sweeps_needed = passes;
-            } else {
-                history.push(change);
-                if let [.., before, _, last] = history[..]
-                    && passes >= wait_until
-                    && history.len().is_multiple_of(3)
-                {
-                    let left = 2.0 * (tolerance / last).ln() / (last / before).min(0.99).ln();
-                    newton = self.newton_pays(loss, left);
-                    self.sweeps_needed = passes + left;
-                }
-            }
-            if (converged || change > 0.1 || newton) && !self.point.is_within(limits.max_norm) {
-                return Ok(Outcome::Diverged);
-            }
-            if converged {
-                return Ok(Outcome::Converged);
-            }
-        }
-        Ok(if self.point.is_within(limits.max_norm) {
-            Outcome::OutOfPasses
-        } else {
-            Outcome::Diverged
-        })
-    }
-
-    /// One pass over the coordinates, which gives the largest change.
-    fn sweep(&mut self, loss: &mut impl Loss<T>, entering_only: bool, tolerance: f64) -> f64 {
-        let (point, mut largest) = (&mut self.point, 0.0_f64);
-        for j in 0..point.weights.len() {
-            let weight = point.weights[j];
-            if entering_only && weight != 0.0 {
                 continue;
             }
-            let target = point.target(j, loss.gradient(j));
-            let change = target - weight;
-            if change.abs() > 0.1 * tolerance || (target == 0.0 && weight != 0.0) {
-                point.weights[j] = target;
-                loss.shift(&[(j, change)]);
-                largest = largest.max(change.abs());
+            history.push(largest);
+            if let [.., before, _, _, last] = history[..]
+                && spent >= wait_until
+                && history.len().is_multiple_of(4)
+            {
+                // A slow start often speeds up, so no more is foreseen than a multiple of the past.
+                let passes_left = 3.0 * (tolerance / last).ln() / (last / before).min(0.99).ln();
+                let left = (cost * passes_left).min(5.0 * spent);
+                newton = self.newton_pays(loss, left);
+                self.sweeps_needed = spent + left;
             }
         }
-        largest
     }
 
-    fn largest_move(&self, loss: &mut impl Loss<T>) -> f64 {
-        let point = &self.point;
-        let change = |j| (point.target(j, loss.gradient(j)) - point.weights[j]).abs();
-        (0..point.weights.len()).map(change).fold(0.0, f64::max)
+    /// Lists the coordinates that would move by much of the tolerance, and gives the largest move.
+    fn survey(&mut self, loss: &mut impl Loss<T>, tolerance: f64) -> f64 {
+        self.sizes.resize(self.point.weights.len(), 0.0);
+        step_sizes(&self.point, loss.gradients(), tolerance, &mut self.sizes);
+        let threshold = tolerance / 2.0;
+        self.order.resize(self.sizes.len(), 0);
+        let (mut count, order) = (0, &mut self.order[..]);
+        for (j, &size) in self.sizes.iter().enumerate() {
+            order[count] = j;
+            count += usize::from(size > threshold);
+        }
+        self.order.truncate(count);
+        self.order.iter().fold(0.0, |largest, &j| if self.sizes[j] > largest { self.sizes[j] } else { largest })
+    }
+
+    /// Steps along each listed coordinate, and gives the cost as a share of a full sweep.
+    ///
+    /// Among highly correlated predictors, an order that changes is quicker than a fixed one. It
+    /// stays fixed where it would also choose between local minima.
+    fn sweep(&mut self, loss: &mut impl Loss<T>, entering_only: bool) -> f64 {
+        let point = &mut self.point;
+        if entering_only {
+            self.order.retain(|&j| point.weights[j] == 0.0);
+        }
+        if point.family.shape == Shape::L1 { scramble(&mut self.order, &mut self.scrambler); }
+        for &j in &self.order {
+            let target = point.target(j, loss.gradient(j));
+            let change = target - std::mem::replace(&mut point.weights[j], target);
+            if change != 0.0 {
+                loss.shift(&[(j, change)]);
+            }
+        }
+        self.sweep_cycles(self.order.len()) / self.sweep_cycles(self.point.active())
     }
 
     /// Goes to `lambda` along the line through the last two solutions, on which a lasso path stays
@@ -198,13 +172,10 @@ impl<T: Real> Descent<T> {
             return;
         }
         let share = (lambda - last) / (last - std::mem::replace(&mut self.earlier_lambda, last));
-        let mut moves = Vec::new();
-        if share > 0.0 && share < 2.0 {
-            let pairs = point.weights.iter().zip(&self.earlier).enumerate();
-            let active = pairs.filter(|(_, (weight, _))| **weight != 0.0);
-            moves.extend(
-                active.map(|(j, (now, earlier))| point.clipped(j, share * (now - earlier))),
-            );
+        let mut moves = if share > 0.0 && share < 2.0 { point.non_zero() } else { Vec::new() };
+        for entry in &mut moves {
+            let (j, weight) = *entry;
+            *entry = point.clipped(j, share * (weight - self.earlier[j]));
         }
         self.earlier.copy_from_slice(&point.weights);
         self.try_moves(loss, moves);
@@ -216,6 +187,7 @@ impl<T: Real> Descent<T> {
         if !moves.iter().all(|(_, change)| change.abs() < 1e15) {
             return false;
         }
+        loss.settle();
         let mut rise: f64 = moves.iter().map(|&(j, change)| -change * loss.gradient(j) / 2.0).sum();
         loss.shift(&moves);
         let mut rounding = 0.0;
@@ -229,6 +201,8 @@ impl<T: Real> Descent<T> {
             moves.iter().for_each(|&(j, change)| point.weights[j] += change);
             return true;
         }
+        // Settling first makes the way back cancel the way out exactly.
+        loss.settle();
         moves.iter_mut().for_each(|(_, change)| *change = -*change);
         loss.shift(&moves);
         false
@@ -278,10 +252,25 @@ impl<T: Real> Descent<T> {
         STEPS_IN_SWEEPS + share * self.in_sweeps(self.face.changes(&self.point).work) < sweeps
     }
 
-    /// Multiplications in the factor, as a number of sweeps. The constants are measured cycles.
+    /// Multiplications in the factor, as a number of full sweeps.
     fn in_sweeps(&self, work: f64) -> f64 {
-        let (all, lanes) = (self.point.weights.len() as f64, (64 / size_of::<T>()) as f64);
-        let active = self.point.weights.iter().filter(|&&w| w != 0.0).count().max(1) as f64;
-        work * (1.0 / lanes + 45.0 / active) / (active * (50.0 + 2.0 * all / lanes) + 4.0 * all)
+        let active = self.point.active().max(1);
+        work * (1.5 / Self::LANES + 60.0 / active as f64) / self.sweep_cycles(active)
+    }
+
+    const LANES: f64 = (64 / size_of::<T>()) as f64;
+
+    /// Roughly the processor cycles of a sweep. They only choose between two ways to one answer.
+    fn sweep_cycles(&self, moves: usize) -> f64 {
+        let all = self.point.weights.len() as f64;
+        moves as f64 * (50.0 + 2.0 * all / Self::LANES) + 4.0 * all + 1.0
+    }
+}
+
+/// Puts `order` in the next of a fixed series of unrelated orders.
+fn scramble(order: &mut [usize], state: &mut u64) {
+    for i in 1..order.len() {
+        *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        order.swap(i, (((*state >> 32) * (i as u64 + 1)) >> 32) as usize);
     }
 }

@@ -15,6 +15,7 @@ pub struct DirectLoss<'a> {
     projections: Vec<f64>,
     /// The gradient before any move.
     start: Vec<f64>,
+    gradients: Vec<f64>,
     /// The weighted change of the fitted values, and its coordinates on the unpenalised directions.
     fitted: Vec<f64>,
     coordinates: Vec<f64>,
@@ -40,6 +41,7 @@ impl<'a> DirectLoss<'a> {
             predictors,
             projections,
             start,
+            gradients: Vec::new(),
             fitted,
             coordinates,
             column,
@@ -61,6 +63,11 @@ impl<T> Loss<T> for DirectLoss<'_> {
         let (scale, rank) = (self.load(j), self.coordinates.len());
         let projected = dot(&self.projections[j * rank..][..rank], &self.coordinates);
         self.start[j] - scale * dot(&self.column, &self.fitted) + projected
+    }
+
+    fn gradients(&mut self) -> &[f64] {
+        self.gradients = (0..self.start.len()).map(|j| Loss::<T>::gradient(self, j)).collect();
+        &self.gradients
     }
 
     fn shift(&mut self, moves: &[Move]) {

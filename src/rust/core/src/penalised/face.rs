@@ -7,7 +7,7 @@
 use faer::MatRef;
 
 use super::Real;
-use super::descent::Point;
+use super::point::Point;
 use super::factor::{BLOCK, Factor};
 use super::loss::Move;
 use super::table::column_of;

@@ -4,7 +4,7 @@ use faer::MatRef;
 
 use super::data::pieces;
 use super::descent::Descent;
-use super::loss::GramLoss;
+use super::loss::{GramLoss, Loss};
 use super::table::column_of;
 use super::{Family, Limits, Outcome, Real, Table};
 use crate::{Job, Result};
@@ -44,13 +44,22 @@ impl<'a, T: Real> GramPath<'a, T> {
         self.descent.solve(&mut self.loss, lambda, limits, job)
     }
 
-    pub fn non_zero(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.descent.point.weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0)
+    pub fn non_zero(&self) -> Vec<(usize, f64)> {
+        self.descent.point.non_zero()
+    }
+
+    /// Moves to these non-zero weights, as a start at `lambda`.
+    pub fn start_from(&mut self, start: &[(usize, f64)], lambda: f64) {
+        let mut weights = vec![0.0; self.r.len()];
+        start.iter().for_each(|&(j, weight)| weights[j] = weight);
+        let changes = weights.iter().zip(&self.descent.point.weights).map(|(to, from)| to - from);
+        self.loss.shift(&changes.enumerate().filter(|&(_, change)| change != 0.0).collect::<Vec<_>>());
+        self.descent.return_to(weights, lambda);
     }
 
     /// 2 w'r − w'Gw: the variance of the outcome that the weights explain.
     pub fn explained(&mut self) -> f64 {
-        let (gradient, weights) = (self.loss.settle(), &self.descent.point.weights);
+        let (gradient, weights) = (self.loss.gradients(), &self.descent.point.weights);
         weights.iter().zip(self.r).zip(gradient).map(|((w, r), g)| w * (r + g)).sum()
     }
 }
@@ -93,7 +102,7 @@ fn follow<T: Real>(
             break;
         }
         let converged = outcome == Outcome::Converged;
-        solutions.push(Solution { weights: path.non_zero().collect(), converged });
+        solutions.push(Solution { weights: path.non_zero(), converged });
         job.advance(1);
     }
     Ok(solutions)

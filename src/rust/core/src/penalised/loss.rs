@@ -1,6 +1,7 @@
 //! The quadratic part of the objective, as coordinate descent sees it.
 
 use faer::MatRef;
+use pulp::Simd;
 
 use super::table::column_of;
 use super::{Real, Table, add_columns};
@@ -13,7 +14,12 @@ pub trait Loss<T> {
     /// (r − Gw)_j.
     fn gradient(&mut self, j: usize) -> f64;
 
+    fn gradients(&mut self) -> &[f64];
+
     fn shift(&mut self, moves: &[Move]);
+
+    /// Makes the rounding of later moves independent of earlier ones.
+    fn settle(&mut self) {}
 
     /// G, where it is held as a matrix.
     fn gram(&self) -> Option<MatRef<'_, T>>;
@@ -31,13 +37,13 @@ impl<'a, T: Real> GramLoss<'a, T> {
     pub fn new(gram: MatRef<'a, T>, gradient: Vec<f64>) -> Self {
         Self { gram, recent: Table::zeros(gradient.len(), 1), settled: gradient }
     }
+}
 
-    /// The whole gradient.
-    pub fn settle(&mut self) -> &[f64] {
-        for (settled, recent) in self.settled.iter_mut().zip(self.recent.column_mut(0)) {
-            *settled -= std::mem::take(recent).widen();
-        }
-        &self.settled
+#[pulp::with_simd(settle = pulp::Arch::new())]
+#[inline(always)]
+fn settle_with<S: Simd, T: Real>(_simd: S, settled: &mut [f64], recent: &mut [T]) {
+    for (settled, recent) in settled.iter_mut().zip(recent) {
+        *settled -= std::mem::take(recent).widen();
     }
 }
 
@@ -47,16 +53,19 @@ impl<T: Real> Loss<T> for GramLoss<'_, T> {
         self.settled[j] - self.recent.column(0)[j].widen()
     }
 
+    fn gradients(&mut self) -> &[f64] {
+        self.settle();
+        &self.settled
+    }
+
+    fn settle(&mut self) {
+        settle(&mut self.settled, self.recent.column_mut(0));
+    }
+
     #[inline(always)]
     fn shift(&mut self, moves: &[Move]) {
-        let (gram, many) = (self.gram, moves.len() > 1);
-        if many {
-            self.settle();
-        }
+        let gram = self.gram;
         add_columns(self.recent.column_mut(0), moves, |j| column_of(gram, j));
-        if many {
-            self.settle();
-        }
     }
 
     fn gram(&self) -> Option<MatRef<'_, T>> {

@@ -84,9 +84,6 @@ impl Penalty {
     #[inline(always)]
     pub fn minimise(&self, u: f64) -> f64 {
         let (size, l1, d) = (u.abs(), self.l1, 1.0 + self.l2);
-        if size <= l1 {
-            return 0.0;
-        }
         let (slope, concavity) = match self.shape {
             Shape::L1 => (l1, 0.0),
             Shape::Mcp { gamma } if size <= gamma * l1 * d => (l1, 1.0 / gamma),
@@ -97,8 +94,8 @@ impl Penalty {
             }
             _ => (0.0, 0.0),
         };
-        // The division does not wait for u, which the previous coordinate has only just changed.
-        (u - slope.copysign(u)) * (1.0 / (d - concavity))
+        let weight = (u - slope.copysign(u)) * (1.0 / (d - concavity));
+        if size <= l1 { 0.0 } else { weight }
     }
 }
 

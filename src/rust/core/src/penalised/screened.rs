@@ -201,8 +201,8 @@ fn solve_each<T: Real>(
 ) -> Result<Vec<Solution>> {
     let solve = |&lambda: &f64| {
         let converged = descent.solve(&mut loss, lambda, limits, job)? == Outcome::Converged;
-        let weights = predictors.iter().copied().zip(descent.point.weights.iter().copied());
-        Ok(Solution { weights: weights.filter(|&(_, weight)| weight != 0.0).collect(), converged })
+        let weights = descent.point.non_zero().into_iter().map(|(k, weight)| (predictors[k], weight));
+        Ok(Solution { weights: weights.collect(), converged })
     };
     lambdas.iter().map(solve).collect()
 }

@@ -122,7 +122,7 @@ fn follow(
         let outcome =
             path.solve(course.lambdas[steps.len()] / fold.y_sd, &regression.limits, job)?;
         let solution = Solution {
-            weights: path.non_zero().collect(),
+            weights: path.non_zero(),
             converged: outcome == Outcome::Converged,
         };
         let mut coordinates = outcome_coordinates.clone();

@@ -1,0 +1,92 @@
+//! The cohorts in which models are tuned and validated.
+
+use super::ld::PIECE;
+use crate::mwas::bed::Bed;
+use crate::penalised::{Real, Table, add_columns, dot};
+use crate::{Columns, Job, Result};
+
+pub struct Cohort<'a> {
+    pub bed: Bed,
+    /// The people of the file who take part.
+    pub people: Vec<usize>,
+    /// Each SNP's row of the file, and the sign that makes it count the panel's allele.
+    pub rows: Vec<usize>,
+    pub signs: &'a [f64],
+    /// People x CpGs, with NaN for a missing value.
+    pub methylation: Columns<'a>,
+}
+
+/// A block's genotypes, standardised within the cohort. A missing call is 0, as is a constant SNP.
+pub struct CohortBlock<'a, T> {
+    cohort: &'a Cohort<'a>,
+    genotypes: Table<T>,
+}
+
+impl<'a, T: Real> CohortBlock<'a, T> {
+    pub fn read(cohort: &'a Cohort<'a>, snps: &[usize], job: &Job) -> Result<Self> {
+        let mut genotypes = Table::zeros(cohort.people.len(), snps.len());
+        let mut columns: Vec<&mut [T]> = genotypes.columns_mut().collect();
+        let scratch = || (vec![0.0; cohort.bed.people()], vec![0.0; cohort.people.len()]);
+        job.map(snps.chunks(PIECE).zip(columns.chunks_mut(PIECE)), scratch, |(all, own), (snps, columns)| {
+            let calls = cohort.bed.read(&snps.iter().map(|&snp| cohort.rows[snp]).collect::<Vec<_>>())?;
+            for (index, (&snp, column)) in snps.iter().zip(columns).enumerate() {
+                calls.counts(index, f64::NAN, all);
+                own.iter_mut().zip(&cohort.people).for_each(|(own, &person)| *own = all[person]);
+                standardise(own, cohort.signs[snp], column);
+            }
+            Ok(())
+        })?;
+        Ok(Self { cohort, genotypes })
+    }
+}
+
+/// Centres `values`, with 0 for those missing, and writes them with a mean square of 1 or 0.
+fn standardise<T: Real>(values: &mut [f64], sign: f64, out: &mut [T]) {
+    let seen = values.iter().filter(|value| !value.is_nan());
+    let (count, sum) = seen.fold((0_usize, 0.0), |(count, sum), value| (count + 1, sum + value));
+    let mean = sum / count as f64;
+    values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value - mean });
+    let squares = dot(values, values);
+    let scale = if squares > 0.0 { sign * (values.len() as f64 / squares).sqrt() } else { 0.0 };
+    out.iter_mut().zip(&*values).for_each(|(out, value)| *out = T::narrow(value * scale));
+}
+
+/// Correlates predictions with one CpG's methylation, over the people who have it.
+pub struct Scorer<'a, T> {
+    genotypes: &'a Table<T>,
+    /// Where the CpG's SNPs are in the block.
+    places: &'a [usize],
+    missing: Vec<usize>,
+    /// The standardised methylation, and ones.
+    fixed: Table<T>,
+    prediction: Table<T>,
+}
+
+impl<'a, T: Real> Scorer<'a, T> {
+    pub fn new(block: &'a CohortBlock<T>, cpg: usize, places: &'a [usize]) -> Self {
+        let mut values = block.cohort.methylation.column(cpg).to_vec();
+        let missing = (0..values.len()).filter(|&person| values[person].is_nan()).collect();
+        let (mut fixed, prediction) = (Table::zeros(values.len(), 2), Table::zeros(values.len(), 1));
+        standardise(&mut values, 1.0, fixed.column_mut(0));
+        fixed.column_mut(1).fill(T::narrow(1.0));
+        Self { genotypes: &block.genotypes, places, missing, fixed, prediction }
+    }
+
+    /// NaN if the prediction is the same for everyone.
+    pub fn correlation(&mut self, weights: &[(usize, f64)]) -> f64 {
+        let prediction = self.prediction.column_mut(0);
+        prediction.fill(T::default());
+        add_columns(prediction, weights, |snp| self.genotypes.column(self.places[snp]));
+        self.missing.iter().for_each(|&person| prediction[person] = T::default());
+        let with = |other: &[T]| dot(other, prediction).widen();
+        let (all, seen) = (prediction.len() as f64, (prediction.len() - self.missing.len()) as f64);
+        let (raw, sum) = (with(prediction), with(self.fixed.column(1)));
+        let squares = raw - sum * sum / seen;
+        // Weights on identical SNPs can cancel, and leave only rounding.
+        let uncancelled = all * weights.iter().map(|(_, weight)| weight * weight).sum::<f64>();
+        if squares <= 1e-5 * raw + 1e-10 * uncancelled {
+            return f64::NAN;
+        }
+        (with(self.fixed.column(0)) / (squares * all).sqrt()).clamp(-1.0, 1.0)
+    }
+}

@@ -1,0 +1,31 @@
+# A small simulated study, as the arguments of train_mwas().
+training_inputs <- function(n_cpgs = 4, n_snps = 40, seed = 1) {
+  withr::local_seed(seed)
+  population <- simulate_genotypes(n_people = 150, n_snps = 200)
+  study <- simulate_mwas(
+    population, n_cpgs, n_snps,
+    h2 = 0.3, window = 6e4, cohorts = c(tuning = 120, validation = 130)
+  )
+  c(study[c("mqtl", "ld")], study$cohorts, list(cpg_positions = study$cpgs[1:3]))
+}
+
+# train_mwas() on `inputs`, with some replaced or, by NULL, removed.
+train_with <- function(inputs, ...) {
+  changes <- list(...)
+  inputs[names(changes)] <- changes
+  suppressMessages(do.call(train_mwas, inputs))
+}
+
+# A model's weights on the SNPs `ids`, with 0 for those that it lacks.
+weights_on <- function(models, ids, cpg = models$cpgs$CpG[1], method = "LASSO") {
+  weights <- coef(models, cpg)
+  weights <- weights[weights$method == method, ]
+  replace(numeric(length(ids)), match(weights$id, ids), weights$weight)
+}
+
+# The same cohort from other allele counts or variants.
+rewritten <- function(cohort, counts = as.matrix(cohort$genotypes),
+                      variants = as.data.frame(cohort$genotypes)) {
+  cohort$genotypes <- plink_from(counts, variants, rownames(counts))
+  cohort
+}
