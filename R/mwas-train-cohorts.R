@@ -34,7 +34,7 @@ as_cohort <- function(cohort, arg, study, rules, threads) {
   field <- function(name) paste0(arg, "$", name)
   genotypes <- as_plink(cohort[["genotypes"]], field("genotypes"), threads)
   ids <- genotypes$people$id
-  located <- locate_methylation(cohort[["methylation"]], field("methylation"), study$cpgs$CpG)
+  located <- locate_methylation(cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads)
   data <- located$data
   columns <- if (is.null(data$samples)) {
     by_position(data$n_samples, list(n_samples = length(ids), arg = field("genotypes")), data$arg)
@@ -73,8 +73,8 @@ check_cohort_fields <- function(cohort, arg) {
 }
 
 # list(data, probes). `probes` has the `rows` of `data`, and each CpG's `count` and `start` in them.
-locate_methylation <- function(x, arg, cpgs) {
-  data <- as_methylation(x, arg, probes = cpgs)
+locate_methylation <- function(x, arg, cpgs, threads) {
+  data <- as_methylation(x, arg, probes = cpgs, threads = threads)
   matched <- match_probes(cpgs, data$probes %||% character())
   if (length(matched$found) == 0L && any(cpgs %in% data$samples)) {
     data <- transposed(data)

@@ -72,7 +72,7 @@
 #'   fits of its grid that did not. `$cpgs` has each CpG's `n_candidates` SNPs, the people in
 #'   `n_validation`, and a `status` that says why it has no model.
 #' @references
-#' @@
+#' Melton HJ et al. (2024). MIMOSA. *Epigenetics* 19, 2370542.
 #'
 #' Zhang Z et al. (2022). SUMMIT. *Nature Communications* 13, 6336.
 #'

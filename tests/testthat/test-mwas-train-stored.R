@@ -125,7 +125,6 @@ test_that("summary statistics train as well as individual data, unless LD is shr
       summary_level_r2(study, ld = small), summary_level_r2(study, ld = small, ne = 1140000),
       vapply(c(4008, 1000, 250), individual_level_r2, 0, study = study)
     )
-    if (nzchar(Sys.getenv("SHOW"))) print(round(r2, 4))
     expect_close(r2[1:3], expected[k, 1:3], 0.008)
     expect_close(r2[4:7], expected[k, 4:7], 0.025)
     expect_lt(abs(r2[2] - r2[1]), 0.004)
@@ -146,7 +145,6 @@ test_that("trained models keep the type I error, and Z follows the sign of an ef
     cbind(study$variants[1:5], z = marginal_z(study$x, outcome))
   })
   null <- test(traits)
-  if (nzchar(Sys.getenv("SHOW"))) print(c(mean(null$p_ACAT < 0.05), sd(null$z_best)))
   expect_lt(abs(mean(null$p_ACAT < 0.05) - 0.05), 0.01)
   expect_lt(abs(sd(null$z_best) - 1), 0.04)
 })
@@ -169,7 +167,6 @@ test_that("real meQTLs with a strong SNP get satisfactory models", {
   panel <- plink_from(t(real$genotypes), variants, colnames(real$beta))
   models <- train_with(list(mqtl, panel, list(genotypes = panel, methylation = real$beta)))
   best <- best_fits(models)
-  if (nzchar(Sys.getenv("SHOW"))) print(models$fits$r2[best])
   expect_gte(length(strong), 1)
   expect_length(na.omit(best), length(strong))
   expect_gt(min(models$fits$r2[best]), 0.5)
