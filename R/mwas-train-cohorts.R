@@ -34,7 +34,9 @@ as_cohort <- function(cohort, arg, study, rules, threads) {
   field <- function(name) paste0(arg, "$", name)
   genotypes <- as_plink(cohort[["genotypes"]], field("genotypes"), threads)
   ids <- genotypes$people$id
-  located <- locate_methylation(cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads)
+  located <- locate_methylation(
+    cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads
+  )
   data <- located$data
   columns <- if (is.null(data$samples)) {
     by_position(data$n_samples, list(n_samples = length(ids), arg = field("genotypes")), data$arg)
@@ -83,12 +85,15 @@ locate_methylation <- function(x, arg, cpgs, threads) {
   if (length(matched$found) == 0L) {
     abort(
       "overlap", "None of the %s of the mQTL table (%s) is among the row names of `%s` (%s).",
-      count_of(length(cpgs), "CpG"), enumerate(cpgs, 3L), arg, enumerate(data$probes %||% "none", 3L)
+      count_of(length(cpgs), "CpG"), enumerate(cpgs, 3L), arg,
+      enumerate(data$probes %||% "none", 3L)
     )
   }
   report_matching(matched, arg)
   count <- tabulate(matched$found[matched$markers], length(cpgs))
-  list(data = data, probes = list(rows = matched$rows, count = count, start = cumsum(count) - count))
+  list(
+    data = data, probes = list(rows = matched$rows, count = count, start = cumsum(count) - count)
+  )
 }
 
 some_people <- function(cohort, which) {
@@ -131,7 +136,8 @@ without_tuning_people <- function(validation, tuning) {
   }
   if (length(shared) == length(twin)) {
     abort(
-      "samples", "All %s of `validation` are in `tuning` too. Give `tuning` alone to have it split.",
+      "samples",
+      "All %s of `validation` are in `tuning` too. Give `tuning` alone to have it split.",
       count_of(length(shared), "person", "people")
     )
   }

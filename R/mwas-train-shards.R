@@ -27,7 +27,10 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
     }))
   }
   name <- function(folder, kind) file.path(folder, sprintf("%s-%06d.rds", kind, numbers))
-  files <- Map(c, task = name(scratch, "task"), result = name(if (saving) dirname(scratch) else scratch, "shard"))
+  files <- Map(
+    c, task = name(scratch, "task"),
+    result = name(if (saving) dirname(scratch) else scratch, "shard")
+  )
   hashes <- lapply(numbers, function(i) {
     task <- shard_task(study, i)
     write_atomically(files[[i]][["task"]], function(draft) saveRDS(task, draft, compress = FALSE))
@@ -43,7 +46,9 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
     )
   }
   if (is.null(cluster)) {
-    for (k in seq_along(left)) run_shard(files[[left[k]]], search, threads, after(k - 1L, length(left)))
+    for (k in seq_along(left)) {
+      run_shard(files[[left[k]]], search, threads, after(k - 1L, length(left)))
+    }
   } else {
     # A worker gets a run of the list, so this deals each of them shards from the whole genome.
     dealt <- left[order(seq_along(left) %% BiocParallel::bpnworkers(cluster))]
@@ -71,7 +76,9 @@ run_shard <- function(files, search, threads, progress = NULL) {
 
 # NULL if the file is absent or damaged.
 read_saved <- function(path) {
-  if (file.exists(path)) tryCatch(readRDS(path), error = function(e) NULL, warning = function(w) NULL)
+  if (file.exists(path)) {
+    tryCatch(readRDS(path), error = function(e) NULL, warning = function(w) NULL)
+  }
 }
 
 read_shard <- function(files) {
@@ -97,7 +104,8 @@ run_hashes <- function(study, search, task_hashes) {
   sums <- unname(tools::md5sum(distinct))
   genotypes <- lapply(paths, function(own) sums[match(own, distinct)])
   parts <- list(
-    "the settings" = search, "the CpGs or `shard_size`" = list(study$cpgs$CpG, lengths(study$shards)),
+    "the settings" = search,
+    "the CpGs or `shard_size`" = list(study$cpgs$CpG, lengths(study$shards)),
     "the panel" = list(study$panel$variants, genotypes[[1L]]),
     "the cohorts' genotypes" = genotypes[-1L]
   )
@@ -116,7 +124,8 @@ open_checkpoint <- function(scratch, hashes) {
   run <- read_saved(path)
   if (!inherits(run, "epiprism_run")) {
     abort(
-      "checkpoint", "%s holds files of an unknown run, or its run.rds is damaged. Use a new folder.",
+      "checkpoint",
+      "%s holds files of an unknown run, or its run.rds is damaged. Use a new folder.",
       folder
     )
   }

@@ -53,7 +53,9 @@ cis_pairs <- function(study, cpgs) {
   chromosome <- study$panel$variants$chromosome[pairs$row]
   position <- study$panel$variants$position[pairs$row]
   distance <- abs(position - as.double(cpgs$position[pairs$cpg]))
-  cis <- ifelse(is.na(distance), pairs$cis & study$index$has_cis, distance <= study$selection$window)
+  cis <- ifelse(
+    is.na(distance), pairs$cis & study$index$has_cis, distance <= study$selection$window
+  )
   sized <- is.finite(pairs$n) & pairs$n > 2
   in_cohort <- function(cohort) !is.na(cohort$rows[pairs$row])
   filters <- list(

@@ -5,9 +5,9 @@
 #'
 #' @section SNPs:
 #' A CpG's SNPs are the single-base variants of its cis window that are in the mQTL table, the panel
-#' and the cohorts, and that vary in the panel. Every source is aligned to the panel, as in [mwas()].
-#' A CpG with more than 20,000 such SNPs is not trained. Each z-score becomes a correlation,
-#' \eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
+#' and the cohorts, and that vary in the panel. Every source is aligned to the panel, as in
+#' [mwas()]. A CpG with more than 20,000 such SNPs is not trained. Each z-score becomes a
+#' correlation, \eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
 #'
 #' The panel's correlation between two SNPs \eqn{d} Morgans apart is multiplied by
 #' \eqn{\exp(-2 N_e d / m)}, or by 0 where that is below `cutoff` (Wen and Stephens 2010). SUMMIT,
@@ -18,9 +18,9 @@
 #' Each penalty is fitted over the grid of `theta` and `lambda`, as by [penalised_summary()]. The
 #' fit whose prediction has the largest correlation with methylation in the tuning cohort is kept;
 #' ties go to the smaller `theta`, then the larger `lambda`. In the validation cohort of \eqn{n}
-#' people, its correlation \eqn{\rho} gives \eqn{R^2 = 1 - (1 - \rho^2)(n - 1)/(n - 2)}. The model is
-#' satisfactory if \eqn{\rho > 0} and \eqn{R^2} exceeds `min_r2`. Neither cohort should have been part
-#' of the mQTL study.
+#' people, its correlation \eqn{\rho} gives \eqn{R^2 = 1 - (1 - \rho^2)(n - 1)/(n - 2)}. The model
+#' is satisfactory if \eqn{\rho > 0} and \eqn{R^2} exceeds `min_r2`. Neither cohort should have been
+#' part of the mQTL study.
 #'
 #' A single cohort is split in half by a hash of its people's IDs, so the halves are the same in
 #' every run; if the grid has one point, it all goes to validation. With no cohort, give one `theta`
@@ -28,10 +28,10 @@
 #'
 #' @section Long runs:
 #' CpGs are trained in shards of neighbours, and the models do not depend on the shards, the threads
-#' or the back end. With `checkpoint`, each shard is saved as it ends, and the same call goes on from
-#' there after a kill. A call whose data or settings differ from the saved run's is refused. The
-#' folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row and 8
-#' for each methylation value. See `vignette("training-models")` for a cluster.
+#' or the back end. With `checkpoint`, each shard is saved as it ends, and the same call goes on
+#' from there after a kill. A call whose data or settings differ from the saved run's is refused.
+#' The folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row
+#' and 8 for each methylation value. See `vignette("training-models")` for a cluster.
 #'
 #' @param mqtl mQTL statistics: a path or a data frame that [read_mqtl()] takes. A file is streamed.
 #' @param ld The LD panel: a PLINK prefix, or what [read_plink()] gives.
@@ -161,7 +161,8 @@ trained_models <- function(shards, study, methods, min_r2) {
   if (length(fitted) == 0L) {
     reasons <- table(cpgs$status)
     abort(
-      "overlap", "None of the %s can be trained (%s). Check the positions, the build and the cohorts.",
+      "overlap",
+      "None of the %s can be trained (%s). Check the positions, the build and the cohorts.",
       count_of(nrow(cpgs), "CpG"), enumerate(paste0(with_commas(reasons), ": ", names(reasons)))
     )
   }

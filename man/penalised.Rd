@@ -110,7 +110,7 @@ is a local minimum, reached from the fit before it.
 
 \section{Solver}{
 
-Coordinate descent runs on the predictors that pass the strong rule, with Newton steps on the
+Coordinate descent runs on the predictors that are likely to enter, with Newton steps on the
 non-zero coefficients where those are quicker. A fit has converged when no standardised
 coefficient, of any predictor, would move by \code{tolerance} times the standard deviation of \code{y}.
 That is far stricter than glmnet's default; to compare the two, give it \code{thresh = 1e-22}.

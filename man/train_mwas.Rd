@@ -81,9 +81,8 @@ the cM of the \code{.bim} file are used, or else 1 cM for each Mb.}
 \item{ne, map_size, cutoff}{The effective population size \eqn{N_e}, the number of people \eqn{m}
 behind the genetic map, and the smallest shrinkage factor that is kept.}
 
-\item{tolerance}{A fit has converged when no weight would move by as much as this: by default
-\code{1e-9}, or \code{1e-7} for more than 200 predictors. From \code{1e-7} up, the solver works on a copy of
-\code{ld} in single precision.}
+\item{tolerance}{A fit has converged when no weight would move by as much as this. The grid is
+searched at up to 100 times it, and the fits near the best are then finished and compared.}
 
 \item{max_passes}{The most passes over the coefficients for one fit.}
 
@@ -118,9 +117,9 @@ tunes them in one cohort and validates them in another (MIMOSA; Melton et al. 20
 \section{SNPs}{
 
 A CpG's SNPs are the single-base variants of its cis window that are in the mQTL table, the panel
-and the cohorts, and that vary in the panel. Every source is aligned to the panel, as in \code{\link[=mwas]{mwas()}}.
-A CpG with more than 20,000 such SNPs is not trained. Each z-score becomes a correlation,
-\eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
+and the cohorts, and that vary in the panel. Every source is aligned to the panel, as in
+\code{\link[=mwas]{mwas()}}. A CpG with more than 20,000 such SNPs is not trained. Each z-score becomes a
+correlation, \eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
 
 The panel's correlation between two SNPs \eqn{d} Morgans apart is multiplied by
 \eqn{\exp(-2 N_e d / m)}, or by 0 where that is below \code{cutoff} (Wen and Stephens 2010). SUMMIT,
@@ -133,9 +132,9 @@ in accuracy, and \code{ne = 0} leaves the correlations as they are.
 Each penalty is fitted over the grid of \code{theta} and \code{lambda}, as by \code{\link[=penalised_summary]{penalised_summary()}}. The
 fit whose prediction has the largest correlation with methylation in the tuning cohort is kept;
 ties go to the smaller \code{theta}, then the larger \code{lambda}. In the validation cohort of \eqn{n}
-people, its correlation \eqn{\rho} gives \eqn{R^2 = 1 - (1 - \rho^2)(n - 1)/(n - 2)}. The model is
-satisfactory if \eqn{\rho > 0} and \eqn{R^2} exceeds \code{min_r2}. Neither cohort should have been part
-of the mQTL study.
+people, its correlation \eqn{\rho} gives \eqn{R^2 = 1 - (1 - \rho^2)(n - 1)/(n - 2)}. The model
+is satisfactory if \eqn{\rho > 0} and \eqn{R^2} exceeds \code{min_r2}. Neither cohort should have been
+part of the mQTL study.
 
 A single cohort is split in half by a hash of its people's IDs, so the halves are the same in
 every run; if the grid has one point, it all goes to validation. With no cohort, give one \code{theta}
@@ -145,10 +144,10 @@ and one \code{lambda}: \eqn{R^2} is then \code{NA}, and every model with a weigh
 \section{Long runs}{
 
 CpGs are trained in shards of neighbours, and the models do not depend on the shards, the threads
-or the back end. With \code{checkpoint}, each shard is saved as it ends, and the same call goes on from
-there after a kill. A call whose data or settings differ from the saved run's is refused. The
-folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row and 8
-for each methylation value. See \code{vignette("training-models")} for a cluster.
+or the back end. With \code{checkpoint}, each shard is saved as it ends, and the same call goes on
+from there after a kill. A call whose data or settings differ from the saved run's is refused.
+The folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row
+and 8 for each methylation value. See \code{vignette("training-models")} for a cluster.
 }
 
 \examples{
@@ -164,8 +163,7 @@ head(as.data.frame(models))
 plot(models)
 }
 \references{
-Melton HJ et al. (2024). MIMOSA: a resource consisting of improved methylome prediction models
-increases power to identify DNA methylation-phenotype associations. \emph{Epigenetics} 19.
+Melton HJ et al. (2024). MIMOSA. \emph{Epigenetics} 19, 2370542.
 
 Zhang Z et al. (2022). SUMMIT. \emph{Nature Communications} 13, 6336.
 

@@ -6,7 +6,9 @@ source(file.path(folder, "summary-peer.R"), local = peer)
 
 train <- function(study, ...) {
   function(threads) {
-    train_mwas(study$mqtl, study$ld, study$cohorts$tuning, study$cohorts$validation, ..., threads = threads)
+    train_mwas(
+      study$mqtl, study$ld, study$cohorts$tuning, study$cohorts$validation, ..., threads = threads
+    )
   }
 }
 

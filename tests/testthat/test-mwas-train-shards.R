@@ -30,7 +30,7 @@ test_that("a run that is killed half-way keeps its finished shards, and resumes"
   saveRDS(c(sharded, list(checkpoint = folder)), saved)
   run_script(c(
     "started <- 0",
-    "kill <- function() if ((started <<- started + 1) == 4) tools::pskill(Sys.getpid(), tools::SIGKILL)",
+    "kill <- function() if ((started <<- started + 1) == 4) tools::pskill(Sys.getpid(), 9L)",
     "trace('train_shard', quote(kill()), where = asNamespace('epiprism'), print = FALSE)",
     sprintf("do.call(train_mwas, readRDS(%s))", deparse(saved))
   ))
@@ -64,7 +64,9 @@ test_that("damaged shards are trained again, and changed inputs are refused", {
   refused("the tuning data", tuning = within(inputs$tuning, methylation[12, 1] <- 0))
   one_call <- function(plink) `[<-`(as.matrix(plink), 1, 1, NA)
   refused("the panel", ld = rewritten(list(genotypes = inputs$ld), one_call(inputs$ld))$genotypes)
-  refused("genotypes", validation = rewritten(inputs$validation, one_call(inputs$validation$genotypes)))
+  refused(
+    "genotypes", validation = rewritten(inputs$validation, one_call(inputs$validation$genotypes))
+  )
   unlink(file.path(folder, "run.rds"))
   refused("unknown run")
   expect_identical(tools::md5sum(shards), before)

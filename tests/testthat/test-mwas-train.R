@@ -6,7 +6,7 @@ with_missing_calls <- function(plink) {
   replace(counts, sample(length(counts), length(counts) / 30), NA)
 }
 
-test_that("training equals the method written out in R, with missing calls, values and covariates", {
+test_that("training equals the method written out in R, with missing data and covariates", {
   set.seed(1)
   panel <- with_missing_calls(inputs$ld)
   variants <- as.data.frame(inputs$ld)
@@ -14,7 +14,8 @@ test_that("training equals the method written out in R, with missing calls, valu
     cohort <- rewritten(cohort, with_missing_calls(cohort$genotypes))
     people <- colnames(cohort$methylation)
     cohort$covariates <- data.frame(
-      age = rnorm(length(people)), sex = sample(c("F", "M"), length(people), TRUE), row.names = people
+      age = rnorm(length(people)), sex = sample(c("F", "M"), length(people), TRUE),
+      row.names = people
     )
     cohort$methylation <- cohort$methylation + rep(cohort$covariates$age, each = 4)
     cohort$methylation[2, 1:7] <- NA
@@ -43,7 +44,9 @@ test_that("training equals the method written out in R, with missing calls, valu
       drop(suppressWarnings(cor(x %*% w, y, use = "complete.obs")))
     }
     for (penalty in names(method_of_penalty)) {
-      paths <- lapply(thetas, function(theta) penalised_summary(r, ld, penalty, theta, n_lambda = 20))
+      paths <- lapply(
+        thetas, function(theta) penalised_summary(r, ld, penalty, theta, n_lambda = 20)
+      )
       w <- do.call(cbind, lapply(paths, coef))
       scores <- correlations(cohorts$tuning, w)
       best <- which(scores > max(scores, na.rm = TRUE) - 1e-6)[1]
@@ -98,7 +101,10 @@ test_that("the spelling and the order of any one source change nothing", {
     counts[, 1:100] <- 2L - counts[, 1:100]
     plink_from(counts, swap_alleles(as.data.frame(plink)[order, ], 1:100), rownames(counts))
   }
-  tuning <- list(genotypes = recoded(inputs$tuning$genotypes), methylation = inputs$tuning$methylation[4:1, 120:1])
+  tuning <- list(
+    genotypes = recoded(inputs$tuning$genotypes),
+    methylation = inputs$tuning$methylation[4:1, 120:1]
+  )
   expect_identical(dropping(tuning = tuning), expected)
   other <- dropping(ld = recoded(inputs$ld))
   expect_identical(other$id, expected$id)
@@ -110,7 +116,8 @@ test_that("windows are inclusive, fall back on the cis flag, and leave out the M
   set.seed(3)
   position <- c(25e6 - 1, 25e6, 26e6 - 1, 26e6, 34e6, 34e6 + 1, 26e6)
   variants <- data.frame(
-    id = letters[1:7], chromosome = rep(6:7, c(6, 1)), position, effect_allele = "A", other_allele = "G"
+    id = letters[1:7], chromosome = rep(6:7, c(6, 1)), position, effect_allele = "A",
+    other_allele = "G"
   )
   panel <- plink_from(matrix(rbinom(7 * 500, 2, 0.4), 500), variants)
   mqtl <- data.frame(cpg = "cg1", variants, z = 10, n = 1000, cis = c(FALSE, rep(TRUE, 5), FALSE))
@@ -133,14 +140,20 @@ test_that("a CpG that cannot be trained gets a status, and the others go on", {
   first <- first[order(-abs(first$z)), ]
   first <- first[first$effect_allele != complement(first$other_allele), ]
   extra <- c("one", "far", "flat", "unmeasured", "backwards", "silent")
-  mqtl <- rbind(inputs$mqtl, do.call(rbind, lapply(extra, function(name) transform(first[1, ], cpg = name))))
+  mqtl <- rbind(
+    inputs$mqtl, do.call(rbind, lapply(extra, function(name) transform(first[1, ], cpg = name)))
+  )
   mqtl$z[mqtl$cpg == "backwards"] <- -first$z[1]
   mqtl$z[mqtl$cpg == "silent"] <- 0
-  positions <- rbind(inputs$cpg_positions, data.frame(CpG = extra, chromosome = 1, position = first$position[1]))
+  positions <- rbind(
+    inputs$cpg_positions, data.frame(CpG = extra, chromosome = 1, position = first$position[1])
+  )
   positions$position[positions$CpG == "far"] <- 9e6
   cohorts <- lapply(inputs[c("tuning", "validation")], function(cohort) {
     y <- cohort$methylation[1, ]
-    cohort$methylation <- rbind(cohort$methylation, one = y, far = y, flat = 0.3, backwards = y, silent = y)
+    cohort$methylation <- rbind(
+      cohort$methylation, one = y, far = y, flat = 0.3, backwards = y, silent = y
+    )
     cohort
   })
   trained <- train_with(
@@ -175,16 +188,26 @@ test_that("one cohort is split reproducibly, and none leaves R2 unknown", {
   state <- .Random.seed
   expect_identical(train_with(inputs, tuning = NULL, validation = inputs$tuning), split)
   expect_identical(.Random.seed, state)
-  expect_true(all(split$cpgs$n_validation == 60, split$fits$correlation != split$fits$tuning_correlation))
-  expect_identical(train_with(inputs, tuning = NULL, theta = 0.5, lambda = 0.01)$cpgs$n_validation[1], 130L)
+  expect_true(
+    all(split$cpgs$n_validation == 60, split$fits$correlation != split$fits$tuning_correlation)
+  )
+  expect_identical(
+    train_with(inputs, tuning = NULL, theta = 0.5, lambda = 0.01)$cpgs$n_validation[1], 130L
+  )
   fixed <- train_with(inputs, tuning = NULL, validation = NULL, theta = 0.5, lambda = 0.01)
   expect_true(all(is.na(fixed$fits$r2), fixed$fits$satisfactory))
-  expect_error(train_with(inputs, tuning = NULL, validation = NULL), "fix one", class = "epiprism_argument")
+  expect_error(
+    train_with(inputs, tuning = NULL, validation = NULL), "fix one", class = "epiprism_argument"
+  )
 })
 
 test_that("nobody both tunes and validates, but a shared ID alone is no reason to leave", {
-  expect_error(train_with(inputs, validation = inputs$tuning), "All 120", class = "epiprism_samples")
-  half <- function(people) replace(inputs$tuning, "methylation", list(inputs$tuning$methylation[, people]))
+  expect_error(
+    train_with(inputs, validation = inputs$tuning), "All 120", class = "epiprism_samples"
+  )
+  half <- function(people) {
+    replace(inputs$tuning, "methylation", list(inputs$tuning$methylation[, people]))
+  }
   overlapping <- train_with(inputs, tuning = half(1:70), validation = half(51:120))
   expect_identical(overlapping, train_with(inputs, tuning = half(1:70), validation = half(71:120)))
   counts <- as.matrix(inputs$validation$genotypes)
@@ -202,7 +225,9 @@ test_that("bad input stops with its cause", {
   with_values <- function(values) list(genotypes = inputs$tuning$genotypes, methylation = values)
   refused("argument", "`genotypes`, `methylation`", tuning = values)
   refused("argument", "covars", tuning = c(inputs$tuning, covars = 1))
-  refused("overlap", "cg_sim01.*other1", tuning = with_values(`rownames<-`(values, paste0("other", 1:4))))
+  refused(
+    "overlap", "cg_sim01.*other1", tuning = with_values(`rownames<-`(values, paste0("other", 1:4)))
+  )
   refused("samples", "None of the people", tuning = with_values(inputs$validation$methylation))
   refused("samples", "Only 5 people", tuning = with_values(values[, 1:5]))
   refused("build", "builds", mqtl = transform(inputs$mqtl, position = position + 1000L))

@@ -48,7 +48,8 @@ fn train_shard(task: Robj, search: Robj, runtime: Robj) -> Robj {
             Some(Cpg { snps: snps.split_off(..count as usize)?, r: r.split_off(..count as usize)? })
         };
         let cpgs: Option<Vec<Cpg>> = integers(&counts)?.iter().map(take).collect();
-        let families: Vec<_> = doubles(&setting("penalties")?)?.chunks(4).map(family).collect::<Result<_>>()?;
+        let families: Vec<_> =
+            doubles(&setting("penalties")?)?.chunks(4).map(family).collect::<Result<_>>()?;
         let &[effective_size, map_size, cutoff] = doubles(&setting("shrinkage")?)? else {
             return Err(Error::internal("expected three numbers for the shrinkage"));
         };

@@ -93,29 +93,48 @@ impl Training<'_> {
         let cm: Vec<f64> = block.snps.iter().map(|&snp| self.cm[snp]).collect();
         let calls = Calls::read(self.panel, &rows, job)?;
         let shared: Table<T> = shrunken_ld(&calls, &cm, self.shrinkage, job)?;
-        let tuning = self.tuning.as_ref().map(|c| CohortBlock::read(c, &block.snps, job)).transpose()?;
-        let validation = self.validation.as_ref().map(|c| CohortBlock::read(c, &block.snps, job)).transpose()?;
-        job.map(&block.cpgs, || (), |(), &index| {
-            let Cpg { snps, r } = self.cpgs[index];
-            let places = snps.iter().map(|snp| block.snps.partition_point(|other| other < snp));
-            let varying = places.zip(r.iter().copied()).filter(|&(place, _)| calls[place].varies());
-            let (places, r): (Vec<usize>, Vec<f64>) = varying.unzip();
-            let own = (!places.iter().copied().eq(0..rows.len())).then(|| submatrix(&shared, &places));
-            let ld = own.as_ref().unwrap_or(&shared).view();
-            let families = if places.is_empty() { &[] } else { self.search.families };
-            job.advance(self.search.families.len() - families.len());
-            let models = job.map(families, || (), |(), &family| {
-                let scorer = |cohort| Scorer::new(cohort, index, &places);
-                let mut model = self.search.best(&Problem { ld, r: &r, family }, tuning.as_ref().map(scorer), job)?;
-                if let Some(mut scorer) = validation.as_ref().map(scorer) {
-                    model.correlation = scorer.correlation(&model.weights);
-                }
-                model.weights.iter_mut().for_each(|(snp, _)| *snp = block.snps[places[*snp]]);
-                job.advance(1);
-                Ok(model)
-            })?;
-            Ok(Trained { n_snps: places.len(), models })
-        })
+        let tuning =
+            self.tuning.as_ref().map(|c| CohortBlock::read(c, &block.snps, job)).transpose()?;
+        let validation =
+            self.validation.as_ref().map(|c| CohortBlock::read(c, &block.snps, job)).transpose()?;
+        job.map(
+            &block.cpgs,
+            || (),
+            |(), &index| {
+                let Cpg { snps, r } = self.cpgs[index];
+                let places = snps.iter().map(|snp| block.snps.partition_point(|other| other < snp));
+                let varying =
+                    places.zip(r.iter().copied()).filter(|&(place, _)| calls[place].varies());
+                let (places, r): (Vec<usize>, Vec<f64>) = varying.unzip();
+                let own = (!places.iter().copied().eq(0..rows.len()))
+                    .then(|| submatrix(&shared, &places));
+                let ld = own.as_ref().unwrap_or(&shared).view();
+                let families = if places.is_empty() { &[] } else { self.search.families };
+                job.advance(self.search.families.len() - families.len());
+                let models = job.map(
+                    families,
+                    || (),
+                    |(), &family| {
+                        let scorer = |cohort| Scorer::new(cohort, index, &places);
+                        let mut model = self.search.best(
+                            &Problem { ld, r: &r, family },
+                            tuning.as_ref().map(scorer),
+                            job,
+                        )?;
+                        if let Some(mut scorer) = validation.as_ref().map(scorer) {
+                            model.correlation = scorer.correlation(&model.weights);
+                        }
+                        model
+                            .weights
+                            .iter_mut()
+                            .for_each(|(snp, _)| *snp = block.snps[places[*snp]]);
+                        job.advance(1);
+                        Ok(model)
+                    },
+                )?;
+                Ok(Trained { n_snps: places.len(), models })
+            },
+        )
     }
 }
 

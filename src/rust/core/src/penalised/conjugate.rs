@@ -3,8 +3,8 @@
 //! With far more weights than samples, sweeps are at their slowest, but the Hessian has few
 //! distinct eigenvalues, which is where conjugate gradients are at their quickest.
 
-use super::point::Point;
 use super::loss::{Loss, Move};
+use super::point::Point;
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::{Job, Result};
 

@@ -51,7 +51,16 @@ impl<T: Real> Descent<T> {
     pub fn new(family: Family) -> Self {
         let point = Point { family, lambda: f64::NAN, weights: Vec::new(), factors: Vec::new() };
         let face = Face::default();
-        Self { point, earlier: Vec::new(), earlier_lambda: f64::NAN, face, sweeps_needed: 0.0, order: Vec::new(), sizes: Vec::new(), scrambler: 1 }
+        Self {
+            point,
+            earlier: Vec::new(),
+            earlier_lambda: f64::NAN,
+            face,
+            sweeps_needed: 0.0,
+            order: Vec::new(),
+            sizes: Vec::new(),
+            scrambler: 1,
+        }
     }
 
     /// Adds weights of 0 with these penalty factors.
@@ -77,7 +86,13 @@ impl<T: Real> Descent<T> {
         (self.point.weights, self.point.lambda) = (weights, lambda);
     }
 
-    pub fn solve(&mut self, loss: &mut impl Loss<T>, lambda: f64, limits: &Limits, job: &Job) -> Result<Outcome> {
+    pub fn solve(
+        &mut self,
+        loss: &mut impl Loss<T>,
+        lambda: f64,
+        limits: &Limits,
+        job: &Job,
+    ) -> Result<Outcome> {
         self.extrapolate(loss, lambda);
         let tolerance = limits.tolerance;
         // `spent` and `wait_until` are in full sweeps.
@@ -96,7 +111,11 @@ impl<T: Real> Descent<T> {
                 if steps == 0 {
                     self.sweeps_needed = spent;
                 }
-                return Ok(if largest < tolerance { Outcome::Converged } else { Outcome::OutOfPasses });
+                return Ok(if largest < tolerance {
+                    Outcome::Converged
+                } else {
+                    Outcome::OutOfPasses
+                });
             }
             // A Newton step needs only the weights that enter, unless such steps have stalled.
             let cost = self.sweep(loss, newton && steps < 12);
@@ -140,7 +159,9 @@ impl<T: Real> Descent<T> {
             count += usize::from(size > threshold);
         }
         self.order.truncate(count);
-        self.order.iter().fold(0.0, |largest, &j| if self.sizes[j] > largest { self.sizes[j] } else { largest })
+        self.order
+            .iter()
+            .fold(0.0, |largest, &j| if self.sizes[j] > largest { self.sizes[j] } else { largest })
     }
 
     /// Steps along each listed coordinate, and gives the cost as a share of a full sweep.
@@ -152,7 +173,9 @@ impl<T: Real> Descent<T> {
         if entering_only {
             self.order.retain(|&j| point.weights[j] == 0.0);
         }
-        if point.family.shape == Shape::L1 { scramble(&mut self.order, &mut self.scrambler); }
+        if point.family.shape == Shape::L1 {
+            scramble(&mut self.order, &mut self.scrambler);
+        }
         for &j in &self.order {
             let target = point.target(j, loss.gradient(j));
             let change = target - std::mem::replace(&mut point.weights[j], target);

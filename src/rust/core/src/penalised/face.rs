@@ -7,9 +7,9 @@
 use faer::MatRef;
 
 use super::Real;
-use super::point::Point;
 use super::factor::{BLOCK, Factor};
 use super::loss::Move;
+use super::point::Point;
 use super::table::column_of;
 use crate::{Job, Result};
 

@@ -53,7 +53,8 @@ impl<'a, T: Real> GramPath<'a, T> {
         let mut weights = vec![0.0; self.r.len()];
         start.iter().for_each(|&(j, weight)| weights[j] = weight);
         let changes = weights.iter().zip(&self.descent.point.weights).map(|(to, from)| to - from);
-        self.loss.shift(&changes.enumerate().filter(|&(_, change)| change != 0.0).collect::<Vec<_>>());
+        self.loss
+            .shift(&changes.enumerate().filter(|&(_, change)| change != 0.0).collect::<Vec<_>>());
         self.descent.return_to(weights, lambda);
     }
 

@@ -53,11 +53,16 @@ impl Point {
     }
 }
 
-
 /// The size of every coordinate's step. One that takes a weight to 0 counts as at least `least`.
 #[pulp::with_simd(step_sizes = pulp::Arch::new())]
 #[inline(always)]
-pub fn step_sizes_with<S: Simd>(_simd: S, point: &Point, gradients: &[f64], least: f64, sizes: &mut [f64]) {
+pub fn step_sizes_with<S: Simd>(
+    _simd: S,
+    point: &Point,
+    gradients: &[f64],
+    least: f64,
+    sizes: &mut [f64],
+) {
     // With the shape known, each loop has no branch, and is compiled to vector instructions.
     #[inline(always)]
     fn fill(shape: Shape, point: &Point, gradients: &[f64], least: f64, sizes: &mut [f64]) {

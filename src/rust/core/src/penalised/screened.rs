@@ -201,7 +201,8 @@ fn solve_each<T: Real>(
 ) -> Result<Vec<Solution>> {
     let solve = |&lambda: &f64| {
         let converged = descent.solve(&mut loss, lambda, limits, job)? == Outcome::Converged;
-        let weights = descent.point.non_zero().into_iter().map(|(k, weight)| (predictors[k], weight));
+        let weights =
+            descent.point.non_zero().into_iter().map(|(k, weight)| (predictors[k], weight));
         Ok(Solution { weights: weights.collect(), converged })
     };
     lambdas.iter().map(solve).collect()

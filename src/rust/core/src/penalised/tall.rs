@@ -121,10 +121,8 @@ fn follow(
     while steps.len() < length(&steps) {
         let outcome =
             path.solve(course.lambdas[steps.len()] / fold.y_sd, &regression.limits, job)?;
-        let solution = Solution {
-            weights: path.non_zero(),
-            converged: outcome == Outcome::Converged,
-        };
+        let solution =
+            Solution { weights: path.non_zero(), converged: outcome == Outcome::Converged };
         let mut coordinates = outcome_coordinates.clone();
         for &(j, weight) in &solution.weights {
             add_scaled(&mut coordinates, -weight * fold.y_sd, &projections[j * rank..][..rank]);

@@ -27,15 +27,23 @@ impl<'a, T: Real> CohortBlock<'a, T> {
         let mut genotypes = Table::zeros(cohort.people.len(), snps.len());
         let mut columns: Vec<&mut [T]> = genotypes.columns_mut().collect();
         let scratch = || (vec![0.0; cohort.bed.people()], vec![0.0; cohort.people.len()]);
-        job.map(snps.chunks(PIECE).zip(columns.chunks_mut(PIECE)), scratch, |(all, own), (snps, columns)| {
-            let calls = cohort.bed.read(&snps.iter().map(|&snp| cohort.rows[snp]).collect::<Vec<_>>())?;
-            for (index, (&snp, column)) in snps.iter().zip(columns).enumerate() {
-                calls.counts(index, f64::NAN, all);
-                own.iter_mut().zip(&cohort.people).for_each(|(own, &person)| *own = all[person]);
-                standardise(own, cohort.signs[snp], column);
-            }
-            Ok(())
-        })?;
+        job.map(
+            snps.chunks(PIECE).zip(columns.chunks_mut(PIECE)),
+            scratch,
+            |(all, own), (snps, columns)| {
+                let calls = cohort
+                    .bed
+                    .read(&snps.iter().map(|&snp| cohort.rows[snp]).collect::<Vec<_>>())?;
+                for (index, (&snp, column)) in snps.iter().zip(columns).enumerate() {
+                    calls.counts(index, f64::NAN, all);
+                    own.iter_mut()
+                        .zip(&cohort.people)
+                        .for_each(|(own, &person)| *own = all[person]);
+                    standardise(own, cohort.signs[snp], column);
+                }
+                Ok(())
+            },
+        )?;
         Ok(Self { cohort, genotypes })
     }
 }
@@ -66,7 +74,8 @@ impl<'a, T: Real> Scorer<'a, T> {
     pub fn new(block: &'a CohortBlock<T>, cpg: usize, places: &'a [usize]) -> Self {
         let mut values = block.cohort.methylation.column(cpg).to_vec();
         let missing = (0..values.len()).filter(|&person| values[person].is_nan()).collect();
-        let (mut fixed, prediction) = (Table::zeros(values.len(), 2), Table::zeros(values.len(), 1));
+        let (mut fixed, prediction) =
+            (Table::zeros(values.len(), 2), Table::zeros(values.len(), 1));
         standardise(&mut values, 1.0, fixed.column_mut(0));
         fixed.column_mut(1).fill(T::narrow(1.0));
         Self { genotypes: &block.genotypes, places, missing, fixed, prediction }

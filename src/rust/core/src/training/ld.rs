@@ -48,22 +48,30 @@ pub struct Calls {
 
 impl Calls {
     pub fn read(panel: &Bed, rows: &[usize], job: &Job) -> Result<Vec<Self>> {
-        let pieces = job.map(rows.chunks(PIECE), || vec![0.0; panel.people()], |counts, rows| {
-            let genotypes = panel.read(rows)?;
-            let pack = |index| {
-                genotypes.counts(index, f64::NAN, counts);
-                let moments = genotypes.moments(index);
-                Self {
-                    homozygous: bits(counts, |count| (count - 1.0).abs() == 1.0),
-                    negative: bits(counts, |count| count == 0.0),
-                    missing: if moments.missing > 0 { bits(counts, f64::is_nan) } else { Vec::new() },
-                    mean: moments.mean - 1.0,
-                    scale: if moments.sd > 0.0 { 1.0 / moments.sd } else { 0.0 },
-                    per_person: 1.0 / counts.len() as f64,
-                }
-            };
-            Ok((0..rows.len()).map(pack).collect::<Vec<_>>())
-        })?;
+        let pieces = job.map(
+            rows.chunks(PIECE),
+            || vec![0.0; panel.people()],
+            |counts, rows| {
+                let genotypes = panel.read(rows)?;
+                let pack = |index| {
+                    genotypes.counts(index, f64::NAN, counts);
+                    let moments = genotypes.moments(index);
+                    Self {
+                        homozygous: bits(counts, |count| (count - 1.0).abs() == 1.0),
+                        negative: bits(counts, |count| count == 0.0),
+                        missing: if moments.missing > 0 {
+                            bits(counts, f64::is_nan)
+                        } else {
+                            Vec::new()
+                        },
+                        mean: moments.mean - 1.0,
+                        scale: if moments.sd > 0.0 { 1.0 / moments.sd } else { 0.0 },
+                        per_person: 1.0 / counts.len() as f64,
+                    }
+                };
+                Ok((0..rows.len()).map(pack).collect::<Vec<_>>())
+            },
+        )?;
         Ok(pieces.into_iter().flatten().collect())
     }
 
@@ -82,13 +90,16 @@ impl Calls {
     fn correlation(&self, other: &Self) -> f64 {
         let (mut both, mut opposite) = (0, 0);
         let signs = self.negative.iter().zip(&other.negative);
-        for ((a, b), (a_negative, b_negative)) in self.homozygous.iter().zip(&other.homozygous).zip(signs) {
+        for ((a, b), (a_negative, b_negative)) in
+            self.homozygous.iter().zip(&other.homozygous).zip(signs)
+        {
             both += (a & b).count_ones();
             opposite += (a & b & (a_negative ^ b_negative)).count_ones();
         }
         let mut sum = f64::from(both) - 2.0 * f64::from(opposite);
         if !(self.missing.is_empty() && other.missing.is_empty()) {
-            sum += other.mean * self.sum_over(&other.missing) + self.mean * other.sum_over(&self.missing);
+            sum += other.mean * self.sum_over(&other.missing)
+                + self.mean * other.sum_over(&self.missing);
             sum += self.mean * other.mean * shared_bits(&self.missing, &other.missing);
         }
         (sum * self.per_person - self.mean * other.mean) * (self.scale * other.scale)
@@ -96,7 +107,8 @@ impl Calls {
 }
 
 fn bits(counts: &[f64], is_set: impl Fn(f64) -> bool) -> Vec<u64> {
-    let word = |people: &[f64]| people.iter().fold(0, |word, &count| word << 1 | u64::from(is_set(count)));
+    let word =
+        |people: &[f64]| people.iter().fold(0, |word, &count| word << 1 | u64::from(is_set(count)));
     counts.chunks(64).map(word).collect()
 }
 
@@ -109,12 +121,21 @@ fn shared_bits(a: &[u64], b: &[u64]) -> f64 {
     count.into()
 }
 
-pub fn shrunken_ld<T: Real>(calls: &[Calls], cm: &[f64], shrinkage: Shrinkage, job: &Job) -> Result<Table<T>> {
+pub fn shrunken_ld<T: Real>(
+    calls: &[Calls],
+    cm: &[f64],
+    shrinkage: Shrinkage,
+    job: &Job,
+) -> Result<Table<T>> {
     let mut ld = Table::zeros(calls.len(), calls.len());
-    job.map(ld.columns_mut().enumerate(), || (), |(), (j, column)| {
-        fill_column(&mut column[..=j], calls, cm, shrinkage);
-        Ok(())
-    })?;
+    job.map(
+        ld.columns_mut().enumerate(),
+        || (),
+        |(), (j, column)| {
+            fill_column(&mut column[..=j], calls, cm, shrinkage);
+            Ok(())
+        },
+    )?;
     ld.mirror(0);
     Ok(ld)
 }
@@ -122,7 +143,13 @@ pub fn shrunken_ld<T: Real>(calls: &[Calls], cm: &[f64], shrinkage: Shrinkage, j
 /// A column as far as the diagonal. The instruction set brings the processor's own count of bits.
 #[pulp::with_simd(fill_column = pulp::Arch::new())]
 #[inline(always)]
-fn fill_column_with<S: Simd, T: Real>(_simd: S, column: &mut [T], calls: &[Calls], cm: &[f64], shrinkage: Shrinkage) {
+fn fill_column_with<S: Simd, T: Real>(
+    _simd: S,
+    column: &mut [T],
+    calls: &[Calls],
+    cm: &[f64],
+    shrinkage: Shrinkage,
+) {
     let j = column.len() - 1;
     for i in 0..j {
         let factor = shrinkage.at(cm[i] - cm[j]);

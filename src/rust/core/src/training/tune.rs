@@ -60,7 +60,12 @@ impl<T: Real> Problem<'_, T> {
 impl Search<'_> {
     /// The fit with the largest signed correlation in the tuning cohort. Ties go to the smaller
     /// theta, then the larger lambda. Without such a cohort, the grid must have one point.
-    pub fn best<T: Real>(&self, problem: &Problem<T>, mut scorer: Option<Scorer<T>>, job: &Job) -> Result<Model> {
+    pub fn best<T: Real>(
+        &self,
+        problem: &Problem<T>,
+        mut scorer: Option<Scorer<T>>,
+        job: &Job,
+    ) -> Result<Model> {
         let mut best = Model {
             weights: Vec::new(),
             theta: f64::NAN,
@@ -90,7 +95,14 @@ impl Search<'_> {
                 let score = scorer.as_mut().map_or(f64::NAN, |scorer| scorer.correlation(&weights));
                 if best.tuning_correlation.is_nan() || score > best.tuning_correlation + TIE {
                     let converged = outcome == Outcome::Converged;
-                    best = Model { weights, theta: *theta, lambda: *lambda, converged, tuning_correlation: score, ..best };
+                    best = Model {
+                        weights,
+                        theta: *theta,
+                        lambda: *lambda,
+                        converged,
+                        tuning_correlation: score,
+                        ..best
+                    };
                 }
             }
         }
@@ -99,7 +111,8 @@ impl Search<'_> {
     }
 
     fn grid<T>(&self, problem: &Problem<T>) -> Vec<f64> {
-        let largest = problem.r.iter().fold(0.0, |most, r| r.abs().max(most)) / problem.family.alpha;
+        let largest =
+            problem.r.iter().fold(0.0, |most, r| r.abs().max(most)) / problem.family.alpha;
         match self.lambdas {
             Grid::Given(lambdas) => lambdas.to_vec(),
             Grid::Automatic { count, ratio } => lambda_grid(largest, ratio, count),
@@ -108,7 +121,13 @@ impl Search<'_> {
 
     /// The points of the grid that may be the best, in its order. Rough fits are enough to tell,
     /// as their errors lie mostly between SNPs in high LD, where they cancel in a prediction.
-    fn shortlist<T: Real>(&self, problem: &Problem<T>, scorer: &mut Scorer<T>, failures: &mut usize, job: &Job) -> Result<Vec<Candidate>> {
+    fn shortlist<T: Real>(
+        &self,
+        problem: &Problem<T>,
+        scorer: &mut Scorer<T>,
+        failures: &mut usize,
+        job: &Job,
+    ) -> Result<Vec<Candidate>> {
         let (exact, lambdas) = (self.limits.tolerance, self.grid(problem));
         let margin = 2.0 * (ROUGHNESS * exact + TIE);
         let (mut candidates, mut highest) = (Vec::new(), f64::NEG_INFINITY);
@@ -116,7 +135,8 @@ impl Search<'_> {
             let mut path = problem.path(theta);
             let (mut peak, mut worse) = (f64::NEG_INFINITY, 0);
             for &lambda in &lambdas {
-                let tolerance = (problem.family.at(lambda).l1 / 25.0).clamp(exact, ROUGHNESS * exact);
+                let tolerance =
+                    (problem.family.at(lambda).l1 / 25.0).clamp(exact, ROUGHNESS * exact);
                 let outcome = path.solve(lambda, &Limits { tolerance, ..self.limits }, job)?;
                 *failures += usize::from(outcome != Outcome::Converged);
                 if outcome == Outcome::Diverged {
