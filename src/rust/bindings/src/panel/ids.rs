@@ -10,9 +10,9 @@ use crate::convert::{from_indices, indices};
 use crate::reply::reply;
 use crate::sexp::{Text, texts};
 
-/// Each row whose `key` an earlier row has, after the first such row. Equal keys have equal `words`;
-/// a row with no key is passed over. A bit table of the words finds the few rows that might repeat,
-/// several times faster than a hash table of them all would.
+/// The first and the later row of each repeat of a `key`; a row with none is passed over. Equal
+/// keys have equal `words`. A bit table of those finds the few rows that might repeat, several
+/// times faster than a hash table of them all would.
 fn repeats<Key: Hash + Eq>(
     words: impl ExactSizeIterator<Item = u64> + Clone,
     key: impl Fn(usize) -> Option<Key>,

@@ -71,7 +71,7 @@ fn seconds_for(block: &Columns, design: &Design) -> f64 {
 }
 
 /// `rows`, the ranked rows by request and type, with the counts of `Census` and of the `passes`.
-/// `table` has the rows that are `skipped`, its `size`, and the `heads` that further rows stand for.
+/// `table` has its `size`, the `skipped` rows, and the `heads` that further rows stand for.
 #[extendr]
 fn rank_probes(
     reader: Robj,

@@ -28,7 +28,7 @@ pub struct Census {
     pub infinite: usize,
 }
 
-/// Rows appended to the table, from row `first` on, that are ranked in the places of earlier `rows`.
+/// Rows appended to the table, from row `first` on, and ranked in the places of earlier `rows`.
 /// So a few rows can be given other values with no copy of the table.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct StandIns<'a> {
