@@ -60,7 +60,7 @@ ConstructDNAmPanel <- function(dnam.matrix, cell.types.info, panel.cell.types, n
   pooled <- check_flag(equal.variance, "equal.variance")
   omit <- check_flag(omit.empty, "omit.empty")
 
-  data <- as_methylation(dnam.matrix, "dnam.matrix")
+  data <- as_methylation(dnam.matrix, "dnam.matrix", threads = threads)
   labels <- published_labels(cell.types.info, data, "cell.types.info")
   cells <- as_sorted_cells(data, labels, panel.cell.types, "panel.cell.types")
   check_replicates(cells, pooled, "equal.variance = TRUE")

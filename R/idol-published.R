@@ -32,7 +32,7 @@ CandidateDMRFinder.v2 <- function(cellTypes, referenceBetas, referenceCovars, M 
   # nolint end
   size <- check_count(M, "M")
   pooled <- check_flag(equal.variance, "equal.variance")
-  data <- as_methylation(referenceBetas, "referenceBetas")
+  data <- as_methylation(referenceBetas, "referenceBetas", threads = threads)
   labels <- published_labels(referenceCovars, data, "referenceCovars")
   cells <- without_other_types(as_sorted_cells(data, labels, cellTypes, "cellTypes"))
   check_replicates(cells, pooled, "equal.variance = TRUE")

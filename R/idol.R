@@ -6,7 +6,7 @@
 idol_problem <- function(centroids, mixtures, truth, args, threads, scale = "auto") {
   reference <- list(centroids = centroids, name = "the candidate set")
   centroids <- usable_centroids(reference)
-  data <- as_methylation(mixtures, args[1L], scale, rownames(centroids))
+  data <- as_methylation(mixtures, args[1L], scale, rownames(centroids), threads = threads)
   percent <- idol_truth(truth, data, colnames(centroids), args[2L])
   matched <- marker_values(data, rownames(centroids), reference$name, threads)
   seen <- rowSums(is.finite(matched$values)) > 0L

@@ -150,7 +150,7 @@ panel_options <- function(given) {
 }
 
 prepare_cells <- function(x, cell_type, options) {
-  data <- as_methylation(x, "x", options$scale)
+  data <- as_methylation(x, "x", options$scale, threads = options$threads)
   labels <- sample_types(cell_type, x, data)
   types <- options$types %||% intersect(trimws(levels(cell_type) %||% labels), labels)
   if (is.atomic(types)) types <- trimws(types)

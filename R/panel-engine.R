@@ -32,7 +32,8 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   kind <- vapply(rankings, function(x) paste(x[names(x) != "size"], collapse = " "), "")
   size <- vapply(rankings, `[[`, 0, "size")
   longest <- order(-size)[!duplicated(kind[order(-size)])]
-  reader <- reporting_reader(cells$data, environment())
+  report <- progress_reporter("Reading probes", environment())
+  reader <- ranking_reader(cells$data, report)
   table <- list(
     skipped = cells$skipped, size = as.double(cells$data$n_probes),
     heads = as.integer(cells$data$averaged$rows)
@@ -50,16 +51,11 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   found
 }
 
-# Each block of a table on disk is too quick for Rust to report on, so the blocks are counted here.
-# The means of replicate probes follow as a last block.
-reporting_reader <- function(data, frame) {
-  read <- block_reader(data)
-  blocks <- length(block_rows(data))
-  report <- progress_reporter("Reading probes", frame)
-  function(number) {
-    if (blocks > 1L) report(number - 1L, blocks)
-    if (number == blocks + 1L) data$averaged$means else read(number)
-  }
+# The blocks of the data, and then the means of replicate probes as a last one.
+ranking_reader <- function(data, report) {
+  read <- block_reader(data, report)
+  last <- length(block_rows(data)) + 1L
+  function(number) if (number == last) data$averaged$means else read(number)
 }
 
 # For each type, the rows of several rankings one after another, without repeats.

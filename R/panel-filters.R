@@ -25,7 +25,8 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, rows, "excluded")
   }
   if (!is.null(options$detection_p)) {
-    cells <- skip_rows(cells, undetected_rows(options$detection_p, cells$data), "not detected")
+    rows <- undetected_rows(options$detection_p, cells$data, options$threads)
+    cells <- skip_rows(cells, rows, "not detected")
   }
   report_filters(cells)
   if (suffixed) merge_replicates(cells) else cells
@@ -130,8 +131,8 @@ sex_probes <- function(annotation) {
 }
 
 # The rows of `data` with a detection p-value above the limit in any sample.
-undetected_rows <- function(detection_p, data) {
-  detection <- as_methylation(detection_p, "detection_p")
+undetected_rows <- function(detection_p, data, threads) {
+  detection <- as_methylation(detection_p, "detection_p", threads = threads)
   columns <- sample_order(detection$samples, detection$n_samples, data, "detection_p")
   failed <- unlist(map_blocks(detection, function(values, rows) {
     column <- if (is.list(values)) function(j) values[[j]] else function(j) values[, j]

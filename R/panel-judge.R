@@ -39,7 +39,7 @@ estimates_for <- function(panels, values, known, method, threads) {
 estimates_on_mixtures <- function(panels, mixtures, truth, types, judging,
                                   args = c("mixtures", "truth")) {
   ids <- probes_of(panels)
-  data <- as_methylation(mixtures, args[1L], judging$scale, ids)
+  data <- as_methylation(mixtures, args[1L], judging$scale, ids, threads = judging$threads)
   known <- as_truth(truth, data, types, judging$sums, args[2L])
   values <- marker_values(data, ids, "the panels", judging$threads)$values
   estimates_for(panels, values, known, judging$method, judging$threads)
