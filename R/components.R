@@ -156,7 +156,8 @@ print.epiprism_components <- function(x, ...) {
   if (length(shown) > 0L && ncol(p) > 0L) cat("With the factors that pass Bonferroni's 0.05:\n")
   for (i in shown) {
     passing <- utils::head(order(p[i, ]), sum(p[i, ] < 0.05 / length(p), na.rm = TRUE))
-    found <- enumerate(sprintf("%s (p = %.1g)", colnames(p)[passing], p[i, passing]), 3L)
+    values <- sub("= 0$", "< 1e-300", sprintf("p = %.1g", p[i, passing]))
+    found <- enumerate(sprintf("%s (%s)", colnames(p)[passing], values), 3L)
     cat(sprintf("  %-4s %5.1f%%  %s\n", rownames(p)[i], 100 * x$variance[i], found))
   }
   if (nrow(p) > 10L) cat(sprintf("  ... and %d more\n", nrow(p) - 10L))

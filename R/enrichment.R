@@ -37,7 +37,7 @@
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 150, cpgs = 3000)
-#' result <- ewas(study$beta, ~ disease + study$fractions, study$samples)
+#' result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 #' head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 #' @export
 ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, top = NULL, regions = NULL,

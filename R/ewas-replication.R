@@ -22,7 +22,8 @@
 #' @examples
 #' set.seed(1)
 #' cohorts <- lapply(c(200, 100), simulate_ewas, cpgs = 2000)
-#' results <- lapply(cohorts, function(s) ewas(s$beta, ~ disease + s$fractions, s$samples))
+#' test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
+#' results <- lapply(cohorts, test)
 #' replication <- replicate_ewas(results[[1]], results[[2]])
 #' replication
 #' plot(replication)

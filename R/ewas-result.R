@@ -14,7 +14,7 @@
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, cpgs = 1000)
-#' result <- ewas(study$beta, ~ disease + study$fractions, study$samples)
+#' result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 #' plot(result)
 #' plot(result, "manhattan", positions = study$probes)
 #' @name epiprism_ewas

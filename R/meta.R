@@ -38,7 +38,8 @@
 #' @examples
 #' set.seed(1)
 #' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, cpgs = 500)
-#' meta_analyse(lapply(cohorts, function(s) ewas(s$beta, ~ disease + s$fractions, s$samples)))
+#' test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
+#' meta_analyse(lapply(cohorts, test))
 #'
 #' effects <- lapply(cohorts, function(s) fraction_effects(s$fractions, ~age, s$samples))
 #' by_age <- meta_analyse(effects)

@@ -10,7 +10,7 @@
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, cpgs = 2000)
-#' plot_volcano(ewas(study$beta, ~ disease + study$fractions, study$samples))
+#' plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 #' @export
 plot_volcano <- function(x, fdr = 0.05, labels = 5) {
   fdr <- check_number(fdr, "fdr", 0, 1)

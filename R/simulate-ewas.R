@@ -44,7 +44,7 @@ simulate_ewas <- function(n = 200, cpgs = 5000) {
   effects <- size * outer(probes$effect, c("disease", "CD4T", "age"), "==")
   causes <- cbind(0.015 * case, 0.15 * case * fractions[, "CD4T"], 5e-4 * (samples$age - 50))
   chip <- stats::rnorm(ceiling(n / 8), sd = 0.012)[(seq_len(n) - 1L) %/% 8L + 1L]
-  pcs <- cbind(PC1 = stats::rnorm(n, 0.6 * case), PC2 = stats::rnorm(n))
+  pcs <- cbind(GPC1 = stats::rnorm(n, 0.6 * case), GPC2 = stats::rnorm(n))
   rownames(pcs) <- rownames(samples)
   shifts <- (index <= cpgs) * cbind(
     evenly(index, 29) < 0.2, 0.015 * size * (outer(index, c(59, 61), evenly) < 0.08)

@@ -23,5 +23,5 @@ would fall on the same spot is drawn.
 \examples{
 set.seed(1)
 study <- simulate_ewas(n = 120, cpgs = 2000)
-plot_volcano(ewas(study$beta, ~ disease + study$fractions, study$samples))
+plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 }

@@ -28,6 +28,7 @@ pub(super) fn of(values: &mut [f64]) -> Option<f64> {
         mass[node] += count - passed_on;
         mass[node + 1] += passed_on;
     }
+    // The extra half gap is that of `density()` in R 4.2, under which the numbers are ChAMP's.
     let step = span / ((gaps + 0.5) * width);
     let at_offset = |i: usize| (-0.5 * ((i as f64 - gaps) * step).powi(2)).exp();
     let kernel: Vec<f64> = (0..2 * POINTS - 1).map(at_offset).collect();
