@@ -86,22 +86,54 @@ combine_population_screens <- function(screens, encoding = "UTF-8", threads = NU
 # For each cohort: `probes`; `estimate` and `se`, probes by components; and the covariates that
 # were `dropped`.
 screen_cohorts <- function(study, threads) {
-  screens <- lapply(training_by_cohort(study), function(rows) {
-    table <- study$covariates
-    kept <- recorded(table, rows)
-    design <- dummy_design(table[kept], rows)
-    source <- source_of(study, rows)
-    fit <- fit_probes(
-      source, design, integer(), study$column[rows], study$pcs[rows, , drop = FALSE],
-      threads = threads, label = "Screening CpGs"
-    )
+  cohorts <- training_by_cohort(study)
+  models <- lapply(cohorts, function(rows) {
+    kept <- recorded(study$covariates, rows)
+    design <- dummy_design(study$covariates[kept], rows)
     list(
-      probes = source$probes, estimate = fit$slope, se = fit$slope_se,
-      dropped = c(setdiff(names(table), kept), attr(design, "dropped"))
+      design = design, samples = study$column[rows], pcs = study$pcs[rows, , drop = FALSE],
+      dropped = c(setdiff(names(study$covariates), kept), attr(design, "dropped"))
     )
   })
+  source <- vapply(cohorts, function(rows) study$source[rows[1L]], 0L)
+  screens <- models
+  for (i in unique(source)) {
+    screens[source == i] <- screen_source(study$sources[[i]], models[source == i], threads)
+  }
   report_screens(screens)
   screens
+}
+
+# Data on disk are read once, however many cohorts they hold.
+screen_source <- function(source, models, threads) {
+  infinite <- 0
+  fit_block <- function(values, rows) {
+    block <- new_methylation(values, c(length(rows), source$n_samples), NULL, source$arg)
+    any_infinite <- FALSE
+    fits <- withCallingHandlers(
+      lapply(models, function(model) {
+        fit_probes(
+          block, model$design, integer(), model$samples, model$pcs,
+          threads = threads, label = "Screening CpGs"
+        )
+      }),
+      epiprism_infinite = function(condition) {
+        any_infinite <<- TRUE
+        invokeRestart("muffleWarning")
+      }
+    )
+    if (any_infinite) infinite <<- infinite + sum(summarise_columns(values)[, "infinite"])
+    fits
+  }
+  blocks <- map_blocks(source, fit_block, "Screening CpGs")
+  warn_infinite(infinite, source$arg)
+  lapply(seq_along(models), function(i) {
+    joined <- function(field) do.call(rbind, lapply(blocks, function(fits) fits[[i]][[field]]))
+    list(
+      probes = source$probes, estimate = joined("slope"), se = joined("slope_se"),
+      dropped = models[[i]]$dropped
+    )
+  })
 }
 
 report_screens <- function(screens) {

@@ -102,3 +102,13 @@ test_that("a table with EPICv2 suffixes is combined with the others by CpG", {
   expect_message(combined <- combine_population_screens(tables), "1 replicate")
   expect_identical(combined, expected)
 })
+
+test_that("data in blocks give the same screen, and one warning for all infinite values", {
+  skip_if_not_installed("DelayedArray")
+  few[c(1, 12), 1:2] <- Inf
+  screen <- function(x) with_conditions(screen_population_cpgs(x, study$pcs, NULL, study$cohort))
+  whole <- screen(few)
+  withr::local_options(epiprism.block_bytes = 8 * 420 * 5)
+  expect_equal(screen(DelayedArray::DelayedArray(few)), whole, tolerance = 1e-12)
+  expect_match(whole$messages, "has 4 infinite values")
+})
