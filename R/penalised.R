@@ -33,8 +33,9 @@ path_format <- 1L
 #' That is far stricter than glmnet's default; to compare the two, give it `thresh = 1e-22`.
 #'
 #' Without `lambda`, the path starts where the first predictor enters. It ends early, as glmnet's
-#' does, once 99.9% of the variance is explained or that share has stopped growing. Folds are
-#' standardised on their own samples and fitted on the grid of the whole data.
+#' does, once 99.9% of the variance is explained or, for the lasso and the elastic net, that share
+#' has stopped growing. Folds are standardised on their own samples and fitted on the grid of the
+#' whole data.
 #'
 #' @param x Predictors, with samples in rows: a numeric matrix or a data frame of numbers. A matrix
 #'   of doubles is not copied.

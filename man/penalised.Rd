@@ -116,8 +116,9 @@ coefficient, of any predictor, would move by \code{tolerance} times the standard
 That is far stricter than glmnet's default; to compare the two, give it \code{thresh = 1e-22}.
 
 Without \code{lambda}, the path starts where the first predictor enters. It ends early, as glmnet's
-does, once 99.9\% of the variance is explained or that share has stopped growing. Folds are
-standardised on their own samples and fitted on the grid of the whole data.
+does, once 99.9\% of the variance is explained or, for the lasso and the elastic net, that share
+has stopped growing. Folds are standardised on their own samples and fitted on the grid of the
+whole data.
 }
 
 \examples{

@@ -41,6 +41,7 @@ path_row("100 x 40", invent_regression(100, 40, causal = 5))
 peer <- new.env()
 source(file.path(folder, "summary-peer.R"), local = peer)
 summary_row <- function(problem, thresh, target = NA) {
+  force(problem)
   compare(
     sprintf("Summary lasso path, %d SNPs; glmnet at %g", length(problem$r), thresh),
     function(threads) penalised_summary(problem$r, problem$ld, theta = 0.5),

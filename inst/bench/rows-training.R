@@ -13,6 +13,7 @@ train <- function(study, ...) {
 }
 
 row <- function(what, problem, thresh, target = NA, study = problem$study) {
+  force(study)
   compare(
     sprintf("train_mwas, %s; glmnet at %g", what, thresh), train(study),
     peer$glmnet_summary_path(problem, thresh), target, peer_share = 1 / nrow(study$cpgs)
@@ -25,7 +26,7 @@ row("1 CpG of 500 SNPs", problem, 1e-7, 2)
 row("1 CpG of 2,000 SNPs", peer$invent_mqtl(2000), 1e-7)
 
 # Ten times the CpGs, at the same density along ten times the genome.
-for (cpgs in c(50, 500)) {
+for (cpgs in c(30, 300)) {
   population <- simulate_genotypes(n_people = 503, n_snps = 40 * cpgs, spacing = 4000)
   row(paste(cpgs, "CpGs of 500 SNPs"), problem, 1e-10, study = simulate_mwas(population, cpgs))
 }

@@ -57,6 +57,15 @@ test_that("single precision and working sets too large for a Gram matrix keep th
   expect_lt(regression_gap(path, data$x, data$y, factors = factors), 1e-8)
 })
 
+test_that("a non-convex path goes on after it has stood still", {
+  set.seed(9)
+  x <- matrix(rnorm(2000), 200)
+  y <- 10 * x[, 1] + 0.5 * x[, 2] + rnorm(200, sd = 0.5)
+  for (penalty in c("mcp", "scad")) {
+    expect_equal(coef(penalised(x, y, penalty), 0.05)[["V2", 1]], 0.5, tolerance = 0.2)
+  }
+})
+
 test_that("a given lambda needs no path before it, and 0 gives least squares", {
   set.seed(4)
   wide <- regression_data(60, 500)

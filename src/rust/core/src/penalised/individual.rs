@@ -1,7 +1,7 @@
 //! Paths and cross-validation from samples, with glmnet's conventions (Friedman et al. 2010).
 
 use super::fold::{Fold, Problem};
-use super::{Family, Limits, Solution, lambda_grid, tall, wide};
+use super::{Family, Limits, Shape, Solution, lambda_grid, tall, wide};
 use crate::{Columns, Error, Job, Result};
 
 /// Fits that advance together. More would share more passes over the data, but hold more memory.
@@ -60,6 +60,8 @@ pub struct Course {
     reported: Vec<usize>,
     /// Whether the first fit is of all samples, and may end the path.
     stops_early: bool,
+    /// Other paths stand still between one predictor and the next, which is no sign of their end.
+    convex: bool,
     patience: usize,
 }
 
@@ -88,14 +90,15 @@ impl Course {
             last = last.min(lambda);
         }
         let stops_early = matches!(regression.grid, Grid::Automatic { .. });
-        Ok(Self { lambdas, reported, stops_early, patience: regression.patience })
+        let convex = regression.family.shape == Shape::L1;
+        Ok(Self { lambdas, reported, stops_early, convex, patience: regression.patience })
     }
 
     /// The number of lambdas to solve for, given the steps of the leading fit so far.
     pub fn length(&self, leader: &[Step]) -> usize {
         let stops = |pair: &&[usize]| {
             let (before, now) = (leader[pair[0]].explained, leader[pair[1]].explained);
-            now > 0.999 || now - before < 1e-5 * now
+            now > 0.999 || (self.convex && now - before < 1e-5 * now)
         };
         let pairs = self.reported.windows(2).skip(3).take_while(|pair| pair[1] < leader.len());
         let stop = pairs.take_while(|_| self.stops_early).find(stops);
