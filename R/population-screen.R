@@ -33,11 +33,12 @@
 #' table(combined$component, passed = combined$fdr < 0.05)
 #' @export
 screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, test = NULL,
-                                   scale = "auto", threads = NULL) {
+                                   scale = "auto", threads = NULL,
+                                   BPPARAM = NULL) { # nolint: object_name_linter.
   refuse_random_test(test)
   once_per_kind({
     study <- as_population_study(x, pcs, covariates, cohort, character(), test, scale, threads)
-    screens <- screen_cohorts(study, threads)
+    screens <- screen_cohorts(study, threads, BPPARAM)
     components <- colnames(study$pcs)
     parts <- Map(function(screen, number) {
       fitted <- which(screen$se > 0, arr.ind = TRUE, useNames = FALSE)
@@ -85,7 +86,7 @@ combine_population_screens <- function(screens, encoding = "UTF-8", threads = NU
 
 # For each cohort: `probes`; `estimate` and `se`, probes by components; and the covariates that
 # were `dropped`.
-screen_cohorts <- function(study, threads) {
+screen_cohorts <- function(study, threads, cluster) {
   cohorts <- training_by_cohort(study)
   models <- lapply(cohorts, function(rows) {
     kept <- recorded(study$covariates, rows)
@@ -98,25 +99,40 @@ screen_cohorts <- function(study, threads) {
   source <- vapply(cohorts, function(rows) study$source[rows[1L]], 0L)
   screens <- models
   for (i in unique(source)) {
-    screens[source == i] <- screen_source(study$sources[[i]], models[source == i], threads)
+    own <- source == i
+    screens[own] <- screen_source(study$sources[[i]], models[own], threads, cluster)
   }
   report_screens(screens)
   screens
 }
 
+screen_source <- function(source, models, threads, cluster) {
+  fit_cohorts <- function(data) {
+    lapply(models, function(model) {
+      fit_probes(
+        data, model$design, integer(), model$samples, model$pcs,
+        threads = threads, label = "Screening CpGs", cluster = cluster
+      )
+    })
+  }
+  blocks <- if (is.null(cluster)) fit_by_block(source, fit_cohorts) else list(fit_cohorts(source))
+  lapply(seq_along(models), function(i) {
+    joined <- function(field) do.call(rbind, lapply(blocks, function(fits) fits[[i]][[field]]))
+    list(
+      probes = source$probes, estimate = joined("slope"), se = joined("slope_se"),
+      dropped = models[[i]]$dropped
+    )
+  })
+}
+
 # Data on disk are read once, however many cohorts they hold.
-screen_source <- function(source, models, threads) {
+fit_by_block <- function(source, fit_cohorts) {
   infinite <- 0
   fit_block <- function(values, rows) {
     block <- new_methylation(values, c(length(rows), source$n_samples), NULL, source$arg)
     any_infinite <- FALSE
     fits <- withCallingHandlers(
-      lapply(models, function(model) {
-        fit_probes(
-          block, model$design, integer(), model$samples, model$pcs,
-          threads = threads, label = "Screening CpGs"
-        )
-      }),
+      fit_cohorts(block),
       epiprism_infinite = function(condition) {
         any_infinite <<- TRUE
         invokeRestart("muffleWarning")
@@ -127,13 +143,7 @@ screen_source <- function(source, models, threads) {
   }
   blocks <- map_blocks(source, fit_block, "Screening CpGs")
   warn_infinite(infinite, source$arg)
-  lapply(seq_along(models), function(i) {
-    joined <- function(field) do.call(rbind, lapply(blocks, function(fits) fits[[i]][[field]]))
-    list(
-      probes = source$probes, estimate = joined("slope"), se = joined("slope_se"),
-      dropped = models[[i]]$dropped
-    )
-  })
+  blocks
 }
 
 report_screens <- function(screens) {

@@ -57,6 +57,7 @@
 #' @param n_folds The number of cross-validation folds, which all fits share.
 #' @param screen A result of [combine_population_screens()], or the path of one, to use in place of
 #'   step 2. `test` must then be 0, or name samples that the screen left out.
+#' @param BPPARAM A BiocParallel back end, to share the screen among processes or machines.
 #' @inheritParams deconvolve
 #' @return An [epiprism_population] model, with a score for each component, under its name.
 #' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
@@ -75,7 +76,8 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
                                     test = 0.15, weighting = c("squared", "inverse", "none"),
                                     penalty = c("lasso", "enet"), probes = NULL,
                                     residualise = FALSE, fdr = 0.05, n_folds = 5, screen = NULL,
-                                    scale = "auto", threads = NULL) {
+                                    scale = "auto", threads = NULL,
+                                    BPPARAM = NULL) { # nolint: object_name_linter.
   lasso <- check_choice(penalty, c("lasso", "enet"), "penalty") == "lasso"
   settings <- list(
     weighting = check_choice(weighting, c("squared", "inverse", "none"), "weighting"),
@@ -88,7 +90,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
   if (!is.null(screen)) refuse_random_test(test)
   once_per_kind({
     study <- as_population_study(x, pcs, covariates, cohort, fit_covariates, test, scale, threads)
-    passed <- passed_probes(study, screen, fdr, threads)
+    passed <- passed_probes(study, screen, fdr, threads, BPPARAM)
     pool <- pool_study(study, allowed_probes(unique(unlist(passed$probes)), probes), n_folds)
     fits <- fit_components(pool, lapply(passed$probes, intersect, pool$probes), settings)
     trained_model(fits, study, passed, settings)
@@ -96,7 +98,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
 }
 
 # `probes`, the IDs that pass for each component, and the covariates `dropped` in each cohort.
-passed_probes <- function(study, screen, fdr, threads) {
+passed_probes <- function(study, screen, fdr, threads, cluster) {
   components <- stats::setNames(nm = colnames(study$pcs))
   if (!is.null(screen)) {
     table <- as_combined_screen(screen, components)
@@ -104,7 +106,7 @@ passed_probes <- function(study, screen, fdr, threads) {
     passed <- function(name) unique(probe_sites(table$probe[table$component == name]))
     return(list(probes = lapply(components, passed), dropped = NA_character_))
   }
-  screens <- screen_cohorts(study, threads)
+  screens <- screen_cohorts(study, threads, cluster)
   combine <- screen_combiner(screens, threads)
   passed <- function(name) {
     table <- combine(name)

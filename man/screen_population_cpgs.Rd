@@ -12,7 +12,8 @@ screen_population_cpgs(
   cohort = NULL,
   test = NULL,
   scale = "auto",
-  threads = NULL
+  threads = NULL,
+  BPPARAM = NULL
 )
 
 combine_population_screens(screens, encoding = "UTF-8", threads = NULL)
@@ -37,6 +38,8 @@ Text and factors are taken as categories.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{BPPARAM}{A BiocParallel back end, to share the screen among processes or machines.}
 
 \item{screens}{A result of \code{screen_population_cpgs()}, the path of a text file that holds one, or
 a list or vector of either. A table from other software needs a column of probe IDs and the

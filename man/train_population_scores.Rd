@@ -19,7 +19,8 @@ train_population_scores(
   n_folds = 5,
   screen = NULL,
   scale = "auto",
-  threads = NULL
+  threads = NULL,
+  BPPARAM = NULL
 )
 }
 \arguments{
@@ -65,6 +66,8 @@ step 2. \code{test} must then be 0, or name samples that the screen left out.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{BPPARAM}{A BiocParallel back end, to share the screen among processes or machines.}
 }
 \value{
 An \link{epiprism_population} model, with a score for each component, under its name.

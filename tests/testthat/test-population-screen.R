@@ -112,3 +112,10 @@ test_that("data in blocks give the same screen, and one warning for all infinite
   expect_equal(screen(DelayedArray::DelayedArray(few)), whole, tolerance = 1e-12)
   expect_match(whole$messages, "has 4 infinite values")
 })
+
+test_that("workers give the same screen", {
+  skip_if_not_installed("BiocParallel")
+  skip_on_os("windows")
+  screen <- function(...) screen_population_cpgs(few, study$pcs, NULL, study$cohort, ...)
+  expect_equal(screen(BPPARAM = BiocParallel::MulticoreParam(2)), screen(), tolerance = 1e-12)
+})
