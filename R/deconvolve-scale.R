@@ -10,8 +10,9 @@ common_scale <- function(values, centroids, data, reference, estimator) {
   panel_summary <- pooled(summarise_columns(centroids))
   panel_scale <- scale_of(panel_summary)
   result <- list(values = values, centroids = centroids, on_beta = TRUE, off_scale = integer())
-  if (panel_scale != "beta") {
-    mostly_beta <- isTRUE(mean(sample_scale == "beta", na.rm = TRUE) > 0.5)
+  if (panel_scale != "beta" || is_sparse_counts(panel_summary)) {
+    is_beta <- sample_scale == "beta" & !is_sparse_counts(summary)
+    mostly_beta <- isTRUE(mean(is_beta, na.rm = TRUE) > 0.5)
     result$on_beta <- mostly_beta && panel_scale == "percent" && !isTRUE(reference$any_scale)
     if (!result$on_beta) {
       if (mostly_beta) check_panel_scale(panel_summary, summary, reference, data$arg, estimator)
@@ -29,6 +30,9 @@ common_scale <- function(values, centroids, data, reference, estimator) {
 }
 
 is_near_unit <- function(summary) summary[, "min"] >= -overshoot & summary[, "max"] <= 1 + overshoot
+
+# Sparse expression lies mostly under 1 too, but more than a slip or two of it lies far above.
+is_sparse_counts <- function(summary) summary[, "max"] > 1.5 & summary[, "high"] > 2
 
 report_infinite <- function(summary, samples, arg) {
   infinite <- summary[, "infinite"]
@@ -57,8 +61,8 @@ abort_not_beta <- function(summary, arg, name) {
     "scale",
     paste(
       "%s holds beta values, but `%s` does not: in %s the markers range from %s. For M-values,",
-      "add scale = \"m\". Residuals and z-scores cannot be deconvolved: use the beta values that",
-      "they came from."
+      "add scale = \"m\", and for percentages scale = \"percent\". Residuals and z-scores cannot be",
+      "deconvolved: use the beta values that they came from."
     ),
     name, arg, count_of(nrow(summary), "sample"), describe_range(summary)
   )

@@ -115,6 +115,9 @@ as_sample_table <- function(x, data, arg) {
   if (!is.na(id) && ncol(x) > 1L) x[[id]] <- id_text(x[[id]])
   x <- align_samples(x, data, arg)
   is_id <- vapply(x, function(column) {
+    if (is.numeric(column)) {
+      return(identical(make.names(id_text(column)), make.names(data$samples)))
+    }
     (is.character(column) || is.factor(column)) && anyDuplicated(column) == 0L
   }, NA)
   if (ncol(x) > 1L) x[!is_id] else x

@@ -34,7 +34,8 @@ DoMetaEfron <- function(stat.m, pval.m, bre = 120, df = 15, pct0 = 0.25, plotloc
   draw <- isTRUE(plotlocfdr) || (!isFALSE(plotlocfdr) && check_number(plotlocfdr, "plotlocfdr") > 0)
   once_per_kind({
     statistics <- as_named_matrix(stat.m, "stat.m")
-    z <- signed_scores(statistics, align_p_values(as_named_matrix(pval.m, "pval.m"), statistics))
+    p <- as_named_matrix(pval.m, "pval.m", p_values = TRUE)
+    z <- signed_scores(statistics, align_p_values(p, statistics))
     nulls <- empirical_nulls(z)
     if (draw) print(plot_nulls(z, nulls, if (length(bre) == 1L) check_count(bre, "bre") else 120L))
     combine_scores(z, nulls)

@@ -28,9 +28,10 @@ read_methylation <- function(path, arg, probes, positions, threads = NULL) {
   manifest <- as_manifest(positions, probes, threads)
   values <- read_table_values(file, plan, probes, threads = threads, sites = sites_of(manifest))
   rownames(values) <- name_positions(
-    as.character(rownames(values)), manifest, probes, sprintf("'%s'", path), plan$examples
+    as.character(rownames(values)), manifest, probes, sprintf("'%s'", path), plan$examples,
+    attr(values, "lines")
   )
-  values
+  structure(values, lines = NULL)
 }
 
 sequenced_values <- function(paths, arg, probes, positions, head, threads) {

@@ -73,8 +73,10 @@ on_demand <- function(x) {
 }
 
 look_like_probes <- function(ids) {
-  length(ids) > 0L &&
-    mean(grepl("^(cg|ch\\.|rs)[0-9X]", ids[seq_len(min(8L, length(ids)))], useBytes = TRUE)) > 0.5
+  ids <- as.character(ids[seq_len(min(8L, length(ids)))])
+  likely <- which(startsWith(ids, "c") | startsWith(ids, "rs"))
+  length(likely) > 0L &&
+    2L * sum(grepl("^(cg|ch[.]|rs)[0-9X]", ids[likely], perl = TRUE, useBytes = TRUE)) > length(ids)
 }
 
 # The same data with samples and probes exchanged.

@@ -6,8 +6,9 @@ positions_advice <- paste(
   "manifest from Illumina or sesame (such as EPIC.hg38.manifest.tsv.gz), a data frame or a GRanges."
 )
 
-# Positions from another build meet a few CpGs by chance.
-chance_share <- 0.1
+# The share of probes under which matches may be chance. With positions from another build, a file
+# of all 28 million CpGs meets a few in a hundred, and a sparse one, as from RRBS, fewer.
+chance_share <- function(lines) pmin(0.1, pmax(0.02, 0.1 * lines / 28e6))
 
 look_like_positions <- function(ids) {
   length(ids) > 0L && mean(rust(.Call(wrap__are_positions, utils::head(ids, 64L)))) > 0.5
@@ -27,11 +28,13 @@ probes_at_positions <- function(data, ids, positions) {
   name_positions(rows, as_manifest(positions, ids), ids, place, rows)
 }
 
-name_positions <- function(rows, manifest, ids, place, examples) {
+# `lines` counts the rows of the data, of which `rows` may be only some.
+name_positions <- function(rows, manifest, ids, place, examples, lines = length(rows)) {
   hits <- rust(.Call(wrap__find_positions, rows, sites_of(manifest)))
   exact <- hits$offset == 0L
   found <- length(unique(hits$site[exact]))
-  check_placing(tabulate(hits$offset + 2L, 3L), found, manifest, place, examples, strict = TRUE)
+  needed <- chance_share(lines) * length(manifest$probe)
+  check_placing(tabulate(hits$offset + 2L, 3L), found, needed, manifest, place, examples, TRUE)
   # Replicate probes share a position, and the ID without a suffix stands for all of them.
   row <- hits$row[exact]
   probe <- manifest$probe[hits$site[exact]]
@@ -45,10 +48,9 @@ name_positions <- function(rows, manifest, ids, place, examples) {
 }
 
 # Stops where the positions of the data and of the probes do not agree. `matches` counts the rows
-# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of at most
-# `possible`. Unless `strict`, a few matches are only a warning.
-check_placing <- function(matches, found, manifest, place, examples, strict,
-                          possible = length(manifest$probe)) {
+# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of which chance
+# gives under `needed`. Unless `strict`, so few matches are only a warning.
+check_placing <- function(matches, found, needed, manifest, place, examples, strict) {
   sides <- sprintf(
     "%s of %s are at a position in %s. The probes are like %s, and its rows like %s.",
     with_commas(found), count_of(length(manifest$probe), "probe"), place,
@@ -58,7 +60,7 @@ check_placing <- function(matches, found, manifest, place, examples, strict,
     toString(utils::head(examples, 3L))
   )
   best <- c(1L, 3L)[which.max(matches[-2L])]
-  beyond_chance <- matches[best] >= chance_share * possible && matches[best] - matches[2L] >= 3
+  beyond_chance <- matches[best] >= needed && matches[best] - matches[2L] >= 3
   if (matches[best] > 1.5 * matches[2L] && beyond_chance) {
     abort(
       "overlap",
@@ -70,7 +72,7 @@ check_placing <- function(matches, found, manifest, place, examples, strict,
       with_commas(matches[2L])
     )
   }
-  if (found == 0L || found < chance_share * possible) {
+  if (found == 0L || found < needed) {
     (if (strict || found == 0L) abort else warn)(
       "overlap",
       paste(

@@ -21,7 +21,9 @@ sample_names_of <- function(object, samples) {
     return(if (length(dim(object)) == 2L) rownames(object) else names(object))
   }
   text <- Filter(function(column) is.character(column) || is.factor(column), unclass(object))
-  candidates <- c(list(given_row_names(object)), lapply(text, as.character))
+  candidates <- c(
+    list(given_row_names(object)), lapply(text, as.character), numbered_names(object, samples)
+  )
   shared <- vapply(candidates, function(names) {
     # Labels that samples share, such as a cell type, do not name them.
     if (length(unique(names)) <= length(names) / 2) {
@@ -30,6 +32,22 @@ sample_names_of <- function(object, samples) {
     sum(samples %in% names | make.names(samples) %in% make.names(names))
   }, 0L)
   candidates[[which.max(shared)]]
+}
+
+# Row names and columns of whole numbers that name most of the samples. Any ranks or row numbers
+# would match samples that are merely numbered, so those need a column that is called an ID.
+numbered_names <- function(table, samples) {
+  numbers <- sub("^X", "", samples, useBytes = TRUE)
+  if (!any(grepl("^[0-9]+$", numbers, useBytes = TRUE))) {
+    return(list())
+  }
+  whole <- function(x) is.numeric(x) && isTRUE(all(x == round(x))) && anyDuplicated(x) == 0L
+  columns <- lapply(Filter(whole, unclass(table)), id_text)
+  called_id <- is_sample_id_name(names(columns))
+  others <- if (!setequal(numbers, seq_along(numbers))) {
+    c(columns[!called_id], list(integer_row_names(table)))
+  }
+  c(columns[called_id], Filter(function(names) mean(numbers %in% names) > 0.5, others))
 }
 
 # For each sample of `data`, its place among `count` entries called `names`.

@@ -2,6 +2,7 @@
 
 # Batch correction can push beta values this far beyond [0, 1].
 overshoot <- 0.1
+top_percent <- 100 * (1 + overshoot)
 
 # A row for each column of a double matrix or list of double columns. All but `infinite` describe
 # the finite values; `high` counts those beyond the beta range.
@@ -21,8 +22,9 @@ scale_of <- function(summary) {
   scale <- rep("other", nrow(summary))
   # Residuals can be as small as an overshoot, but half of them are negative.
   scale[summary[, "negative"] < finite / 4 & high <= finite / 20] <- "beta"
-  in_percent <- (low >= 0 & top > 2) | (low >= -100 * overshoot & top > 30)
-  scale[in_percent & top <= 100 * (1 + overshoot) & high > finite / 4] <- "percent"
+  # M-values and log intensities can all be positive, but stay under 20.
+  in_percent <- (low >= 0 & top > 20) | (low >= -100 * overshoot & top > 30)
+  scale[in_percent & top <= top_percent & high > finite / 4] <- "percent"
   scale[finite == 0] <- NA
   scale
 }

@@ -1,7 +1,7 @@
 # Data frames, tibbles, data.tables and text matrices: finding the IDs and the samples.
 
-from_table <- function(x, arg) {
-  parts <- split_table(x, arg)
+from_table <- function(x, arg, p_values = FALSE) {
+  parts <- split_table(x, arg, p_values)
   data <- new_methylation(
     parts$columns, c(nrow(x), length(parts$columns)), list(parts$ids, names(parts$columns)), arg
   )
@@ -17,8 +17,9 @@ from_text_matrix <- function(x, arg) {
   new_methylation(parts$columns, c(nrow(x), length(parts$columns)), list(parts$ids, samples), arg)
 }
 
-# A small table, such as a panel or fractions, as a double matrix with its IDs as row names.
-as_named_matrix <- function(x, arg) {
+# A small table, such as a panel or fractions, as a double matrix with its IDs as row names. With
+# `p_values`, columns that are named as such are kept.
+as_named_matrix <- function(x, arg, p_values = FALSE) {
   x <- resolved(x)
   if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
@@ -27,7 +28,7 @@ as_named_matrix <- function(x, arg) {
   if (!is.data.frame(x) && !(is.matrix(x) && is.character(x))) {
     abort("input", "`%s` must be a numeric matrix or a data frame, but it is %s.", arg, describe(x))
   }
-  data <- if (is.matrix(x)) from_text_matrix(x, arg) else from_table(x, arg)
+  data <- if (is.matrix(x)) from_text_matrix(x, arg) else from_table(x, arg, p_values)
   matrix(
     as.double(unlist(data$values, use.names = FALSE)), data$n_probes, data$n_samples,
     dimnames = list(data$probes, data$samples)
@@ -40,12 +41,20 @@ given_row_names <- function(x) {
   if (is.character(names)) names
 }
 
-split_table <- function(x, arg) {
-  split_columns(unclass(x)[seq_along(x)], given_row_names(x), arg)
+# R stores row names that are whole numbers, such as Entrez or subject IDs, as integers. They may
+# also be left over from taking rows, so any other names win.
+integer_row_names <- function(x) {
+  names <- attr(x, "row.names")
+  if (is.integer(names) && !identical(names, seq_along(names))) as.character(names)
+}
+
+split_table <- function(x, arg, p_values = FALSE) {
+  parts <- split_columns(unclass(x)[seq_along(x)], given_row_names(x), arg, p_values)
+  list(ids = parts$ids %||% integer_row_names(x), columns = parts$columns)
 }
 
 # list(ids, columns): the row IDs, and the columns that hold measurements, as doubles.
-split_columns <- function(columns, row_names, arg) {
+split_columns <- function(columns, row_names, arg, p_values = FALSE) {
   nested <- lengths(columns) != max(0L, min(lengths(columns), Inf)) | vapply(columns, is.list, NA)
   if (any(nested)) {
     abort(
@@ -56,9 +65,15 @@ split_columns <- function(columns, row_names, arg) {
   is_text <- !vapply(columns, is.numeric, NA)
   is_text[is_text] <- !vapply(columns[is_text], holds_numbers, NA)
   id <- id_column(columns, is_text, row_names)
-  ids <- if (is.na(id)) row_names else trimws(as.character(columns[[id]]))
-  other <- is_text | is_annotation_name(names(columns)) | is_detection_name(names(columns))
-  other[!other] <- is_coordinate(columns[!other])
+  other <- is_text | (!p_values & is_detection_name(names(columns)))
+  other[!other] <- is_annotation(columns[!other])
+  if (is.null(row_names)) id <- place_columns(columns, id) %||% id
+  if (is.null(row_names) && anyNA(id) && starts_with_numeric_ids(columns, other)) id <- 1L
+  ids <- row_names
+  if (!anyNA(id)) {
+    ids <- Reduce(function(a, b) paste(a, b, sep = ":"), lapply(columns[id], id_text))
+    other[id] <- TRUE
+  }
   dropped <- setdiff(which(other), id)
   if (length(dropped) > 0L) {
     note(
@@ -87,6 +102,25 @@ id_column <- function(columns, is_text, row_names) {
   unname(c(text[probe_like], if (numbered) plain_first, NA_integer_)[1L])
 }
 
+# The columns of chromosome and position, where there are no better IDs.
+place_columns <- function(columns, id) {
+  plain <- plain_names(names(columns))
+  place <- c(column_named(chromosome_names, plain), column_named(position_names, plain))
+  if (!anyNA(place) && id %in% c(NA, place[1L])) place
+}
+
+# Whole numbers name the rows if they are called IDs, as read.csv() calls row names X, or if they
+# are no measurements. A row counter names nothing.
+starts_with_numeric_ids <- function(columns, other) {
+  if (length(columns) < 2L) {
+    return(FALSE)
+  }
+  called_id <- plain_names(names(columns)[1L]) %in% c(id_names, "", "x", "v1", "geneid", "entrezid")
+  ids <- if (called_id || other[1L]) as_numbers(columns[[1L]])
+  length(ids) > 0L && isTRUE(all(ids == round(ids) & ids > 0)) && anyDuplicated(ids) == 0L &&
+    !identical(ids, as.double(seq_along(ids)))
+}
+
 missing_words <- c("", "NA", "NaN", "null", "NULL")
 
 # A sample's column read as text, because of a stray word or of as.matrix(), is still a sample.
@@ -112,28 +146,4 @@ parse_column <- function(column, name, ids, arg) {
     )
   }
   values
-}
-
-# Positions and row counters under any name: whole numbers that reach beyond any percentage, or
-# that count the rows, beside columns of fractions. A table of counts has no such columns.
-is_coordinate <- function(columns) {
-  ends <- function(x) c(x[1L], x[length(x)])
-  suspect <- vapply(columns, is.numeric, NA)
-  edge <- vapply(columns[suspect], function(x) as.double(ends(x)), c(0, 0))
-  suspect[suspect] <- colSums(edge != round(edge), na.rm = TRUE) == 0L &
-    colSums(edge > 1, na.rm = TRUE) > 0L
-  if (!any(suspect) || all(suspect)) {
-    return(logical(length(columns)))
-  }
-  largest <- function(x) {
-    max(0, abs(suppressWarnings(as.numeric(utils::head(x, 1000L)))), na.rm = TRUE)
-  }
-  if (max(vapply(columns[!suspect], largest, 0)) > 110) {
-    return(logical(length(columns)))
-  }
-  suspect[suspect] <- vapply(columns[suspect], function(x) {
-    all(x == round(x), na.rm = TRUE) &&
-      (max(x, na.rm = TRUE) > 1000 || (length(x) > 5L && isTRUE(all(diff(x) == 1))))
-  }, NA)
-  suspect
 }

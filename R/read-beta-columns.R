@@ -18,6 +18,7 @@ plan_table <- function(head, file, probes, threshold = NULL) {
     )
   }
   note_preamble(head, file)
+  warn_of_doubtful_end(head, file)
   head <- with_spoilt_samples(head)
   across <- probe_columns(head, probes)
   plan <- if (length(across) > 0L) {
@@ -27,6 +28,19 @@ plan_table <- function(head, file, probes, threshold = NULL) {
   }
   if (!is.null(threshold)) plan$detection <- pair_detection(plan, file)
   c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+warn_of_doubtful_end <- function(head, file) {
+  if (!is.null(head$doubtful_end)) {
+    warn(
+      "truncated",
+      paste(
+        "The file '%s' may be cut short: it has no final line end, and its last value (\"%s\") is",
+        "shorter than those above it. Copy it again, or if it is whole, end it with a new line."
+      ),
+      file$paths, head$doubtful_end
+    )
+  }
 }
 
 # A column with a fraction among its words, or of signals like 12,345, is no annotation to leave
@@ -92,10 +106,10 @@ plan_samples <- function(head, file) {
   names <- head$names %||% character(length(head$is_text))
   plain <- plain_names(names)
   id <- id_columns(head, plain)
-  candidate <- !head$is_text & !plain %in% annotation_names & !(head$is_empty & names == "")
+  candidate <- !head$is_text & !(head$is_empty & names == "")
   candidate[c(id, which(head$is_empty & plain %in% id_names))] <- FALSE
-  candidate[coordinate_columns(head, names, candidate, id)] <- FALSE
   roles <- column_roles(names)
+  candidate[annotation_columns(head, names, plain, roles$role, candidate, id)] <- FALSE
   role <- replace(roles$role, !candidate, "none")
   plan <- choose_values(role, roles$sample, names, head, file)
   if (length(plan$values) == 0L) {
@@ -129,20 +143,19 @@ id_columns <- function(head, plain) {
   utils::head(as.integer(found), 1L)
 }
 
-# Row counters and positions under any name.
-coordinate_columns <- function(head, names, candidate, id) {
-  whole <- intersect(which(candidate & head$is_whole), head$text_columns)
+# Those of the candidates that hold row counters, positions or other annotation.
+annotation_columns <- function(head, names, plain, role, candidate, id) {
   before_id <- which(candidate & seq_along(names) < min(id, length(names)) * (length(id) > 0L))
   unnamed <- if (!is.null(head$names)) before_id[names[before_id] %in% c("", "X", "V1", "...1")]
-  fractions <- candidate & !head$is_whole & !head$is_empty
-  whole <- whole[column_roles(names[whole])$role == "plain"]
-  if (length(whole) == 0L || !any(head$largest[fractions] > 0)) {
+  candidate[unnamed] <- FALSE
+  judged <- which(candidate & role %in% c("plain", "beta"))
+  if (!any(head$is_whole[judged] | plain[judged] %in% annotation_names)) {
     return(unnamed)
   }
-  cells <- lapply(whole, function(j) suppressWarnings(as.numeric(first_cells(head, j))))
-  plain <- which(fractions)[column_roles(names[fractions])$role %in% c("plain", "beta")]
-  typical <- list(0.5 + max(0, head$largest[plain]))
-  c(unnamed, whole[is_coordinate(c(cells, typical))[seq_along(cells)]])
+  # The cells of a column with fractions are not at hand, so one such value stands for them.
+  cells <- as.list(ifelse(head$is_empty, NA, head$largest + 1e-6))
+  cells[head$text_columns] <- lapply(head$text, chartr, old = ",", new = ".")
+  c(unnamed, judged[is_annotation(stats::setNames(cells, names)[judged])])
 }
 
 # list(values, unmethylated, names). A sample may well be called "islet_beta" or "Methylated", so an

@@ -29,8 +29,8 @@
 #' A line may be up to 64 MB long, which is about three million values, and up to 10,000 comment
 #' lines may precede the table. What a column holds is judged from the first 64 lines. A quoted
 #' field cannot hold a line break. The path must be a file on disk, not an address or a pipe. An
-#' uncompressed table that was cut exactly at the end of a line, or inside a line's last value,
-#' cannot be told from a complete one.
+#' uncompressed table that was cut exactly at the end of a line cannot be told from a complete one.
+#' One that stops without a line end, at a value shorter than those above it, gives a warning.
 #'
 #' @param path The path of one file.
 #' @param probes The IDs of the probes to keep, or `NULL` for all. A plain ID such as `cg00000029`
@@ -90,14 +90,14 @@ read_table_values <- function(file, plan, probes, offset = 100, threads = NULL, 
       file$paths, format(offset)
     )
   }
-  if (plan$transposed) values else without_totals(values, file)
+  if (plan$transposed || !is.null(sites)) values else without_totals(values, file)
 }
 
 array_advice <- "Check that they suit the array, and that the file has a column of probe IDs."
 
 # A spreadsheet may end with a row of sums or means.
 without_totals <- function(values, file) {
-  ids <- rownames(values)
+  ids <- dimnames(values)[[1L]]
   last <- ids[length(ids)]
   if (length(ids) < 2L || !is_summary_name(last)) {
     return(values)

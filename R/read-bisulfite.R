@@ -34,8 +34,9 @@
 #' * **A GRanges** named by probe, whose ranges start at that C.
 #'
 #' It is an error if no probe is met, or if far more would be with every position moved by one
-#' base. If under a tenth are, a warning points to the genome build; where a path is given straight
-#' to [deconvolve()], that too is an error.
+#' base. If so few are met that it could be chance (from 2% for a sparse file, as from RRBS, to 10%
+#' for a whole genome), a warning points to the genome build; where a path is given straight to
+#' [deconvolve()], that too is an error.
 #'
 #' @param paths The paths of one or more files. Their names, or else the files' own, name the
 #'   samples.
@@ -78,13 +79,11 @@ read_counts <- function(paths, arg, positions, probes, min_coverage = 5, hydroxy
     abort("input", "`positions` has no CpG probes, and only those are read from sequencing.")
   }
   read <- rust(.Call(
-    wrap__read_counts, files, sites_of(manifest), as.double(min_coverage), hydroxymethyl, counts,
-    runtime(threads, "Reading")
+    wrap__read_counts, files, sites_of(manifest), list(manifest$probe, samples),
+    as.double(min_coverage), hydroxymethyl, counts, runtime(threads, "Reading")
   ))
   check_tallies(matrix(read$tally, 5L), read$examples, manifest, files$paths, strict)
-  read <- read[if (counts) c("beta", "methylated", "coverage") else "beta"]
-  for (name in names(read)) dimnames(read[[name]]) <- list(manifest$probe, samples)
-  read
+  read[c("beta", "methylated", "coverage")]
 }
 
 samples_of_files <- function(paths, arg) {
@@ -104,12 +103,12 @@ samples_of_files <- function(paths, arg) {
 # met. The worst file speaks for all.
 check_tallies <- function(tally, examples, manifest, paths, strict) {
   possible <- if (strict) length(manifest$probe) else pmin(length(manifest$probe), tally[1L, ] / 2)
-  possible <- rep_len(possible, length(paths))
+  needed <- chance_share(tally[1L, ]) * possible
   shifted <- pmax(tally[2L, ], tally[4L, ]) > 1.5 * tally[3L, ]
-  sparse <- tally[5L, ] == 0 | tally[5L, ] < chance_share * possible
+  sparse <- tally[5L, ] == 0 | tally[5L, ] < needed
   suspects <- which(shifted | sparse)
   once_per_kind(for (i in utils::head(suspects[order(tally[5L, suspects])], 3L)) {
     place <- sprintf("'%s'", paths[i])
-    check_placing(tally[2:4, i], tally[5L, i], manifest, place, examples[i], strict, possible[i])
+    check_placing(tally[2:4, i], tally[5L, i], needed[i], manifest, place, examples[i], strict)
   })
 }

@@ -12,8 +12,8 @@ as_files <- function(paths, arg, encoding = "UTF-8") {
 # An IDAT file, the stem of a pair of them, or a folder of them.
 is_idat <- function(paths) {
   ending <- "[.]idat([.]gz)?$"
-  idat <- grepl(ending, paths, ignore.case = TRUE, useBytes = TRUE)
-  for (i in which(!utils::file_test("-f", paths))) {
+  idat <- grepl(ending, paths, ignore.case = TRUE, perl = TRUE, useBytes = TRUE)
+  for (i in which(dir.exists(paths) | !file.exists(paths))) {
     idat[i] <- idat[i] || any(file.exists(paste0(paths[i], c("_Grn.idat", "_Grn.idat.gz")))) ||
       length(list.files(c(paths[i], list.dirs(paths[i], recursive = FALSE)), ending)) > 0L
   }

@@ -22,15 +22,33 @@ as_manifest <- function(positions, probes = NULL, threads = NULL) {
     manifest <- lapply(manifest, `[`, names %in% names[match_probes(probes, names)$rows])
   }
   manifest$chromosome <- plain_chromosomes(manifest$chromosome)
-  # Manifests give probes that map nowhere a position of 0 or NA.
-  placed <- which(manifest$position > 0 & !is.na(manifest$chromosome) & !is.na(manifest$probe))
+  # Manifests mark the probes that map nowhere, or to several places, in either column.
+  mapped <- !manifest$chromosome %in% c(NA, "NA", "", "0", "chr0", "*", "MULTI")
+  placed <- which(manifest$position > 0 & mapped & !is.na(manifest$probe))
   last <- length(placed)
   if (isTRUE(is_summary_name(manifest$probe[placed[last]]))) placed <- placed[-last]
   if (length(placed) == 0L) {
     if (is.null(probes)) abort("input", "`positions` places no probes. Check its columns.")
     abort_none_found(probes, "`positions`", examples, "Give the manifest of their array.")
   }
-  distinct_probes(lapply(manifest, `[`, placed))
+  manifest <- distinct_probes(lapply(manifest, `[`, placed))
+  warn_of_odd_chromosomes(manifest)
+  manifest
+}
+
+# A genome may name its sequences in any way, so only a few odd names among usual ones are doubtful.
+warn_of_odd_chromosomes <- function(manifest) {
+  usual <- "(?i)^((chr)?([0-9]{1,2}|X|Y|XY|MT?|Un)(_.+)?|(GL|KI|JH)[0-9.]+)$"
+  names <- grep(usual, unique(manifest$chromosome), perl = TRUE, invert = TRUE, value = TRUE)
+  odd <- which(manifest$chromosome %in% names)
+  if (length(odd) > 0L && length(odd) < length(manifest$probe) / 2) {
+    warn(
+      "chromosome",
+      "`positions` puts %s on an unknown chromosome, where nothing may match: %s. Correct those.",
+      count_of(length(odd), "probe"),
+      enumerate(sprintf("%s (\"%s\")", manifest$probe[odd], manifest$chromosome[odd]))
+    )
+  }
 }
 
 # A column of chromosomes that was once numeric can hold "1.0".

@@ -53,3 +53,16 @@ test_that("an overshoot is used as given, and a stray code or infinity is missin
 test_that("expression data on both sides pass without a word", {
   for (unit in c(12, 100, 5000)) expect_same_fractions(unit * clean, clean, panel = unit * blood)
 })
+
+test_that("log intensities and positive M-values are not taken for percentages", {
+  expect_error(epidish(2 + 10 * clean, blood, "CP"), "percent", class = "epiprism_scale")
+})
+
+test_that("sparse expression is not taken for beta values", {
+  sparse <- matrix(0, 600L, 25L, dimnames = list(rownames(blood), paste0("t", 1:25)))
+  sparse[cbind(1:600, 1:25)] <- seq(2, 30, length.out = 600L)
+  for (truth in list(c(0.5, 0.5, numeric(23L)), c(1, numeric(24L)))) {
+    fit <- expect_silent(epidish(sparse %*% truth, sparse, "CP"))
+    expect_close(c(fit$estF), truth, 1e-10)
+  }
+})

@@ -72,3 +72,9 @@ test_that("the nulls are drawn on request", {
   expect_identical(withr::with_pdf(file, DoMetaEfron(z, p, plotlocfdr = 1)), clean)
   expect_equal(sum(ggplot2::last_plot()$data$count), length(z))
 })
+
+test_that("columns that are named as p-values are taken from a data frame", {
+  z <- withr::with_seed(1, matrix(stats::rnorm(4000L), 2000L))
+  p <- `colnames<-`(2 * stats::pnorm(-abs(z)), c("a.pval", "b.pval"))
+  expect_identical(DoMetaEfron(z, as.data.frame(p)), DoMetaEfron(z, p))
+})

@@ -62,3 +62,32 @@ test_that("sequencing files go straight to fractions", {
     expect_error(fractions(path, positions = transform(places, MAPINFO = MAPINFO - 1)), "one base")
   }
 })
+
+test_that("a data frame may give its positions in two columns", {
+  table <- data.frame(chr = paste0("chr", places$CHR), pos = places$MAPINFO, beta, row.names = NULL)
+  expect_equal(fractions(table, positions = places), expected)
+})
+
+test_that("sparse sequencing data are answered, and flagged for their coverage", {
+  kept <- seq(1L, nrow(beta), by = 15L)
+  sparse <- at("chr%d:%d")[kept, ]
+  for (x in list(sparse, file_of(lines_of(sparse)))) {
+    expect_equal(fractions(x, positions = places), fractions(beta[kept, ]))
+  }
+  reads <- round(50 * beta[kept, 1L])
+  path <- with(places[kept, ], paste(CHR, MAPINFO, MAPINFO, 2 * reads, reads, 50 - reads))
+  fit <- quietly(deconvolve(file_of(path), "blood6_epic", positions = places))
+  expect_equal(c(fit$fractions), c(fractions(reads / 50)))
+  expect_identical(fit$quality$reason, "low coverage")
+  expect_identical(chance_share(c(1e3, 14e6, 56e6)), c(0.02, 0.05, 0.1))
+})
+
+test_that("genome-wide functions and scores take a path", {
+  values <- random_betas(40L, 30L)
+  rownames(values)[1:33] <- names(emt_directions)
+  path <- file_of(lines_of(values), ".gz")
+  cells <- cbind(A = 1:30 / 40, B = 1 - 1:30 / 40)
+  expect_identical(CellDMC(path, sin(1:30), cells), CellDMC(values, sin(1:30), cells)) |> quietly()
+  expect_identical(adjust_for_cells(path, cells), adjust_for_cells(values, cells))
+  expect_identical(calculate_EMTS(path), calculate_EMTS(values))
+})

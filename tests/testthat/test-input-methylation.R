@@ -83,3 +83,35 @@ test_that("what is not methylation data is refused", {
     epidish(data.frame(id = rownames(clean), m = I(clean)), blood), class = "epiprism_input"
   )
 })
+
+test_that("samples may have the names of annotation, in a data frame or a file", {
+  for (values in list(round(clean, 4L), round(clean), round(100 * clean))) {
+    colnames(values) <- c("Start", "End", "Pos", "index", "BP", "other")
+    table <- data.frame(chr = 1L, where = 15865L + 7L * (1:600), values)
+    expect_identical(quietly(as_named_matrix(table, "x")), values)
+    expect_identical(quietly(read_beta(file_of(lines_of(as.matrix(table))))), values)
+  }
+  table <- data.frame(index = 1:50, start = 11:60, end = 12:61, clean[1:50, ])
+  expect_identical(quietly(as_named_matrix(table, "x")), clean[1:50, ])
+})
+
+test_that("deep libraries beside a failed one are not taken for positions", {
+  counts <- round(5000 * clean^4)
+  counts[, 6L] <- round(counts[, 6L] / 1000)
+  counts[c(1L, 600L), 6L] <- 0
+  expect_identical(expect_silent(as_named_matrix(as.data.frame(counts), "x")), counts)
+})
+
+test_that("IDs may be whole numbers, as read.csv() leaves them", {
+  ids <- 100000L - 7L * (0:599)
+  panel <- `rownames<-`(blood, ids)
+  expected <- fractions_by("RPC", clean)
+  tables <- list(
+    data.frame(clean, row.names = ids), data.frame(X = ids, clean, row.names = NULL),
+    data.frame(entrez = as.character(ids), clean, row.names = NULL)
+  )
+  for (table in tables) {
+    expect_identical(fractions_by("RPC", table[600:1, ], panel), expected)
+  }
+  expect_identical(fractions_by("RPC", tables[[2L]], data.frame(blood, row.names = ids)), expected)
+})

@@ -43,3 +43,21 @@ test_that("names that R mangled match when that is one-to-one", {
     "check.names", class = "epiprism_samples"
   )
 })
+
+test_that("sample IDs that are numbers align, but row numbers and ranks do not", {
+  numbered <- named_data(c("1001", "1002", "1003"))
+  ids <- c(1003L, 1001L, 1002L)
+  y <- c(0.3, 0.1, 0.2)
+  for (table in list(data.frame(y, row.names = ids), data.frame(subject = ids, y))) {
+    expect_identical(quietly(align_samples(table, numbered, "y"))$y, sort(y))
+  }
+  for (table in list(data.frame(y, z = 1 - y, row.names = ids), data.frame(X = ids, y, z = 1 - y))) {
+    aligned <- quietly(align_samples(as_fractions(table), numbered, "y"))
+    expect_identical(unname(aligned[, "y"]), sort(y))
+  }
+  expect_error(
+    align_samples(data.frame(y, row.names = ids + 1L), numbered, "y"), class = "epiprism_samples"
+  )
+  ranked <- data.frame(rank = c(3, 1, 2), y)[3:1, ]
+  expect_identical(align_samples(ranked, named_data(c("1", "2", "3")), "y"), ranked)
+})

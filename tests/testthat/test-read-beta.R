@@ -163,3 +163,34 @@ test_that("real exports read to their known values", {
     expect_identical(sum(is.na(quietly(read_beta(path, detection_p = 0.01)))), known$masked[i])
   }
 })
+
+test_that("a file that stops inside its last value is reported, and a whole one is not", {
+  for (rows in c(12L, 300L)) {
+    values <- random_betas(rows, 3L)
+    text <- paste(lines_of(replace(values, TRUE, sprintf("%.4f", values))), collapse = "\n")
+    cut_by <- function(n) {
+      file_of(substr(text, 1L, nchar(text) - n), eol = "", frame = parent.frame())
+    }
+    expect_identical(expect_silent(read_beta(cut_by(0L))), values)
+    for (n in c(1L, 3L, 6L)) expect_warning(read_beta(cut_by(n)), class = "epiprism_truncated")
+  }
+})
+
+test_that("many row names keep their order", {
+  values <- random_betas(70000L, 1L)
+  expect_identical(read_beta(file_of(lines_of(values))), values)
+})
+
+test_that("Ctrl-C stops a long read", {
+  skip_on_os("windows")
+  # Joined gzip members are one stream, so a small file holds minutes of reading.
+  member <- file_of(rep("chr1\t100\t100\t50\t1\t1", 2e5), ".gz")
+  path <- withr::local_tempfile(fileext = ".gz")
+  writeBin(rep(readBin(member, "raw", file.size(member)), 3000L), path)
+  output <- run_script(timeout = 30, c(
+    "system(sprintf('(sleep 0.5; kill -INT %d)', Sys.getpid()), wait = FALSE)",
+    "places <- data.frame(probe = 'cg1', chr = 2, pos = 5)",
+    sprintf("cat(tryCatch(read_bisulfite(%s, places), interrupt = class)[1])", deparse1(path))
+  ))
+  expect_identical(output, "interrupt")
+})

@@ -79,3 +79,15 @@ test_that("real files give their known counts", {
   expect_equal(totals("Hypo1.first50Bed.txt", start, hydroxymethyl = FALSE), c(136, 869))
   expect_equal(totals("ctr1.chr10.chr11.bed.gz", start), c(85711, 134677))
 })
+
+test_that("a probe on an unknown chromosome is named", {
+  junk <- transform(manifest, chr = c("1", "l", "X"))
+  expect_warning(read_bisulfite(file_of(coverage), junk), "cg2", class = "epiprism_chromosome")
+  expect_silent(as_manifest(transform(manifest, chr = c("chr1", "chr22_KI270879v1_alt", "0"))))
+})
+
+test_that("the matrices are not copied to name them", {
+  many <- rbind(manifest, data.frame(probe = paste0("p", 1:20000), chr = "2", pos = 1:20000 * 9))
+  paths <- stats::setNames(rep(file_of(coverage), 100L), 1:100)
+  expect_lt(heap_growth(read_bisulfite(paths, many, counts = TRUE)), 3 * 16 + 12)
+})

@@ -2,11 +2,11 @@
 
 use epiprism_core::io::{Input, Table, Texts, Wanted};
 use epiprism_core::{Error, Result};
-use extendr_api::prelude::{CanBeNA, Robj, Strings, extendr_module};
+use extendr_api::prelude::{CanBeNA, Robj, extendr_module};
 use extendr_api::symbol::dimnames_symbol;
 use extendr_api::{Attributes, Conversions, List, Rinternals};
 
-use crate::sexp::{Text, texts};
+use crate::sexp::{Text, strings_at, texts};
 
 mod sequencing;
 mod tables;
@@ -46,7 +46,38 @@ fn wanted_ids(ids: &Robj) -> Result<Wanted<'_>> {
 }
 
 pub fn strings(texts: &Texts) -> Robj {
-    Strings::from_values(texts.iter()).into()
+    let length = texts.iter().len();
+    if length < BUCKETS {
+        return strings_at(length, texts.iter().enumerate());
+    }
+    let order = by_bucket(texts);
+    // Fetching a batch before making its strings lets the reads of memory overlap.
+    let batches = order.chunks(64).flat_map(|batch| {
+        let found: Vec<_> = batch.iter().map(|&i| (i as usize, texts.get(i as usize))).collect();
+        std::hint::black_box(found.iter().filter_map(|(_, text)| text.bytes().next()).max());
+        found
+    });
+    strings_at(length, batches)
+}
+
+/// The least size of R's table of strings, which only ever doubles.
+const BUCKETS: usize = 1 << 16;
+
+/// R looks up each new string in a chained hash table (djb2), and for probe IDs the chains are long.
+/// In this order a chain is walked while it is in the cache. Only speed depends on it.
+fn by_bucket(texts: &Texts) -> Vec<u32> {
+    let hash =
+        |text: &str| text.bytes().fold(5381u16, |h, b| h.wrapping_mul(33).wrapping_add(b.into()));
+    let buckets: Vec<u16> = texts.iter().map(hash).collect();
+    let mut next = vec![0u32; BUCKETS];
+    buckets.iter().for_each(|&bucket| next[bucket as usize] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut order = vec![0; buckets.len()];
+    for (index, &bucket) in (0..).zip(&buckets) {
+        order[next[bucket as usize] as usize] = index;
+        next[bucket as usize] += 1;
+    }
+    order
 }
 
 fn collect_strings<T: AsRef<str>>(values: impl Iterator<Item = T>) -> Robj {

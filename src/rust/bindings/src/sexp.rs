@@ -21,6 +21,8 @@ unsafe extern "C" {
     fn R_CHAR(x: SEXP) -> *const c_char;
     fn Rf_allocVector(kind: c_int, length: isize) -> SEXP;
     fn Rf_setAttrib(x: SEXP, name: SEXP, value: SEXP) -> SEXP;
+    fn Rf_mkCharLenCE(text: *const c_char, length: c_int, encoding: c_int) -> SEXP;
+    fn SET_STRING_ELT(x: SEXP, index: isize, value: SEXP);
     fn R_CheckUserInterrupt();
     fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
     fn R_tryCatchError(
@@ -32,6 +34,8 @@ unsafe extern "C" {
 }
 
 const REALSXP: c_int = 14;
+const STRSXP: c_int = 16;
+const CE_UTF8: c_int = 1;
 
 /// # Safety
 /// `x` must stay protected, and unchanged, for `'a`.
@@ -94,6 +98,20 @@ pub fn texts(x: &Robj) -> Result<&[Text]> {
             Ok(slice::from_raw_parts(STRING_PTR_RO(x.get()).cast(), length))
         },
         _ => Err(Error::internal("expected a character vector")),
+    }
+}
+
+/// A character vector of `length`, from texts without a NUL and their places, in any order.
+pub fn strings_at<'a>(length: usize, texts: impl Iterator<Item = (usize, &'a str)>) -> Robj {
+    // SAFETY: the `Robj` protects the vector, which protects each string; R checks the index.
+    unsafe {
+        let vector = Robj::from_sexp(Rf_allocVector(STRSXP, length as isize));
+        let strings = vector.get();
+        for (index, text) in texts {
+            let text = Rf_mkCharLenCE(text.as_ptr().cast(), text.len() as c_int, CE_UTF8);
+            SET_STRING_ELT(strings, index as isize, text);
+        }
+        vector
     }
 }
 

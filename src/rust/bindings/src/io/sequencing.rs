@@ -6,7 +6,7 @@ use epiprism_core::io::sites::{Sites, parse_position};
 use epiprism_core::{Job, Result};
 use extendr_api::{Robj, extendr, extendr_module, list};
 
-use super::{collect_strings, inputs, missing, parts, seconds};
+use super::{collect_strings, inputs, missing, parts, seconds, with_names};
 use crate::convert::{from_indices, into_matrix};
 use crate::reply::reply;
 use crate::runtime::Runtime;
@@ -45,13 +45,14 @@ fn find_positions(ids: Robj, positions: Robj) -> Robj {
     })
 }
 
-/// `beta` is sites x files; so are `methylated` and `coverage`, which without `counts` have no
-/// columns. `tally` has a column for each file: its lines, its matches at three shifts, and the
+/// `beta` is sites x files; so are `methylated` and `coverage`, which without `counts` are `NULL`.
+/// `names` are their dimnames. `tally` has a column for each file: its lines, its matches at three shifts, and the
 /// sites that it met. `examples` are the first position of each.
 #[extendr]
 fn read_counts(
     files: Robj,
     positions: Robj,
+    names: Robj,
     min_coverage: f64,
     hydroxymethyl: bool,
     counts: bool,
@@ -100,10 +101,17 @@ fn read_counts(
         let examples = tables.iter().flat_map(|file| file.table().first_rows().next()).map(|row| {
             row.fields().take(2).map(|field| field.lossy()).collect::<Vec<_>>().join(":")
         });
+        let names = parts(&names)?;
+        let named = |values, columns| match columns {
+            0 => Ok(Robj::from(())),
+            _ => {
+                with_names(into_matrix(values, rows, columns)?, names[0].clone(), names[1].clone())
+            }
+        };
         Ok(list!(
-            beta = into_matrix(beta, rows, tables.len())?,
-            methylated = into_matrix(methylated, rows, kept)?,
-            coverage = into_matrix(coverage, rows, kept)?,
+            beta = named(beta, tables.len())?,
+            methylated = named(methylated, kept)?,
+            coverage = named(coverage, kept)?,
             tally = tallies.iter().flatten().map(|&count| count as f64).collect::<Vec<_>>(),
             examples = collect_strings(examples)
         ))

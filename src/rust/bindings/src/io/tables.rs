@@ -4,7 +4,7 @@ use epiprism_core::io::beta::{Plan, Reader, copy_blocks};
 use epiprism_core::io::bisulfite::CountTable;
 use epiprism_core::io::{Field, Table, Texts, Wanted, select};
 use epiprism_core::{Error, Result};
-use extendr_api::{List, Rinternals, Robj, extendr, extendr_module, list};
+use extendr_api::{Attributes, List, Rinternals, Robj, extendr, extendr_module, list};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 
 use super::sequencing::sites;
@@ -50,7 +50,7 @@ fn peek_table(file: Robj) -> Robj {
         }
         let is_text = |p: &Profile| p.words > p.numbers;
         let is_whole = |p: &Profile| !p.fractional && p.largest > 1.0;
-        let shown = |&j: &usize| j < 2 || is_text(&profiles[j]) || is_whole(&profiles[j]);
+        let shown = |&j: &usize| j < 2 || is_text(&profiles[j]) || !profiles[j].fractional;
         let shown: Vec<usize> = (0..table.width()).filter(shown).take(1000).collect();
         let mut cells = vec![Texts::default(); shown.len()];
         let mut fields = Vec::new();
@@ -65,6 +65,7 @@ fn peek_table(file: Robj) -> Robj {
             line = table.top_line_number() as f64,
             rows = table.first_rows().count() as i32,
             skipped = skipped as i32,
+            doubtful_end = table.doubtful_end().map_or(Robj::from(()), Robj::from),
             is_series = table.is_series_matrix(),
             is_counts = CountTable::recognise(&table).is_some(),
             is_text = flags(&is_text),
@@ -78,7 +79,8 @@ fn peek_table(file: Robj) -> Robj {
 }
 
 /// A named matrix. `columns` is `list(id, values, unmethylated, detection, names)`. `keep` is
-/// `NULL`, IDs, or `list(chromosome, position)`. With `transposed`, the file's rows become columns.
+/// `NULL`, IDs, or `list(chromosome, position)`, which adds the count of all rows as the attribute
+/// `lines`. With `transposed`, the file's rows become columns.
 #[extendr]
 fn read_values(
     file: Robj,
@@ -118,11 +120,16 @@ fn read_values(
         let mut ids = Texts::default();
         blocks.iter().for_each(|block| ids.append(&block.ids));
         let ids = if plan.id.is_empty() { Robj::from(()) } else { strings(&ids) };
-        if transposed {
-            with_names(into_matrix(output, width, rows)?, columns[4].clone(), ids)
+        let mut matrix = if transposed {
+            with_names(into_matrix(output, width, rows)?, columns[4].clone(), ids)?
         } else {
-            with_names(into_matrix(output, rows, width)?, ids, columns[4].clone())
+            with_names(into_matrix(output, rows, width)?, ids, columns[4].clone())?
+        };
+        if near.is_some() {
+            let lines = rows + blocks.iter().map(|block| block.passed).sum::<usize>();
+            matrix.set_attrib("lines", lines as f64).map_err(Error::internal)?;
         }
+        Ok(matrix)
     })
 }
 

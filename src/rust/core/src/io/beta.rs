@@ -29,6 +29,8 @@ pub struct Plan {
 pub struct Block {
     pub ids: Texts,
     pub values: Vec<f64>,
+    /// How many rows were not wanted.
+    pub passed: usize,
 }
 
 pub struct Reader<'a> {
@@ -85,17 +87,21 @@ impl<'a> Reader<'a> {
         let mut block = Block { values, ..Block::default() };
         let (mut fields, mut cells) = (Vec::new(), Vec::new());
         let leading = self.plan.id.iter().max().map_or(0, |last| last + 1);
+        let id_first = self.parsed.iter().position(|&parsed| parsed) >= Some(leading);
         let mut id = String::new();
         for row in rows {
             let rest = row.split_first(leading, &mut fields)?;
             self.read_id(&row, &fields, &mut id)?;
             if self.wanted.contains(id.as_bytes()) {
                 cells.resize(self.parsed.len(), 0.0);
-                row.numbers(&self.parsed, &mut cells)?;
+                // The fields up to the ID need no second pass, unless values are among them.
+                let (fields, taken) = if id_first { (rest, leading) } else { (row.fields(), 0) };
+                row.numbers(fields, taken, &self.parsed, &mut cells)?;
                 block.ids.push(&id);
                 self.push_values(&cells, &mut block.values);
             } else {
                 row.finish(rest, leading)?;
+                block.passed += 1;
             }
         }
         Ok(block)

@@ -54,13 +54,18 @@ impl<'a> Row<'a> {
     }
 
     /// Parses each `wanted` column into its place in `out`, and checks the row's width. This is
-    /// the quick way through a long row of numbers.
-    pub fn numbers(&self, wanted: &[bool], out: &mut [f64]) -> Result<()> {
+    /// the quick way through a long row of numbers. `fields` are what is left after `taken`.
+    pub fn numbers(
+        &self,
+        mut fields: Fields,
+        taken: usize,
+        wanted: &[bool],
+        out: &mut [f64],
+    ) -> Result<()> {
         let decimal = self.table.decimal;
         // Where commas separate, a decimal comma can only be inside quotes.
         let direct = decimal as u8 != self.table.separator as u8;
-        let mut fields = self.fields();
-        for (column, (&wanted, out)) in wanted.iter().zip(out).enumerate() {
+        for (column, (&wanted, out)) in wanted.iter().zip(out).enumerate().skip(taken) {
             if wanted
                 && direct
                 && let Some(value) = fields.next_if(|b| decimal.parse_start(b))

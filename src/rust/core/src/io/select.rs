@@ -25,9 +25,13 @@ impl Texts {
         self.joined.push_str(&other.joined);
     }
 
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        &self.joined[index.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[index]]
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        let start = |index: usize| index.checked_sub(1).map_or(0, |last| self.ends[last]);
-        (0..self.ends.len()).map(move |index| &self.joined[start(index)..self.ends[index]])
+        (0..self.ends.len()).map(|index| self.get(index))
     }
 }
 

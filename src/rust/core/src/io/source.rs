@@ -65,6 +65,13 @@ impl Input {
         Error::new("file", format!("In '{}', {place}: {problem}.", self.path.display()))
     }
 
+    /// The end of the file as it is on disk.
+    pub(super) fn last_bytes<const N: usize>(&self) -> io::Result<[u8; N]> {
+        let (mut file, mut end) = (File::open(&self.path)?, [0; N]);
+        file.seek(SeekFrom::End(-(N as i64)))?;
+        file.read_exact(&mut end).map(|()| end)
+    }
+
     /// Refuses a file whose first decoded bytes are not text.
     pub(super) fn check_text(&self, start: &[u8]) -> Result<()> {
         let start = &start[..start.len().min(512)];
@@ -148,11 +155,11 @@ impl Source {
 
 /// A bgzip file cut between two blocks is still valid gzip, so only its last block can tell.
 fn check_bgzip_end(input: &Input) -> io::Result<()> {
-    let mut file = File::open(&input.path)?;
-    let mut end = [0; BGZIP_END.len()];
-    let read =
-        file.seek(SeekFrom::End(-(end.len() as i64))).and_then(|_| file.read_exact(&mut end));
-    if read.is_ok() && &end == BGZIP_END { Ok(()) } else { Err(ErrorKind::UnexpectedEof.into()) }
+    if input.last_bytes().is_ok_and(|end| &end == BGZIP_END) {
+        Ok(())
+    } else {
+        Err(ErrorKind::UnexpectedEof.into())
+    }
 }
 
 struct Counted {

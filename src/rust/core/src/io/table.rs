@@ -125,6 +125,25 @@ impl Table {
         self.size
     }
 
+    /// The last value of a plain file that may have been cut inside it: no line end follows it, and
+    /// it is shorter than nineteen in twenty of the first values of its column.
+    pub fn doubtful_end(&self) -> Option<String> {
+        let unchecked = !self.compressed && !self.is_series_matrix();
+        let end: [u8; 32] = unchecked.then(|| self.input.last_bytes().ok())??;
+        let last = &end[end.iter().rposition(|&byte| byte == self.separator as u8)? + 1..];
+        if !last.iter().all(|byte| b"0123456789.,-+eE".contains(byte)) {
+            return None;
+        }
+        let cells = self.first_rows().filter_map(|row| row.fields().last());
+        let present =
+            cells.filter(|cell| last.is_empty() || cell.bytes.iter().any(u8::is_ascii_digit));
+        let lengths: Vec<usize> = present.map(|cell| cell.bytes.len()).collect();
+        let longer = lengths.iter().filter(|&&length| length > last.len()).count();
+        // In a short file, the last value is itself among the first.
+        (longer >= 8 && 20 * (longer + 1) >= 19 * lengths.len())
+            .then(|| String::from_utf8_lossy(last).into())
+    }
+
     /// The rows that `open` saw, from which a reader can tell what the columns hold.
     pub fn first_rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.head.iter().filter_map(|(number, line)| self.row(*number, line))
