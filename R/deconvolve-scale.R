@@ -61,8 +61,8 @@ abort_not_beta <- function(summary, arg, name) {
     "scale",
     paste(
       "%s holds beta values, but `%s` does not: in %s the markers range from %s. For M-values,",
-      "add scale = \"m\", and for percentages scale = \"percent\". Residuals and z-scores cannot be",
-      "deconvolved: use the beta values that they came from."
+      "add scale = \"m\", and for percentages scale = \"percent\". Residuals and z-scores cannot",
+      "be deconvolved: use the beta values that they came from."
     ),
     name, arg, count_of(nrow(summary), "sample"), describe_range(summary)
   )

@@ -51,7 +51,8 @@ test_that("sample IDs that are numbers align, but row numbers and ranks do not",
   for (table in list(data.frame(y, row.names = ids), data.frame(subject = ids, y))) {
     expect_identical(quietly(align_samples(table, numbered, "y"))$y, sort(y))
   }
-  for (table in list(data.frame(y, z = 1 - y, row.names = ids), data.frame(X = ids, y, z = 1 - y))) {
+  z <- 1 - y
+  for (table in list(data.frame(y, z, row.names = ids), data.frame(X = ids, y, z))) {
     aligned <- quietly(align_samples(as_fractions(table), numbered, "y"))
     expect_identical(unname(aligned[, "y"]), sort(y))
   }

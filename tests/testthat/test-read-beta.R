@@ -192,5 +192,5 @@ test_that("Ctrl-C stops a long read", {
     "places <- data.frame(probe = 'cg1', chr = 2, pos = 5)",
     sprintf("cat(tryCatch(read_bisulfite(%s, places), interrupt = class)[1])", deparse1(path))
   ))
-  expect_identical(output, "interrupt")
+  expect_identical(output[nzchar(output)], "interrupt")
 })

@@ -69,7 +69,11 @@ test_that("real files give their known counts", {
     rows <- utils::read.table(path)
     sites <- unique(data.frame(chr = rows$V1, pos = position(rows)))
     sites <- sites[!paste(sites$chr, sites$pos - 1) %in% paste(sites$chr, sites$pos), ]
-    read <- read_bisulfite(path, cbind(sites, id = rownames(sites)), counts = TRUE, ...)
+    # One file has reads of the phage that is added as a control.
+    read <- suppressWarnings(
+      read_bisulfite(path, cbind(sites, id = rownames(sites)), counts = TRUE, ...),
+      classes = "epiprism_chromosome"
+    )
     c(sum(read$methylated), sum(read$coverage))
   }
   start <- function(rows) rows$V2 + 1
