@@ -48,8 +48,8 @@ name_positions <- function(rows, manifest, ids, place, examples, lines = length(
 }
 
 # Stops where the positions of the data and of the probes do not agree. `matches` counts the rows
-# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of which chance
-# gives under `needed`. Unless `strict`, so few matches are only a warning.
+# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of which
+# chance gives under `needed`. Unless `strict`, so few matches are only a warning.
 check_placing <- function(matches, found, needed, manifest, place, examples, strict) {
   sides <- sprintf(
     "%s of %s are at a position in %s. The probes are like %s, and its rows like %s.",

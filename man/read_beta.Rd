@@ -69,8 +69,8 @@ matrix without its last line is an error, and no part of such a file is returned
 A line may be up to 64 MB long, which is about three million values, and up to 10,000 comment
 lines may precede the table. What a column holds is judged from the first 64 lines. A quoted
 field cannot hold a line break. The path must be a file on disk, not an address or a pipe. An
-uncompressed table that was cut exactly at the end of a line, or inside a line's last value,
-cannot be told from a complete one.
+uncompressed table that was cut exactly at the end of a line cannot be told from a complete one.
+One that stops without a line end, at a value shorter than those above it, gives a warning.
 }
 
 \examples{

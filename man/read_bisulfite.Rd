@@ -74,8 +74,9 @@ EPIC, and on hg38 for EPICv2.
 }
 
 It is an error if no probe is met, or if far more would be with every position moved by one
-base. If under a tenth are, a warning points to the genome build; where a path is given straight
-to \code{\link[=deconvolve]{deconvolve()}}, that too is an error.
+base. If so few are met that it could be chance (from 2\% for a sparse file, as from RRBS, to 10\%
+for a whole genome), a warning points to the genome build; where a path is given straight to
+\code{\link[=deconvolve]{deconvolve()}}, that too is an error.
 }
 
 \examples{
