@@ -56,6 +56,8 @@ test_that("bad counts, ragged lines and doubtful manifests are refused", {
   wrong <- file_of(replace(coverage, 2L, "chr1\t101\t101\t10\t2\t2"))
   expect_error(read_bisulfite(wrong, manifest), "line 2, column 4", class = "epiprism_file")
   expect_error(read_bisulfite(file_of(c(rep(coverage, 50L), "chr9\t5\t5")), manifest), "line 201")
+  report <- with(calls, tabs("chr1", at, strand, m, n - m, c("CG", "cg"), "CGA"))
+  expect_error(read_bisulfite(file_of(report), manifest), "line 2, column 6.*context")
   path <- file_of(coverage)
   expect_error(read_bisulfite(path, rbind(manifest, list("cg1", "2", 7))), "several positions")
   expect_error(read_bisulfite(path, manifest[-2L]), "needs columns")

@@ -107,7 +107,10 @@ impl CountTable {
             let (mut fields, mut cursor) = (Vec::new(), sites.cursor());
             for row in rows {
                 row.finish(row.split_first(leading, &mut fields)?, leading)?;
-                let Some(is_hydroxy) = self.modification(&fields) else { continue };
+                let Some(is_hydroxy) = self.modification(&fields) else {
+                    self.check_context(&row, &fields)?;
+                    continue;
+                };
                 let (position, reach) = self.place(&row, &fields)?;
                 tally.lines += usize::from(!is_hydroxy);
                 for (site, offset) in cursor.near(fields[0].bytes, position) {
@@ -152,6 +155,23 @@ impl CountTable {
                 _ => (self.format == Format::Bed).then_some(false),
             },
         }
+    }
+
+    /// A line of a report that is passed over must be in another context, and not a spoilt CpG.
+    fn check_context(&self, row: &Row, fields: &[Field]) -> Result<()> {
+        if self.format != Format::Report
+            || matches!(
+                fields[5].bytes,
+                [b'C', b'A'..=b'Z']
+                    | [b'C', b'A'..=b'Z', b'A'..=b'Z']
+                    | b"GCH"
+                    | b"GC"
+                    | b"Unknown"
+            )
+        {
+            return Ok(());
+        }
+        Err(row.bad_field(5, fields[5], "is not a context. Use CG, CHG or CHH"))
     }
 
     /// The line's position from 1, moved to the plus strand, and how far beyond a CpG's cytosine
