@@ -195,24 +195,44 @@ impl<T: Real> Descent<T> {
             return;
         }
         let share = (lambda - last) / (last - std::mem::replace(&mut self.earlier_lambda, last));
-        let mut moves = if share > 0.0 && share < 2.0 { point.non_zero() } else { Vec::new() };
-        for entry in &mut moves {
-            let (j, weight) = *entry;
-            *entry = point.clipped(j, share * (weight - self.earlier[j]));
+        let earlier = std::mem::replace(&mut self.earlier, point.weights.clone());
+        let repeats = loss.mark();
+        if !(share > 0.0 && share < 2.0) {
+            return;
         }
-        self.earlier.copy_from_slice(&point.weights);
-        self.try_moves(loss, moves);
+        // The line takes some weights through 0 or away from it, and `cuts` undo that much.
+        let (mut moves, mut cuts) = (Vec::with_capacity(earlier.len()), Vec::new());
+        for (j, (weight, earlier)) in point.weights.iter().zip(earlier).enumerate() {
+            let along = share * (weight - earlier);
+            if along != 0.0 {
+                let (_, change) = point.clipped(j, along);
+                moves.push((j, change));
+                if change != along {
+                    cuts.push((j, change - along));
+                }
+            }
+        }
+        self.try_moves(loss, moves, repeats.then_some((share, &cuts)));
     }
 
-    /// Makes the moves if together they lower the objective.
-    fn try_moves(&mut self, loss: &mut impl Loss<T>, mut moves: Vec<Move>) -> bool {
+    /// Makes the moves if together they lower the objective. A `shortcut` gives them as a share of
+    /// the loss's trend and some further moves.
+    fn try_moves(
+        &mut self,
+        loss: &mut impl Loss<T>,
+        mut moves: Vec<Move>,
+        shortcut: Option<(f64, &[Move])>,
+    ) -> bool {
         let point = &mut self.point;
         if !moves.iter().all(|(_, change)| change.abs() < 1e15) {
             return false;
         }
         loss.settle();
         let mut rise: f64 = moves.iter().map(|&(j, change)| -change * loss.gradient(j) / 2.0).sum();
-        loss.shift(&moves);
+        if let Some((share, _)) = shortcut {
+            loss.repeat(share);
+        }
+        loss.shift(shortcut.map_or(&moves, |(_, further)| further));
         let mut rounding = 0.0;
         for &(j, change) in &moves {
             let (penalty, weight) = (point.penalty(j), point.weights[j]);
@@ -224,7 +244,6 @@ impl<T: Real> Descent<T> {
             moves.iter().for_each(|&(j, change)| point.weights[j] += change);
             return true;
         }
-        // Settling first makes the way back cancel the way out exactly.
         loss.settle();
         moves.iter_mut().for_each(|(_, change)| *change = -*change);
         loss.shift(&moves);
@@ -237,7 +256,7 @@ impl<T: Real> Descent<T> {
             let step = conjugate_step(&self.point, loss, job)?;
             let success = [1.0, 0.5, 0.2, 0.05].into_iter().any(|share| {
                 let moves = step.iter().map(|&(j, change)| self.point.clipped(j, share * change));
-                self.try_moves(loss, moves.collect())
+                self.try_moves(loss, moves.collect(), None)
             });
             return Ok((MOST_ITERATIONS as f64 / 2.0, success));
         }
@@ -250,7 +269,7 @@ impl<T: Real> Descent<T> {
                 break;
             }
             let moves = self.face.step(&self.point, |j| loss.gradient(j), bold, job)?;
-            if moves.is_some_and(|moves| self.try_moves(loss, moves)) {
+            if moves.is_some_and(|moves| self.try_moves(loss, moves, None)) {
                 return Ok((cost, true));
             }
             if self.point.family.shape != Shape::L1 {

@@ -21,6 +21,14 @@ pub trait Loss<T> {
     /// Makes the rounding of later moves independent of earlier ones.
     fn settle(&mut self) {}
 
+    /// Marks the present weights. True if there was an earlier mark, so that `repeat` may be used.
+    fn mark(&mut self) -> bool {
+        false
+    }
+
+    /// Shifts by `share` of all the moves between the last two marks, without reading G.
+    fn repeat(&mut self, _share: f64) {}
+
     /// G, where it is held as a matrix.
     fn gram(&self) -> Option<MatRef<'_, T>>;
 }
@@ -31,11 +39,14 @@ pub struct GramLoss<'a, T> {
     settled: Vec<f64>,
     /// G times the moves since the gradient was settled. Being small, it loses little in rounding.
     recent: Table<T>,
+    /// The gradient at the last two marks, the later first.
+    marks: [Vec<f64>; 2],
 }
 
 impl<'a, T: Real> GramLoss<'a, T> {
     pub fn new(gram: MatRef<'a, T>, gradient: Vec<f64>) -> Self {
-        Self { gram, recent: Table::zeros(gradient.len(), 1), settled: gradient }
+        let recent = Table::zeros(gradient.len(), 1);
+        Self { gram, recent, settled: gradient, marks: Default::default() }
     }
 }
 
@@ -66,6 +77,18 @@ impl<T: Real> Loss<T> for GramLoss<'_, T> {
     fn shift(&mut self, moves: &[Move]) {
         let gram = self.gram;
         add_columns(self.recent.column_mut(0), moves, |j| column_of(gram, j));
+    }
+
+    fn mark(&mut self) -> bool {
+        self.settle();
+        self.marks.swap(0, 1);
+        self.marks[0].clone_from(&self.settled);
+        !self.marks[1].is_empty()
+    }
+
+    fn repeat(&mut self, share: f64) {
+        let trend = self.marks[0].iter().zip(&self.marks[1]).map(|(last, earlier)| last - earlier);
+        self.settled.iter_mut().zip(trend).for_each(|(settled, trend)| *settled += share * trend);
     }
 
     fn gram(&self) -> Option<MatRef<'_, T>> {

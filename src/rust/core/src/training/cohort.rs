@@ -67,26 +67,46 @@ pub struct Scorer<'a, T> {
     missing: Vec<usize>,
     /// The standardised methylation, and ones.
     fixed: Table<T>,
-    prediction: Table<T>,
+    predictions: Table<T>,
 }
 
 impl<'a, T: Real> Scorer<'a, T> {
     pub fn new(block: &'a CohortBlock<T>, cpg: usize, places: &'a [usize]) -> Self {
         let mut values = block.cohort.methylation.column(cpg).to_vec();
         let missing = (0..values.len()).filter(|&person| values[person].is_nan()).collect();
-        let (mut fixed, prediction) =
-            (Table::zeros(values.len(), 2), Table::zeros(values.len(), 1));
+        let mut fixed = Table::zeros(values.len(), 2);
         standardise(&mut values, 1.0, fixed.column_mut(0));
         fixed.column_mut(1).fill(T::narrow(1.0));
-        Self { genotypes: &block.genotypes, places, missing, fixed, prediction }
+        Self { genotypes: &block.genotypes, places, missing, fixed, predictions: Table::default() }
+    }
+
+    pub fn correlation(&mut self, weights: &[(usize, f64)]) -> f64 {
+        self.correlations(&[weights])[0]
+    }
+
+    /// For each fit's weights, which are in the order of the SNPs. The fits take the genotypes a
+    /// stretch at a time, which then stays in the cache for them all.
+    pub fn correlations(&mut self, fits: &[&[(usize, f64)]]) -> Vec<f64> {
+        const STRETCH: usize = 64;
+        self.predictions.resize(self.fixed.nrows(), fits.len());
+        self.predictions.columns_mut().for_each(|prediction| prediction.fill(T::default()));
+        let mut left = fits.to_vec();
+        for end in (1..=self.places.len().div_ceil(STRETCH)).map(|k| k * STRETCH) {
+            for (prediction, left) in self.predictions.columns_mut().zip(&mut left) {
+                let (now, later) = left.split_at(left.partition_point(|&(snp, _)| snp < end));
+                add_columns(prediction, now, |snp| self.genotypes.column(self.places[snp]));
+                *left = later;
+            }
+        }
+        for prediction in self.predictions.columns_mut() {
+            self.missing.iter().for_each(|&person| prediction[person] = T::default());
+        }
+        let of = |(k, weights): (usize, &&[_])| self.score(self.predictions.column(k), weights);
+        fits.iter().enumerate().map(of).collect()
     }
 
     /// NaN if the prediction is the same for everyone.
-    pub fn correlation(&mut self, weights: &[(usize, f64)]) -> f64 {
-        let prediction = self.prediction.column_mut(0);
-        prediction.fill(T::default());
-        add_columns(prediction, weights, |snp| self.genotypes.column(self.places[snp]));
-        self.missing.iter().for_each(|&person| prediction[person] = T::default());
+    fn score(&self, prediction: &[T], weights: &[(usize, f64)]) -> f64 {
         let with = |other: &[T]| dot(other, prediction).widen();
         let (all, seen) = (prediction.len() as f64, (prediction.len() - self.missing.len()) as f64);
         let (raw, sum) = (with(prediction), with(self.fixed.column(1)));

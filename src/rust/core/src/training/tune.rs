@@ -134,26 +134,32 @@ impl Search<'_> {
         for &theta in self.thetas {
             let mut path = problem.path(theta);
             let (mut peak, mut worse) = (f64::NEG_INFINITY, 0);
-            for &lambda in &lambdas {
-                let tolerance =
-                    (problem.family.at(lambda).l1 / 25.0).clamp(exact, ROUGHNESS * exact);
-                let outcome = path.solve(lambda, &Limits { tolerance, ..self.limits }, job)?;
-                *failures += usize::from(outcome != Outcome::Converged);
-                if outcome == Outcome::Diverged {
-                    break;
+            let mut left = lambdas.as_slice();
+            while !left.is_empty() && worse < self.patience {
+                // The path goes on for this many fits, however they tune.
+                let count = left.len().min(self.patience - worse).min(16);
+                let mut fits = Vec::new();
+                for &lambda in &left[..count] {
+                    let tolerance =
+                        (problem.family.at(lambda).l1 / 25.0).clamp(exact, ROUGHNESS * exact);
+                    let outcome = path.solve(lambda, &Limits { tolerance, ..self.limits }, job)?;
+                    *failures += usize::from(outcome != Outcome::Converged);
+                    if outcome == Outcome::Diverged {
+                        break;
+                    }
+                    fits.push((lambda, path.non_zero()));
                 }
-                let weights = path.non_zero();
-                let score = scorer.correlation(&weights);
-                (peak, highest) = (peak.max(score), highest.max(score));
-                if score >= highest - margin {
-                    candidates.retain(|other: &Candidate| other.score >= highest - margin);
+                left = if fits.len() < count { &[] } else { &left[count..] };
+                let weights: Vec<_> = fits.iter().map(|(_, weights)| weights.as_slice()).collect();
+                for (score, (lambda, weights)) in
+                    scorer.correlations(&weights).into_iter().zip(fits)
+                {
+                    (peak, highest) = (peak.max(score), highest.max(score));
+                    // A tie does not count: a strong SNP stays alone long before a second enters.
+                    worse = if score < peak - TIE { worse + 1 } else { 0 };
                     candidates.push(Candidate { theta, lambda, weights, score });
                 }
-                // A tie does not count: a strong SNP stays alone long before a second one enters.
-                worse = if score < peak - TIE { worse + 1 } else { 0 };
-                if worse >= self.patience {
-                    break;
-                }
+                candidates.retain(|candidate| candidate.score >= highest - margin);
             }
         }
         Ok(candidates)
