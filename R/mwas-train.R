@@ -56,7 +56,9 @@
 #' @param patience A path is left after this many successive lambdas that tune worse than its best.
 #'   `Inf` fits them all, at several times the cost.
 #' @param tolerance A fit has converged when no weight would move by as much as this. The grid is
-#'   searched at up to 100 times it, and the fits near the best are then finished and compared.
+#'   searched at up to 300 times it, and the fits near the best are then finished and compared.
+#'   With a `theta` below 0.4, MCP, MNet and SCAD have many local minima, and which is reached can
+#'   depend on the tolerance.
 #' @param min_r2 The validation R² that a satisfactory model exceeds.
 #' @param ne,map_size,cutoff The effective population size \eqn{N_e}, the number of people \eqn{m}
 #'   behind the genetic map, and the smallest shrinkage factor that is kept.

@@ -9,7 +9,9 @@ use crate::{Job, Result};
 /// Correlations this close are tied, as are those of all fits with the same single SNP.
 const TIE: f64 = 1e-6;
 /// The most by which the tolerance is loosened while the grid is searched.
-const ROUGHNESS: f64 = 100.0;
+const ROUGHNESS: f64 = 300.0;
+/// A rough fit this many tolerances below the best correlation may yet be the best.
+const MARGIN: f64 = 200.0;
 
 pub struct Search<'a> {
     /// Their own theta is not used.
@@ -129,7 +131,7 @@ impl Search<'_> {
         job: &Job,
     ) -> Result<Vec<Candidate>> {
         let (exact, lambdas) = (self.limits.tolerance, self.grid(problem));
-        let margin = 2.0 * (ROUGHNESS * exact + TIE);
+        let margin = MARGIN * exact + 2.0 * TIE;
         let (mut candidates, mut highest) = (Vec::new(), f64::NEG_INFINITY);
         for &theta in self.thetas {
             let mut path = problem.path(theta);
@@ -141,7 +143,7 @@ impl Search<'_> {
                 let mut fits = Vec::new();
                 for &lambda in &left[..count] {
                     let tolerance =
-                        (problem.family.at(lambda).l1 / 25.0).clamp(exact, ROUGHNESS * exact);
+                        (problem.family.at(lambda).l1 / 10.0).clamp(exact, ROUGHNESS * exact);
                     let outcome = path.solve(lambda, &Limits { tolerance, ..self.limits }, job)?;
                     *failures += usize::from(outcome != Outcome::Converged);
                     if outcome == Outcome::Diverged {
