@@ -82,7 +82,9 @@ the cM of the \code{.bim} file are used, or else 1 cM for each Mb.}
 behind the genetic map, and the smallest shrinkage factor that is kept.}
 
 \item{tolerance}{A fit has converged when no weight would move by as much as this. The grid is
-searched at up to 100 times it, and the fits near the best are then finished and compared.}
+searched at up to 300 times it, and the fits near the best are then finished and compared.
+With a \code{theta} below 0.4, MCP, MNet and SCAD have many local minima, and which is reached can
+depend on the tolerance.}
 
 \item{max_passes}{The most passes over the coefficients for one fit.}
 

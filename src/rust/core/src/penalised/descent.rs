@@ -93,8 +93,8 @@ impl<T: Real> Descent<T> {
         limits: &Limits,
         job: &Job,
     ) -> Result<Outcome> {
-        self.extrapolate(loss, lambda);
         let tolerance = limits.tolerance;
+        self.extrapolate(loss, lambda, tolerance);
         // `spent` and `wait_until` are in full sweeps.
         let (mut spent, mut wait_until, mut steps) = (0.0, 0.0, 0);
         let mut history: Vec<f64> = Vec::new();
@@ -188,7 +188,7 @@ impl<T: Real> Descent<T> {
 
     /// Goes to `lambda` along the line through the last two solutions, on which a lasso path stays
     /// until a weight enters or leaves.
-    fn extrapolate(&mut self, loss: &mut impl Loss<T>, lambda: f64) {
+    fn extrapolate(&mut self, loss: &mut impl Loss<T>, lambda: f64, tolerance: f64) {
         let point = &mut self.point;
         let last = std::mem::replace(&mut point.lambda, lambda);
         if last == lambda {
@@ -196,7 +196,8 @@ impl<T: Real> Descent<T> {
         }
         let share = (lambda - last) / (last - std::mem::replace(&mut self.earlier_lambda, last));
         let earlier = std::mem::replace(&mut self.earlier, point.weights.clone());
-        let repeats = loss.mark();
+        // Repeating the gradient's trend also repeats its rounding, which adds up along a path.
+        let repeats = loss.mark() && tolerance > 8.0 * T::ROUNDING;
         if !(share > 0.0 && share < 2.0) {
             return;
         }

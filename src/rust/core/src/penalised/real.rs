@@ -14,6 +14,7 @@ pub trait Real:
     type Vector<S: Simd>: Copy;
     /// A Cholesky pivot below this is taken to be rounding error.
     const SMALLEST_PIVOT: f64;
+    const ROUNDING: f64;
 
     fn narrow(value: f64) -> Self;
     fn widen(self) -> f64;
@@ -33,6 +34,7 @@ macro_rules! real {
         impl Real for $type {
             type Vector<S: Simd> = S::$vector;
             const SMALLEST_PIVOT: f64 = $pivot;
+            const ROUNDING: f64 = <$type>::EPSILON as f64;
 
             #[inline(always)]
             fn narrow(value: f64) -> Self {
