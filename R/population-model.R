@@ -83,7 +83,10 @@ print.epiprism_population <- function(x, ...) {
     "Trained on %s in %s, with weighting \"%s\"\n%s\n\n",
     count_of(sum(x$cohorts$training), "sample"), count_of(nrow(x$cohorts), "cohort"), x$weighting,
     if (held_out > 0L) {
-      paste("R2 is from", count_of(held_out, "held-out sample"))
+      paste0(
+        "R2 is from ", count_of(held_out, "held-out sample"),
+        if (anyNA(x$cohorts$dropped)) ", and is too high if the separate screen used them"
+      )
     } else {
       "No samples were held out, so the accuracy is not known"
     }

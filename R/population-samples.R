@@ -10,13 +10,28 @@ sample_columns <- function(object, samples, arg) {
   columns <- flat_columns(object)
   names(columns) <- names(columns) %||% character(length(columns))
   named <- is_sample_id_name(names(columns)) | grepl("^(X\\.|#)?[FI]ID$", names(columns))
-  for (column in lapply(columns[named], id_text)) {
-    if (sum(samples %in% column) > sum(samples %in% ids) || is.null(c(samples, ids))) ids <- column
+  if (!any(named) && count_named(samples, ids) == 0L) named <- numbered_ids(columns, samples)
+  by_column <- is.data.frame(object) && is.null(given_row_names(object))
+  # A column that may only number the rows is tried last.
+  counting <- vapply(columns[named], function(x) identical(id_text(x), id_text(seq_along(x))), NA)
+  for (column in lapply(columns[named][order(counting)], id_text)) {
+    better <- count_named(samples, column) > count_named(samples, ids)
+    if (better || is.null(c(samples, ids))) ids <- column
   }
   # Text that differs in every row names the samples, and says nothing about them.
   distinct <- vapply(columns, function(x) is_label(x) && anyDuplicated(x) == 0L, NA)
   is_id <- named | (distinct & NROW(object) > 2L)
-  list(table = list2DF(columns[!is_id], NROW(object)), ids = ids)
+  list(table = list2DF(columns[!is_id], NROW(object)), ids = ids, by_column = by_column)
+}
+
+count_named <- function(samples, ids) sum(make.names(samples) %in% make.names(ids))
+
+# Biobanks number their people, and call that column what they like.
+numbered_ids <- function(columns, samples) {
+  vapply(columns, function(column) {
+    is.numeric(column) && length(column) > 2L && isTRUE(all(column == round(column))) &&
+      anyDuplicated(column) == 0L && count_named(samples, id_text(column)) > length(samples) / 2
+  }, NA)
 }
 
 as_sample_object <- function(object, arg) {
@@ -63,8 +78,20 @@ sample_table <- function(object, data, arg, stem) {
       arg, enumerate(names(table)[infinite])
     )
   }
-  order <- sample_order(parts$ids, nrow(table), data, arg)
+  order <- table_order(parts, data, arg)
   list2DF(lapply(table, `[`, order), length(order))
+}
+
+# Row names of 1 to n say nothing of the samples, but a column of those IDs does.
+table_order <- function(parts, data, arg) {
+  count <- nrow(parts$table)
+  order <- match(make.names(data$samples), make.names(parts$ids))
+  numbered <- parts$by_column && identical(parts$ids, as.character(seq_len(count)))
+  if (!numbered || all(is.na(order))) {
+    return(sample_order(parts$ids, count, data, arg))
+  }
+  check_sample_matches(order, parts$ids, data, arg)
+  order
 }
 
 # Genetic components or scores as a double matrix, in the order of the samples of `data`.
@@ -77,7 +104,8 @@ component_matrix <- function(pcs, data, arg) {
       arg, if (any(text)) paste("other values in", enumerate(names(table)[text])) else "no numbers"
     )
   }
-  matrix(as.double(unlist(table)), nrow(table), dimnames = list(data$samples, names(table)))
+  values <- as.double(unlist(table, use.names = FALSE))
+  matrix(values, nrow(table), dimnames = list(data$samples, component_labels(names(table))))
 }
 
 # Columns of doubles or of text, in the order of the samples of `data`.

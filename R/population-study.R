@@ -141,17 +141,19 @@ usable_samples <- function(study) {
 is_share <- function(test) is.numeric(test) && length(test) == 1L && isTRUE(test < 1)
 
 split_study <- function(study, usable, test) {
+  person <- first_of_person(study, usable)
   held_out <- if (is_share(test)) {
     share <- check_number(test, "test", min = 0, max = 0.9)
-    cohort <- study$cohort[usable]
-    unlist(lapply(split(usable, match(cohort, cohort)), function(rows) {
+    cohort <- study$cohort[unique(person)]
+    unlist(lapply(split(unique(person), match(cohort, cohort)), function(rows) {
       rows[sample.int(length(rows), round(share * length(rows)))]
     }))
   } else {
     chosen_samples(test, study$everyone)
   }
+  held_out <- usable[person %in% person[usable %in% held_out]]
   study$training <- setdiff(usable, held_out)
-  study$test <- intersect(usable, held_out)
+  study$test <- held_out
   if (length(study$training) < 10L) {
     abort(
       "samples", "Only %d of the %s of `x` are left for training. At least 10 are needed.",
@@ -159,6 +161,29 @@ split_study <- function(study, usable, test) {
     )
   }
   study
+}
+
+# More samples than this with the same components share a rounded value, and are not one person.
+most_visits <- 10L
+
+# For each of `rows`, the first that has the same components, and so is the same person or a twin.
+# With one sample in training and another held out, the accuracy would be overstated.
+first_of_person <- function(study, rows) {
+  pcs <- study$pcs[rows, , drop = FALSE]
+  key <- do.call(paste, lapply(seq_len(ncol(pcs)), function(k) match(pcs[, k], pcs[, k])))
+  first <- match(key, key)
+  again <- first != seq_along(first) & tabulate(first)[first] <= most_visits
+  if (any(again)) {
+    note(
+      "repeated",
+      paste(
+        "`pcs` repeats an earlier sample's components in %s: %s. Such samples are held out",
+        "together. If they are the same people or twins, keep one sample of each."
+      ),
+      count_of(sum(again), "sample"), enumerate(sample_ids(study, rows[again]))
+    )
+  }
+  replace(rows, again, rows[first[again]])
 }
 
 chosen_samples <- function(test, everyone) {

@@ -7,7 +7,8 @@
 #'
 #' @section Method:
 #' 1. A share of each cohort is held out. It takes no part in the steps below, and alone gives the
-#'    accuracy.
+#'    accuracy. Samples with the same components, such as two visits of one person, are held out
+#'    together.
 #' 2. Within each cohort, each component is regressed on each CpG and the covariates. The cohorts
 #'    are meta-analysed, and CpGs pass at a false discovery rate of `fdr`; see
 #'    [screen_population_cpgs()].
@@ -37,7 +38,7 @@
 #'   SNP-affected probes that pipelines often remove: they carry much of the signal.
 #' @param pcs The genetic components, from one PCA of all cohorts, whose people must be unrelated:
 #'   a matrix or data frame with a row for each sample. Rows are matched by their names or by an ID
-#'   column. If `x` is a list, this may be a list too.
+#'   column; give `NA` for a sample without genotypes. If `x` is a list, this may be a list too.
 #' @param covariates A data frame or matrix with a row for each sample, or a list, as for `pcs`.
 #'   Text and factors are taken as categories.
 #' @param cohort The cohort of each sample. By default each element of `x` is one.
@@ -56,7 +57,8 @@
 #' @param fdr The false discovery rate of the screen.
 #' @param n_folds The number of cross-validation folds, which all fits share.
 #' @param screen A result of [combine_population_screens()], or the path of one, to use in place of
-#'   step 2. `test` must then be 0, or name samples that the screen left out.
+#'   step 2. `test` must then be 0, or name samples that the screen left out. The table names no
+#'   samples, so this cannot be checked: a screen that saw them overstates the accuracy.
 #' @param BPPARAM A BiocParallel back end, to share the screen among processes or machines.
 #' @inheritParams deconvolve
 #' @return An [epiprism_population] model, with a score for each component, under its name.

@@ -26,7 +26,7 @@ SNP-affected probes that pipelines often remove: they carry much of the signal.}
 
 \item{pcs}{The genetic components, from one PCA of all cohorts, whose people must be unrelated:
 a matrix or data frame with a row for each sample. Rows are matched by their names or by an ID
-column. If \code{x} is a list, this may be a list too.}
+column; give \code{NA} for a sample without genotypes. If \code{x} is a list, this may be a list too.}
 
 \item{covariates}{A data frame or matrix with a row for each sample, or a list, as for \code{pcs}.
 Text and factors are taken as categories.}

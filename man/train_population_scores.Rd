@@ -31,7 +31,7 @@ SNP-affected probes that pipelines often remove: they carry much of the signal.}
 
 \item{pcs}{The genetic components, from one PCA of all cohorts, whose people must be unrelated:
 a matrix or data frame with a row for each sample. Rows are matched by their names or by an ID
-column. If \code{x} is a list, this may be a list too.}
+column; give \code{NA} for a sample without genotypes. If \code{x} is a list, this may be a list too.}
 
 \item{covariates}{A data frame or matrix with a row for each sample, or a list, as for \code{pcs}.
 Text and factors are taken as categories.}
@@ -61,7 +61,8 @@ the lasso, in place of fitting them in it.}
 \item{n_folds}{The number of cross-validation folds, which all fits share.}
 
 \item{screen}{A result of \code{\link[=combine_population_screens]{combine_population_screens()}}, or the path of one, to use in place of
-step 2. \code{test} must then be 0, or name samples that the screen left out.}
+step 2. \code{test} must then be 0, or name samples that the screen left out. The table names no
+samples, so this cannot be checked: a screen that saw them overstates the accuracy.}
 
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
@@ -82,7 +83,8 @@ ancestry.
 
 \enumerate{
 \item A share of each cohort is held out. It takes no part in the steps below, and alone gives the
-accuracy.
+accuracy. Samples with the same components, such as two visits of one person, are held out
+together.
 \item Within each cohort, each component is regressed on each CpG and the covariates. The cohorts
 are meta-analysed, and CpGs pass at a false discovery rate of \code{fdr}; see
 \code{\link[=screen_population_cpgs]{screen_population_cpgs()}}.

@@ -30,7 +30,7 @@ test_that("cohorts may be data frames, HDF5 files or text files, in any row orde
     HDF5Array::writeHDF5Array(cohorts[[2]], stored, chunkdim = c(50, 140), with.dimnames = TRUE),
     path
   )
-  expect_same_model(train_list(mixed), expected, 2e-3)
+  expect_same_model(train_list(mixed), expected)
 })
 
 test_that("only CpGs that every cohort measured are candidates", {
@@ -87,6 +87,44 @@ test_that("components and covariates are matched by name, wherever the names are
   plink$IID <- 1420:1001
   fit <- quietly(train_admixed(numbered, plink, NULL, NULL))
   expect_identical(fit$weights, train_admixed(covariates = NULL, cohort = NULL)$weights)
+})
+
+test_that("numeric IDs match the samples, whatever their column is called", {
+  expected <- train_admixed(covariates = NULL, cohort = NULL)$weights
+  train <- function(names, pcs) {
+    quietly(train_admixed(`colnames<-`(study$beta, names), pcs, NULL, NULL))$weights
+  }
+  table <- data.frame(eid = 1e5 + 0:419, study$pcs, row.names = NULL)[420:1, ]
+  expect_identical(train(100000L + 0:419, table), expected)
+  expect_identical(train(paste0("X", 100000L + 0:419), table), expected)
+  expect_error(train(100000L + 0:419, table[-1, ]), "100419", class = "epiprism_samples")
+  table$eid <- 1:420
+  expect_identical(train(420:1, table), expected)
+  table$eid <- 420:1
+  expect_identical(train(1:420, cbind(X = 1:420, table)), expected)
+})
+
+test_that("two samples of one person are never split between training and test", {
+  twice <- c(1:420, 1:200)
+  names <- make.unique(colnames(study$beta)[twice])
+  train <- function(...) {
+    beta <- `colnames<-`(study$beta[, twice], names)
+    train_admixed(beta, unname(study$pcs[twice, ]), NULL, NULL, ...)
+  }
+  expect_message(fit <- train(), "200 samples", class = "epiprism_repeated")
+  held_out <- names %in% fit$test
+  expect_length(unique(twice[held_out]), 63)
+  expect_length(intersect(twice[held_out], twice[!held_out]), 0)
+  expect_identical(quietly(train(test = c(1, 300)))$test, names[c(1, 300, 421)])
+  expect_length(train_admixed(pcs = sign(study$pcs[, 1]))$test, 63)
+})
+
+test_that("components that are only numbered keep one name through screens and files", {
+  pcs <- `colnames<-`(study$pcs, 1:3)
+  screen <- combine_population_screens(screen_population_cpgs(study$beta, pcs, test = model$test))
+  fit <- train_admixed(pcs = pcs, screen = screen, test = model$test)
+  expect_identical(fit$scores$score, colnames(study$pcs))
+  expect_output(print(fit), "if the separate screen used them")
 })
 
 test_that("a design matrix, and samples without names, will do", {
