@@ -68,14 +68,17 @@ evaluate_population_scores <- function(scores, pcs = NULL, covariates = NULL, gr
 
 # A named list of matrices, all in the order of the first.
 score_methods <- function(scores) {
-  if (!is_cohort_list(scores)) scores <- list(Scores = scores)
+  with_coverage <- function(x) is_cohort_list(x) && all(c("scores", "by_sample") %in% names(x))
+  if (!is_cohort_list(scores) || with_coverage(scores)) scores <- list(Scores = scores)
+  scores <- lapply(scores, function(x) if (with_coverage(x)) x$scores else x)
   names <- names(scores) %||% paste("Method", seq_along(scores))
   if (length(scores) == 0L || anyDuplicated(c(names, "", "Genetic PCs")) > 0L) {
     abort("labels", "`scores` must list at least one method, each under a name of its own.")
   }
   first <- sample_columns(scores[[1L]], NULL, "scores")
-  data <- list(samples = first$ids, n_samples = nrow(first$table), arg = "scores")
-  stats::setNames(lapply(scores, component_matrix, data, "scores"), names)
+  args <- if (length(scores) > 1L) sprintf("scores[[%d]]", seq_along(scores)) else "scores"
+  data <- list(samples = first$ids, n_samples = nrow(first$table), arg = args[1L])
+  stats::setNames(Map(component_matrix, scores, list(data), args), names)
 }
 
 method_accuracy <- function(scores, method, pcs, covariates) {

@@ -133,15 +133,15 @@ best_lasso <- function(problem, alphas, weights, folds, threads) {
 
 pooled_scores <- function(pool, candidates, weight, fill, threads) {
   kept <- weight != 0
-  unlist(lapply(pool$stores, function(store) {
+  scores <- unlist(lapply(pool$stores, function(store) {
     terms <- list(
       row = store$rows[candidates[kept]], index = rep(1L, sum(kept)), weight = weight[kept],
       fill = fill[kept], share = numeric(sum(kept))
     )
-    scores <- sum_terms(store$values, terms, 1L, threads)$scores
-    # A sample with none of the CpGs entered the lasso at their means.
-    replace(scores, is.na(scores), sum(weight * fill))
+    sum_terms(store$values, terms, 1L, threads)$scores
   }))
+  # A training sample with none of the CpGs entered the lasso at their means.
+  replace(scores, intersect(which(is.na(scores)), pool$training), sum(weight * fill))
 }
 
 # Squared residuals or their inverses, capped at the 90th percentile. The solver rescales them.

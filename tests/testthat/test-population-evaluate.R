@@ -99,3 +99,10 @@ test_that("the published list of EPISTRUCTURE's probes is read whole", {
   path <- stored_path("data", "population", "epistructure_reference_sites.txt")
   expect_identical(epiprism:::as_probe_list(path), readLines(path))
 })
+
+test_that("scores may come with their coverage", {
+  score <- function(...) predict(admixed_model(), admixed()$beta, ...)
+  evaluate <- function(scores) evaluate_population_scores(scores, admixed()$pcs)
+  expect_identical(evaluate(score(coverage = TRUE)), evaluate(score()))
+  expect_identical(evaluate(list(Scores = score(coverage = TRUE))), evaluate(score()))
+})

@@ -20,8 +20,9 @@ test_that("scores beat both PCAs, and residualised scoring loses the signal", {
   )
   fit <- evaluate_population_scores(methods, study$pcs[, 1:3], group = people$group)
   accuracy <- split(fit$accuracy, fit$accuracy$method)
-  expect_true(all(accuracy$scores$r2 > pmax(accuracy$snp$r2, accuracy$all$r2_all)))
-  # Taken together, the SNP probes' components match the first score, but not the others.
+  best_snp <- apply(fit$correlation$snp^2, 2, max)
+  expect_true(all(accuracy$scores$r2 > pmax(best_snp, accuracy$all$r2_all)))
+  # Taken together, the SNP probes' components can pass the first score, but not the others.
   expect_true(all(accuracy$scores$r2[2:3] > accuracy$snp$r2_all[2:3]))
   expect_gt(accuracy$snp$r2_all[1], accuracy$all$r2_all[1])
   expect_lt(accuracy$residual$r2[1], 0.2)

@@ -14,10 +14,14 @@ glmnet_weights <- function(ids, weighting = "squared", alphas = 1, residualise =
     run <- function(f, ...) {
       f(x, y, weights = weights, alpha = alpha, penalty.factor = 1 * (colnames(x) %in% ids), ...)
     }
-    grid <- penalised(
-      x, y, alpha = alpha, weights = weights, penalty_factor = 1 * (colnames(x) %in% ids)
+    # glmnet takes minutes to converge at the small lambdas, long past the least error.
+    grid <- cv_penalised(
+      x, y, alpha = alpha, weights = weights, penalty_factor = 1 * (colnames(x) %in% ids),
+      foldid = folds, patience = 10
     )$lambda
-    suppressWarnings(run(glmnet::cv.glmnet, foldid = folds, lambda = grid, thresh = 1e-16))
+    suppressWarnings(
+      run(glmnet::cv.glmnet, foldid = folds, lambda = grid, thresh = 1e-22, maxit = 1e7)
+    )
   }
   fits <- lapply(alphas, fit)
   best <- which.min(vapply(fits, function(fit) min(fit$cvm), 0))
@@ -41,7 +45,7 @@ screened <- function() {
 expect_weights <- function(expected, ...) {
   ours <- coef(train_admixed(pcs = study$pcs[, 1], test = model$test, ...))[, 1]
   expect_gt(length(ours), 10)
-  expect_close(ours, expected[expected != 0][names(ours)], 2e-3)
+  expect_close(ours, expected[expected != 0][names(ours)], 1e-7)
   expect_length(ours, sum(expected != 0))
 }
 
@@ -85,6 +89,14 @@ test_that("the accuracy is that of the held-out samples, after each stage", {
   expect_close(model$summary$partial_r2[1], 1 - full / base, 1e-12)
   expect_output(print(model), "R2 is from 63 held-out samples")
   expect_output(print(train_admixed(test = 0)), "accuracy is not known")
+})
+
+test_that("a held-out sample with no values does not count in the accuracy", {
+  beta <- study$beta
+  beta[, model$test[1]] <- NA
+  kept <- model$test[-1]
+  expected <- cor(predict(model, beta[, kept]), study$pcs[kept, ])
+  expect_close(train_admixed(beta)$correlation, expected, 1e-12)
 })
 
 test_that("the model keeps training means and SDs and the components' scale, but no one's data", {
