@@ -2,18 +2,19 @@
 #'
 #' Each model scores each person, with genotypes standardised within the cohort and a missing call
 #' replaced by the SNP's mean. `predict()` gives those scores. `mwas_individual()` regresses a trait
-#' on each score and the covariates, and makes the Wald test that [stats::glm()] would. A CpG's
-#' models are combined as in [mwas()].
+#' on each score and the covariates, and makes the Wald test that [stats::glm()] would when run to
+#' full convergence. A CpG's models are combined as in [mwas()].
 #'
 #' People are matched by name to the person IDs of the `.fam` file, or taken in its order if they
-#' have no names. Those who lack genotypes, the trait or a covariate are left out, with a note.
+#' have no names. A table's IDs may be in its row names or in a column. Those who lack genotypes,
+#' the trait or a covariate are left out, with a note.
 #'
 #' @inheritParams mwas
 #' @param genotypes A PLINK prefix, or what [read_plink()] gives.
 #' @param trait A value for each person: numeric, or with two values for a binary trait. A data
 #'   frame or matrix holds several traits.
 #' @param covariates A data frame or matrix with a row for each person. Text and factors become
-#'   indicators, and an intercept is added.
+#'   indicators, dates become numbers, and an intercept is added.
 #' @param family `"auto"` takes a trait with two values for binary, and tests the second against the
 #'   first.
 #' @return For `mwas_individual()`, the table of [mwas()]. For a continuous trait its `z_` columns
@@ -92,64 +93,10 @@ predict.epiprism_models <- function(object, genotypes, method = NULL,
   ))
 }
 
-# A vector or table as a data frame with a row for each of `people`, NA for those that it lacks, and
-# without its ID columns.
-per_person <- function(object, people, arg) {
-  if (is.null(object) || !(is.atomic(object) || is.data.frame(object))) {
-    abort("argument", "`%s` must be a vector or a table, but it is %s.", arg, describe(object))
-  }
-  table <- if (length(dim(object)) == 2L) {
-    as.list(as.data.frame(object))
-  } else {
-    stats::setNames(list(if (is.array(object)) c(object) else object), arg)
-  }
-  is_id <- plain_names(names(table)) %in% c("iid", "id", "eid", "sample", "sampleid", "person")
-  names <- if (any(is_id)) id_text(table[[which(is_id)[1L]]]) else sample_names_of(object, people)
-  is_id <- is_id | plain_names(names(table)) %in% c("fid", "xfid") |
-    vapply(table, function(column) identical(as.character(column), names), NA)
-  if (all(is_id)) abort("argument", "`%s` has IDs but no values. Add a column of values.", arg)
-  # Row numbers are no names, unless the people are numbered too.
-  numbered <- !any(is_id) & identical(names, as.character(seq_len(NROW(object))))
-  unnamed <- is.null(names) | (numbered & !all(names %in% people))
-  rows <- if (unnamed) {
-    by_position(NROW(object), list(n_samples = length(people), arg = "genotypes"), arg)
-  } else {
-    match_people(people, names, arg)
-  }
-  take_rows(table[!is_id], rows)
-}
-
-match_people <- function(people, names, arg) {
-  rows <- match(people, names)
-  if (anyNA(rows)) rows <- match_mangled(people, names, rows, "genotypes", arg)
-  if (all(is.na(rows))) {
-    abort(
-      "samples", "None of the people in `%s` (%s) is among the genotypes (%s). Use the .fam's IDs.",
-      arg, enumerate(names, 3L), enumerate(people, 3L)
-    )
-  }
-  repeated <- intersect(names[duplicated(names)], names[rows])
-  if (length(repeated) > 0L) {
-    abort(
-      "samples", "`%s` lists %s more than once: %s. Keep one row for each.",
-      arg, count_of(length(repeated), "person", "people"), enumerate(repeated)
-    )
-  }
-  if (sum(!is.na(rows)) < length(names)) {
-    strangers <- setdiff(names, names[rows])
-    note(
-      "samples", "Left out %s in `%s` without genotypes: %s.",
-      count_of(length(strangers), "person", "people"), arg, enumerate(strangers, 3L)
-    )
-  }
-  rows
-}
-
 # The people with complete data, and their trait and covariates as numbers.
 regression_cohort <- function(y, name, covariates, family) {
-  usable <- function(x) if (is.numeric(x)) is.finite(x) else !is.na(x) & nzchar(as.character(x))
   y <- without_plink_missing(y, name)
-  people <- which(Reduce(`&`, lapply(covariates, usable), usable(y)))
+  people <- which(Reduce(`&`, lapply(covariates, is_known), is_known(y)))
   if (length(people) < length(y)) {
     note(
       "samples", "Left out %s of the %s genotyped for a missing `%s` or covariate.",
@@ -157,11 +104,7 @@ regression_cohort <- function(y, name, covariates, family) {
     )
   }
   outcome <- trait_values(y[people], name, family)
-  columns <- lapply(covariates, function(x) {
-    x <- x[people]
-    if (is.numeric(x)) as.double(x) else outer(as.character(x), unique(as.character(x))[-1L], `==`)
-  })
-  design <- do.call(cbind, c(list(rep(1, length(people))), unname(columns)))
+  design <- people_design(covariates, people)
   rank <- length(independent_columns(design))
   if (length(people) < rank + 2L) {
     abort(

@@ -37,7 +37,7 @@ mwas_individual(
 frame or matrix holds several traits.}
 
 \item{covariates}{A data frame or matrix with a row for each person. Text and factors become
-indicators, and an intercept is added.}
+indicators, dates become numbers, and an intercept is added.}
 
 \item{family}{\code{"auto"} takes a trait with two values for binary, and tests the second against the
 first.}
@@ -75,12 +75,13 @@ or none of its SNPs. The attribute \code{snps_used} gives each CpG's count.
 \description{
 Each model scores each person, with genotypes standardised within the cohort and a missing call
 replaced by the SNP's mean. \code{predict()} gives those scores. \code{mwas_individual()} regresses a trait
-on each score and the covariates, and makes the Wald test that \code{\link[stats:glm]{stats::glm()}} would. A CpG's
-models are combined as in \code{\link[=mwas]{mwas()}}.
+on each score and the covariates, and makes the Wald test that \code{\link[stats:glm]{stats::glm()}} would when run to
+full convergence. A CpG's models are combined as in \code{\link[=mwas]{mwas()}}.
 }
 \details{
 People are matched by name to the person IDs of the \code{.fam} file, or taken in its order if they
-have no names. Those who lack genotypes, the trait or a covariate are left out, with a note.
+have no names. A table's IDs may be in its row names or in a column. Those who lack genotypes,
+the trait or a covariate are left out, with a note.
 }
 \examples{
 # Simulated data

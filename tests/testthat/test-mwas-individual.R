@@ -32,7 +32,8 @@ test_that("the tests are those of glm(), on the people with complete data", {
     result <- run(cohort[trait], cohort[c("age", "site")])
     for (cpg in 1:6) {
       family <- if (trait == "y") gaussian() else binomial()
-      fit <- glm(cohort[[trait]] ~ age + site + scores[cpg, ], family, cohort)
+      fit <- glm(cohort[[trait]] ~ age + site + scores[cpg, ], family, cohort, epsilon = 1e-14)
+      fit <- update(fit, start = coef(fit))
       expected <- unname(coef(summary(fit))[5L, 3:4])
       expect_equal(c(result$z_SCAD[cpg], result$p_SCAD[cpg]), expected, tolerance = 1e-9)
     }
@@ -53,6 +54,46 @@ test_that("people are matched by name", {
   expect_error(run(setNames(cohort$y, paste0("x", people))), class = "epiprism_samples")
   expect_error(run(cohort$y[-1L]), class = "epiprism_samples")
   expect_error(run(c(p1 = 0, stranger)), "more than once", class = "epiprism_samples")
+})
+
+test_that("IDs are found in a numeric column of any name, or as family and person", {
+  expected <- run(cohort$y, cohort["age"])
+  numbered <- plink_from(study$counts, study$variants, people = 1000L + 1:203)
+  table <- data.frame(participant = 1000 + 1:203, age = cohort$age)[203:1, ]
+  expect_identical(quietly(mwas_individual(study$models, numbered, cohort$y, table)), expected)
+  fam <- sub("bed$", "fam", numbered$bed$paths)
+  writeLines(paste(people, 1, 0, 0, 0, -9), fam)
+  table <- data.frame(FID = people, IID = 1, age = cohort$age)[203:1, ]
+  expect_identical(quietly(mwas_individual(study$models, fam, cohort$y, table)), expected)
+})
+
+test_that("a matrix among the covariates counts whole, and a date is a number", {
+  withr::local_seed(1)
+  covariates <- data.frame(day = as.Date("2020-01-01") + sample(40, 203, replace = TRUE))
+  covariates$pcs <- matrix(rnorm(203 * 3), 203)
+  y <- cohort$y + 2 * covariates$pcs[, 3L]
+  expected <- coef(summary(lm(y ~ scores[1L, ] + day + pcs, covariates)))[2L, 3L]
+  expect_equal(run(y, covariates)$z_SCAD[1L], expected)
+  covariates$pcs <- I(covariates$pcs)
+  expect_equal(run(y, covariates)$z_SCAD[1L], expected)
+})
+
+test_that("a rare trait with a strong effect and a site without cases still converges", {
+  withr::local_seed(2)
+  score <- scores[1L, ] / sd(scores[1L, ])
+  case <- rbinom(203, 1, plogis(-4 + 2.5 * score)) * (cohort$site != "a")
+  fit <- suppressWarnings(glm(case ~ score + cohort$site, binomial(), epsilon = 1e-12))
+  expected <- coef(summary(fit))[2L, 3L]
+  expect_equal(run(case, cohort["site"])$z_SCAD[1L], expected, tolerance = 1e-6)
+})
+
+test_that("a rare allele with a large odds ratio gives the test of its two-by-two table", {
+  cells <- c(1960, 20, 10, 10)
+  variants <- study$variants[1L, ]
+  cohort <- plink_from(cbind(rep(c(0, 0, 1, 1), cells)), variants)
+  models <- models_from(data.frame(CpG = "cg1", method = "MCP", variants, weight = 0.3))
+  result <- quietly(mwas_individual(models, cohort, rep(c(0, 1, 0, 1), cells), ambiguous = "keep"))
+  expect_equal(result$z_best, log(98) / sqrt(sum(1 / cells)))
 })
 
 test_that("a binary trait may be coded in any way", {

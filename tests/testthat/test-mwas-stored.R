@@ -51,9 +51,8 @@ test_that("individual-level tests give the stored regressions", {
   for (family in c("gaussian", "binomial")) {
     trait <- if (family == "gaussian") stored$y else stored$case
     result <- quietly(mwas_individual(models, real_panel(), trait, stored$covariates))
-    found <- unlist(result[c("estimate", "se", "z_best", "log10_p_ACAT")])
-    expected <- c(stored[[family]][1:3], log10(stored[[family]][4L]))
-    expect_close(unname(found / expected), rep(1, 4), 1e-6, family)
+    found <- unlist(result[c("estimate", "se", "z_best", "p_ACAT")])
+    expect_close(unname(found / stored[[family]]), rep(1, 4), 1e-6, family)
   }
 })
 

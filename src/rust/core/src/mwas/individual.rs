@@ -81,8 +81,8 @@ impl<'a> Regression<'a> {
         Some((estimate / length, se / length))
     }
 
-    /// Reweighted least squares with `glm`'s start, stopping rule and limit. Its SE comes from the
-    /// weights of the last step, so those three decide the sixth digit.
+    /// Reweighted least squares with `glm`'s start, stopping rule and limit. `glm` takes its SE from
+    /// the weights of the step before it stops; one more step gives the SE at the estimate.
     fn logistic(&self, x: &[f64]) -> Option<(f64, f64)> {
         /// With `x` of unit length, an SE is near 2 unless the score separates the two groups.
         const SEPARATED: f64 = 1e3;
@@ -93,7 +93,8 @@ impl<'a> Regression<'a> {
         let (mut weights, mut targets, mut weighted) = (vec![0.0; n], vec![0.0; n], vec![0.0; n]);
         let mut deviance = self.linearise(&eta, &mut weights, &mut targets);
         let mut gram = Square::zeros(k);
-        for _ in 0..25 {
+        let mut settled = false;
+        for _ in 0..=25 {
             for (j, column) in columns.iter().enumerate() {
                 weighted.iter_mut().zip(&weights).zip(*column).for_each(|((o, w), x)| *o = w * x);
                 (j..k).for_each(|i| gram.column_mut(j)[i] = dot(&weighted, columns[i]));
@@ -103,17 +104,18 @@ impl<'a> Regression<'a> {
             }
             let mut beta: Vec<f64> = columns.iter().map(|column| dot(column, &targets)).collect();
             gram.solve(&mut beta);
-            eta.fill(0.0);
-            columns.iter().zip(&beta).for_each(|(column, b)| add_scaled(&mut eta, *b, column));
-            let earlier = deviance;
-            deviance = self.linearise(&eta, &mut weights, &mut targets);
-            if (deviance - earlier).abs() < 1e-8 * (deviance + 0.1) {
+            if settled {
                 let mut last = vec![0.0; k];
                 last[k - 1] = 1.0;
                 gram.solve(&mut last);
                 let se = last[k - 1].sqrt();
                 return (se < SEPARATED).then_some((beta[k - 1], se));
             }
+            eta.fill(0.0);
+            columns.iter().zip(&beta).for_each(|(column, b)| add_scaled(&mut eta, *b, column));
+            let earlier = deviance;
+            deviance = self.linearise(&eta, &mut weights, &mut targets);
+            settled = (deviance - earlier).abs() < 1e-8 * (deviance + 0.1);
         }
         None
     }
