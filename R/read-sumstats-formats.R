@@ -18,7 +18,7 @@ usual_roles <- list(
   chi_squared = character(),
   p = c("pvalue", "p", "pval"),
   log10_p = c("neglog10pvalue", "log10p", "mlogp", "neglog10p", "mlog10p", "lp"),
-  n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct", "nmiss"),
+  n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct"),
   n_controls = character(), test = character(),
   low_confidence = c("lowconfidencevariant", "lowconfidence"),
   cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
@@ -36,7 +36,10 @@ sumstats_formats <- list(
     odds_ratio = "hmoddsratio"
   )),
   list(name = "GWAS-SSF", has = c("effectallele", "basepairlocation")),
-  list(name = "PLINK 1", has = c("nmiss", "test", "stat"), roles = list(z = "stat", test = "test")),
+  # PLINK's NMISS counts the people who are not missing; GEMMA's n_miss counts those who are.
+  list(name = "PLINK 1", has = c("nmiss", "test", "stat"), roles = list(
+    z = "stat", test = "test", n = "nmiss"
+  )),
   list(name = "PLINK 1", has = c("fa", "fu"), roles = list(chi_squared = "chisq", se = NULL)),
   list(name = "PLINK 2", has = list(c("chrom", "xchrom"), "obsct"), roles = list(
     other_allele = "ref", alternative = c("alt", "alt1"), z = c("tstat", "zstat", "torzstat"),
@@ -101,7 +104,8 @@ recognise_columns <- function(names, chosen, label, mqtl) {
 
 check_effect_allele <- function(roles, names, format, label) {
   plain <- plain_names(names)
-  munged <- identical(plain[1:5], c("snp", "chr", "bp", "a1", "a2"))
+  # Saving the table again may put row numbers before it.
+  munged <- identical(plain[match("snp", plain[1:2]) + 0:4], c("snp", "chr", "bp", "a1", "a2"))
   cause <- if (munged && identical(plain[roles[["effect_allele"]]], "a1")) {
     "starts SNP CHR BP A1 A2, where MungeSumstats means A2 for the effect allele and others A1"
   } else if (!is.na(roles[["effect_allele"]]) || format == "Neale lab") {

@@ -197,3 +197,21 @@ test_that("an mQTL table is indexed the same in any order and on either allele",
     indexed(transform(mqtl, id = NULL, chromosome = 9)), "at 9:", class = "epiprism_overlap"
   )
 })
+
+test_that("row numbers before a MungeSumstats header do not hide it", {
+  path <- tempfile()
+  write.csv(data.frame(SNP = c("rs1", "rs2"), CHR = 1, BP = 1:2, A1 = "A", A2 = "C", Z = 1.5), path)
+  expect_error(read_sumstats(path), class = "epiprism_effect_allele")
+  expect_error(read_sumstats(read.csv(path)), class = "epiprism_effect_allele")
+  expect_identical(quietly(read_sumstats(path, "A2"))$effect_allele, c("C", "C"))
+})
+
+test_that("GEMMA's count of missing people is not a sample size", {
+  table <- data.frame(rs = "rs1", n_miss = 4, allele1 = "A", allele0 = "C", beta = 1, se = 0.5)
+  expect_identical(quietly(read_sumstats(table, "allele1"))$n, NA_real_)
+})
+
+test_that("a chromosome may be typed in full-width characters", {
+  names <- c("\uff12\uff10", "chr\uff38", "\u00e9")
+  expect_identical(chromosome_numbers(names), c(20L, 23L, NA))
+})

@@ -36,6 +36,9 @@ fn whole_number(text: &[u8]) -> Option<u32> {
 /// PLINK's numbers: X is 23, Y is 24 and the mitochondrion 26. Its 25, the pseudo-autosomal
 /// region, has X's positions and becomes 23. Other contigs are unknown.
 pub fn chromosome_number(name: &[u8]) -> u32 {
+    if !name.is_ascii() {
+        return narrowed(name).map_or(0, |name| chromosome_number(&name));
+    }
     let prefixed = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"chr"));
     let name = if prefixed { &name[3..] } else { name };
     let as_float = || {
@@ -52,6 +55,17 @@ pub fn chromosome_number(name: &[u8]) -> u32 {
             _ => 0,
         },
     }
+}
+
+/// The ASCII for text in the full-width forms that East Asian keyboards type.
+#[cold]
+fn narrowed(text: &[u8]) -> Option<Vec<u8>> {
+    let narrow = |letter: char| match u32::from(letter) {
+        code @ 0..0x80 => Some(code as u8),
+        code @ 0xff01..=0xff5e => Some((code - 0xfee0) as u8),
+        _ => None,
+    };
+    str::from_utf8(text).ok()?.chars().map(narrow).collect()
 }
 
 /// An absent ID or allele is empty.
