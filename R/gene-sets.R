@@ -2,8 +2,8 @@
 
 #' Read gene sets from a GMT file
 #'
-#' Each line holds a set's name, a description and its genes, separated by tabs. Functions that take
-#' `sets` also take the path.
+#' Each line holds a set's name, a description and its genes, separated by tabs. A header row is
+#' skipped. Functions that take `sets` also take the path.
 #'
 #' @param path The file, which may be compressed with gzip.
 #' @param encoding Its text encoding.
@@ -24,6 +24,7 @@ read_gmt <- function(path, encoding = "UTF-8") {
       if (length(numbers) > 0L) paste("no tab on line", enumerate(untabbed)) else "it is empty"
     )
   }
+  if (is_gmt_header(fields[[1L]])) fields[[1L]] <- fields[[1L]][1L]
   # A spreadsheet pads short lines, and quotes what holds a comma.
   text <- gsub("^[\\s\"]+|[\\s\"]+$", "", unlist(fields), perl = TRUE)
   place <- sequence(lengths(fields))
@@ -35,6 +36,11 @@ read_gmt <- function(path, encoding = "UTF-8") {
   sets <- split(text[place > 2L], factor(line[place > 2L], seq_along(fields)))
   sets <- as_gene_sets(stats::setNames(sets, text[place == 1L]), path)
   empty <- lengths(sets) == 0L
+  if (all(empty)) {
+    abort(
+      "file", "%s has no genes after its second column. Give a table of sets as a data frame.", path
+    )
+  }
   if (any(empty)) {
     note(
       "preamble", "Skipped %s of %s without genes: %s.",
@@ -42,6 +48,13 @@ read_gmt <- function(path, encoding = "UTF-8") {
     )
   }
   sets[!empty]
+}
+
+# The format has no header, but a spreadsheet is often given one. A set's name is never its heading.
+is_gmt_header <- function(fields) {
+  plain_names(fields[1L]) %in% c(set_columns, "name", "setname", "genesetname", "id", "setid") &&
+    grepl("^(desc|url|link|source|note|comment|gene|$)", plain_names(as_text(fields[2L]))) &&
+    grepl("^(gene|member|symbol|$)", plain_names(as_text(fields[3L])))
 }
 
 # A named list of distinct genes, from that, from a table of set and gene, or from a GMT file.
@@ -69,6 +82,7 @@ as_gene_sets <- function(sets, label = "`sets`") {
   sets[!duplicated(names(sets))]
 }
 
+set_columns <- c("set", "geneset", "gsname", "term", "pathway")
 gene_columns <- c(
   "gene", "genes", "genesymbol", "symbol", "genename", "ucscrefgenename", "genesuniq", "geneid",
   "entrez", "entrezid", "entrezgene"
@@ -77,7 +91,7 @@ gene_columns <- c(
 sets_in_table <- function(table) {
   plain <- plain_names(names(table))
   gene <- column_named(gene_columns, plain)
-  set <- column_named(c("set", "geneset", "gsname", "term", "pathway"), plain)
+  set <- column_named(set_columns, plain)
   if (is.na(set)) set <- setdiff(1:2, gene)[1L]
   if (is.na(gene)) gene <- setdiff(1:2, set)[1L]
   names <- as.character(table[[set]])

@@ -87,7 +87,7 @@ sensitivity_of <- function(index, which, gwas, panel, limits) {
     return(list(row = row))
   }
   snps <- mqtl_rows(index, which)
-  snps <- take_rows(snps, which(!is.na(gwas$z[snps$row]) & gwas$n[snps$row] > 2))
+  snps <- take_rows(snps, which(!is.na(gwas$z[snps$row]) & gwas$n[snps$row] > 2 & snps$n > 2))
   snps <- take_rows(snps, order(-abs(snps$z)))
   x <- read_genotypes(panel, snps$row, standardised = TRUE, threads = 1L) / sqrt(panel$bed$people)
   kept <- prune_snps(x, limits$r2, most = min(100, nrow(x) %/% 5))

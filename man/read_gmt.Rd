@@ -15,8 +15,8 @@ read_gmt(path, encoding = "UTF-8")
 A named list of genes. A gene listed twice in a set is kept once.
 }
 \description{
-Each line holds a set's name, a description and its genes, separated by tabs. Functions that take
-\code{sets} also take the path.
+Each line holds a set's name, a description and its genes, separated by tabs. A header row is
+skipped. Functions that take \code{sets} also take the path.
 }
 \examples{
 str(read_gmt(system.file("extdata", "mwas", "sets.gmt", package = "epiprism")))

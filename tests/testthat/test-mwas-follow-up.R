@@ -50,6 +50,9 @@ test_that("gene sets are read from a GMT file, a table or a list", {
   expect_identical(as_gene_sets(table), sets)
   expect_error(read_gmt(text_file("one,about,A,B")), "line 1", class = "epiprism_file")
   expect_error(read_gmt(text_file("one\t\tA", "one\t\tB")), class = "epiprism_sets")
+  headed <- text_file("Name\tDescription\tGene 1\tGene 2", "one\t\tA\tB")
+  expect_identical(quietly(read_gmt(headed)), list(one = c("A", "B")))
+  expect_error(read_gmt(text_file("one\tA", "one\tB")), "no genes", class = "epiprism_file")
 })
 
 test_that("2ScML finds the effect, and the SNP that acts directly", {
