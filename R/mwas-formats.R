@@ -36,6 +36,13 @@ write_mimosa <- function(models, folder) {
       enumerate(models$methods)
     )
   }
+  unvalidated <- sum(models$fits$satisfactory & is.na(models$fits$r2))
+  if (unvalidated > 0L) {
+    abort(
+      "models", "%s no validation R2, which makes a model unusable in MIMOSA's layout. %s",
+      count_of(unvalidated, "model has", "models have"), "Write a store."
+    )
+  }
   cpgs <- models$cpgs$CpG
   unsafe <- grepl("^[.]|^$|[/\\\\:*?\"<>|]", cpgs) | duplicated(tolower(cpgs))
   if (any(unsafe)) {

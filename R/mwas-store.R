@@ -15,8 +15,8 @@ store_types <- c("raw", "logical", "integer", "double", "character")
 #' @param path The file to write, by convention ending in `.epm`; for `"mimosa"`, a new or empty
 #'   folder.
 #' @param format `"store"`, or `"mimosa"` for a file `<CpG>.rds` for each CpG in the layout that
-#'   MIMOSA documents. That needs MIMOSA's five methods and weights per SD. Only SNPs with a weight
-#'   are written, and their mQTL p-values are `NA`.
+#'   MIMOSA documents. That needs MIMOSA's five methods, weights per SD and a validation R².
+#'   Only SNPs with a weight are written, and their mQTL p-values are `NA`.
 #' @param overwrite Whether to replace an existing store.
 #' @return `path`, invisibly.
 #' @examples

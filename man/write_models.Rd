@@ -13,8 +13,8 @@ write_models(models, path, format = c("store", "mimosa"), overwrite = FALSE)
 folder.}
 
 \item{format}{\code{"store"}, or \code{"mimosa"} for a file \verb{<CpG>.rds} for each CpG in the layout that
-MIMOSA documents. That needs MIMOSA's five methods and weights per SD. Only SNPs with a weight
-are written, and their mQTL p-values are \code{NA}.}
+MIMOSA documents. That needs MIMOSA's five methods, weights per SD and a validation R².
+Only SNPs with a weight are written, and their mQTL p-values are \code{NA}.}
 
 \item{overwrite}{Whether to replace an existing store.}
 }

@@ -117,3 +117,10 @@ test_that("PredictDB's weights are read per allele", {
     CpG = c("A", "B", "B"), position = c(2L, 1L, 3L), weight = c(1, 12, 2)
   ))
 })
+
+test_that("models without a validation R2 are not exported to be lost on reading", {
+  models <- models_from(transform(small_study()$weights, r2 = NA))
+  folder <- tempfile()
+  expect_error(write_models(models, folder, "mimosa"), "Write a store", class = "epiprism_models")
+  expect_false(file.exists(folder))
+})
