@@ -43,12 +43,12 @@ some_probes <- function(data, rows) {
 # The first `k` components of a sample_cross_product(), or as many as exist:
 #   scores     Samples x components, U D of the SVD. The entry of largest size is positive.
 #   variance   Each component's share of the total.
-leading_components <- function(product, k) {
+leading_components <- function(product, k, threads = NULL) {
   gram <- product$gram
   if (k == 0L) {
     return(list(scores = matrix(0, nrow(gram), 0L), variance = numeric()))
   }
-  pairs <- leading_eigen(gram, min(k, nrow(gram)))
+  pairs <- leading_eigen(gram, min(k, nrow(gram)), threads)
   exists <- pairs$values > 1e-12 * pairs$values[1L]
   values <- pairs$values[exists]
   vectors <- pairs$vectors[, exists, drop = FALSE]
@@ -60,11 +60,8 @@ leading_components <- function(product, k) {
 
 # The `k` largest eigenpairs of a positive semi-definite matrix. A few of a large one come from a
 # block Krylov space, which costs n^2 a step where the whole decomposition costs n^3.
-leading_eigen <- function(gram, k) {
+leading_eigen <- function(gram, k, threads = NULL) {
   n <- nrow(gram)
-  first <- function(pairs) {
-    list(values = pairs$values[seq_len(k)], vectors = pairs$vectors[, seq_len(k), drop = FALSE])
-  }
   width <- k + 2L
   basis <- images <- matrix(0, n, 0L)
   # Any start that is not orthogonal to an eigenvector will do, so no random numbers are spent.
@@ -77,20 +74,27 @@ leading_eigen <- function(gram, k) {
     images <- cbind(images, block)
     if (ncol(basis) < next_check) next
     next_check <- 1.3 * ncol(basis)
-    ritz <- first(eigen(crossprod(basis, images), symmetric = TRUE))
+    ritz <- symmetric_eigen(crossprod(basis, images), k, k, threads)
     vectors <- basis %*% ritz$vectors
     residuals <- images %*% ritz$vectors - vectors * rep(ritz$values, each = n)
     if (all(sqrt(colSums(residuals^2)) <= 1e-11 * ritz$values + 1e-14 * ritz$values[1L])) {
       return(list(values = ritz$values, vectors = vectors))
     }
   }
-  first(eigen(gram, symmetric = TRUE))
+  symmetric_eigen(gram, k, k, threads)
+}
+
+# The `values` largest eigenvalues of a symmetric matrix, and the vectors of the first `vectors`.
+# Unlike eigen(), it shows progress and can be interrupted.
+symmetric_eigen <- function(x, values = nrow(x), vectors = 0L, threads = NULL) {
+  run <- runtime(threads, "Finding eigenvalues")
+  rust(.Call(wrap__symmetric_eigen, x, as.integer(values), as.integer(vectors), run))
 }
 
 # The eigenvalues of the samples' correlations, the Marchenko-Pastur edges, and the count above the
 # upper one (Teschendorff et al. 2011). Centring the probes leaves n - 1 dimensions, which the
 # "centred" edge allows for and "isva"'s does not.
-random_matrix_dimension <- function(product, edge = "centred") {
+random_matrix_dimension <- function(product, edge = "centred", threads = NULL) {
   p <- product$probes
   covariance <- product$gram - tcrossprod(product$sums) / p
   spread <- sqrt(pmax(0, diag(covariance)))
@@ -99,7 +103,7 @@ random_matrix_dimension <- function(product, edge = "centred") {
   if (!all(varies)) covariance <- covariance[varies, varies, drop = FALSE]
   n <- sum(varies)
   correlation <- covariance / tcrossprod(spread[varies])
-  values <- eigen(correlation, symmetric = TRUE, only.values = TRUE)$values * (p - 1) / p
+  values <- symmetric_eigen(correlation, threads = threads)$values * (p - 1) / p
   edges <- if (edge == "isva") {
     n * (p - 1) / (n * p - 1) * (1 + c(-1, 1) * sqrt(n / p))^2
   } else {

@@ -38,7 +38,6 @@ components_format <- 1L
 #' @references
 #' Teschendorff AE, Zhuang J, Widschwendter M (2011). Independent surrogate variable analysis to
 #' deconvolve confounding factors in large-scale microarray profiling studies.
-#' \doi{10.1093/bioinformatics/btr171}.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 96, cpgs = 2000)
@@ -56,8 +55,8 @@ find_confounders <- function(x, data = NULL, factors = NULL, components = NULL,
     values <- check_component_size(as_methylation(x, threads = threads))
     recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
     product <- sample_cross_product(values, standardise = standardise, threads = threads)
-    result <- random_matrix_dimension(product, edge)
-    leading <- leading_components(product, components %||% result$dimension)
+    result <- random_matrix_dimension(product, edge, threads)
+    leading <- leading_components(product, components %||% result$dimension, threads)
     rownames(leading$scores) <- values$samples
     leading$scores[blank_samples(product, values), ] <- NA
     structure(
@@ -172,7 +171,9 @@ plot.epiprism_components <- function(x, ...) {
     abort("empty", "There is no component or no factor to draw. Give `components` and `data`.")
   }
   table <- table[table$component %in% utils::head(rownames(x$p), 20L), ]
-  labels <- sprintf("%s\n%.1f%%", table$component, 100 * table$variance)
+  crowded <- nrow(x$p) > 10L
+  gap <- if (crowded) ", " else "\n"
+  labels <- sprintf("%s%s%.1f%%", table$component, gap, 100 * table$variance)
   table$component <- factor(labels, unique(labels))
   table$factor <- factor(table$factor, rev(colnames(x$p)))
   table$band <- cut(
@@ -189,5 +190,6 @@ plot.epiprism_components <- function(x, ...) {
     ) +
     ggplot2::labs(x = "Component, with its share of the variance", y = NULL) +
     plot_theme() +
-    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank()) +
+    list(if (crowded) slanted_labels())
 }

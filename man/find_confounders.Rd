@@ -82,5 +82,4 @@ plot(found)
 \references{
 Teschendorff AE, Zhuang J, Widschwendter M (2011). Independent surrogate variable analysis to
 deconvolve confounding factors in large-scale microarray profiling studies.
-\doi{10.1093/bioinformatics/btr171}.
 }

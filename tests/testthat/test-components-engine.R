@@ -49,3 +49,28 @@ test_that("the centred edge finds the planted factors, and none in noise", {
   expect_gt(dimension(noise, "isva"), 5)
   expect_equal(dimension(structured_values(3000, 60), "centred"), 3)
 })
+
+test_that("eigenpairs are those of eigen(), also where values repeat or vanish", {
+  set.seed(4)
+  rotated <- function(values) {
+    q <- qr.Q(qr(matrix(rnorm(length(values)^2), length(values))))
+    tcrossprod(q * rep(sqrt(values), each = nrow(q)))
+  }
+  matrices <- c(
+    lapply(c(1, 2, 3, 32, 33, 300), function(n) rotated(rexp(n))),
+    list(
+      diag(5), diag(c(1, 3, 0, 3)), diag(40) - 1 / 40, matrix(1, 50, 50),
+      diag(4) %x% rotated(1:10), rotated(rep(c(5, 1, 0), 30)), rotated(10^-(0:39)),
+      1e-20 * rotated(1:9), 1e20 * rotated(1:9)
+    )
+  )
+  for (x in matrices) {
+    n <- nrow(x)
+    found <- symmetric_eigen(x, n, n, threads = 1)
+    expect_identical(symmetric_eigen(x, n, n, threads = 2), found)
+    size <- found$values[1]
+    expect_close(found$values / size, eigen(x, symmetric = TRUE)$values / size, 1e-13)
+    expect_close(crossprod(found$vectors), diag(n), 1e-11)
+    expect_lt(max(abs(x %*% found$vectors - t(found$values * t(found$vectors)))), 1e-12 * size)
+  }
+})

@@ -1,6 +1,6 @@
-//! The cross-product behind principal components.
+//! The cross-product behind principal components, and its eigenvalues.
 
-use epiprism_core::components::CrossProduct;
+use epiprism_core::components::{CrossProduct, eigen};
 use extendr_api::{Rinternals, Robj, extendr, extendr_module, list};
 
 use crate::blocks::for_each_block;
@@ -43,7 +43,23 @@ fn cross_product(
     })
 }
 
+/// The `values` largest eigenvalues of a symmetric matrix, and the vectors of the first `vectors`.
+#[extendr]
+fn symmetric_eigen(matrix: Robj, values: i32, vectors: i32, runtime: Robj) -> Robj {
+    reply(|| {
+        let matrix = columns(&matrix)?;
+        let (n, values, vectors) = (matrix.nrows(), values as usize, vectors as usize);
+        let seconds = 2e-10 * (n as f64).powi(3);
+        let found =
+            Runtime::new(&runtime)?.run(seconds, |job| eigen(&matrix, values, vectors, job))?;
+        let mut output = Output::new(found.vectors.len())?;
+        output.values().copy_from_slice(&found.vectors);
+        Ok(list!(values = found.values, vectors = into_matrix(output, n, vectors)?))
+    })
+}
+
 extendr_module! {
     mod components;
     fn cross_product;
+    fn symmetric_eigen;
 }

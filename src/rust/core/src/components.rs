@@ -1,12 +1,16 @@
 //! The samples-by-samples cross-product of a table of probes, from which its principal components
 //! and its random-matrix dimension both follow. The table is read once, a block at a time.
 
+mod eigen;
+mod tridiagonal;
+
 use std::ops::Range;
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 
+pub use self::eigen::{Eigen, eigen};
 use crate::linalg::{Basis, RANK_TOLERANCE};
 use crate::{Columns, Job, Result};
 
