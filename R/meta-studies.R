@@ -61,9 +61,11 @@ in_one_direction <- function(studies) {
       "contrast", "Turned the effects of %s round, to be %s.", enumerate(reversed), contrasts[1L]
     )
   }
+  terms <- unlist(lapply(studies, function(x) if (is.null(x$about$levels)) x$about$term))
+  contrasts <- c(contrasts, terms[!duplicated(tolower(terms))])
   if (length(contrasts) > 1L) {
     warn(
-      "contrast", "The studies name their groups differently: %s. Check that these mean the same.",
+      "contrast", "The studies name their effects differently: %s. Check that these mean the same.",
       enumerate(contrasts)
     )
   }

@@ -65,3 +65,14 @@ test_that("the forest plot shows the studies of the rows asked for, in any order
   expect_output(print(result), "REML.*4 rows in 2 studies")
   expect_error(plot_forest(result, "cg9"), "cg9", class = "epiprism_argument")
 })
+
+test_that("studies of different terms are not combined silently", {
+  set.seed(9)
+  study <- small_ewas(20)
+  test <- function(formula) ewas(study$beta, formula, transform(study$samples, Age = age))
+  expect_warning(
+    meta_analyse(list(test(~ case + age), test(~ age + case))), "case, age",
+    class = "epiprism_contrast"
+  )
+  expect_silent(meta_analyse(list(test(~age), test(~Age))))
+})
