@@ -1,36 +1,57 @@
+by_drawing <- function(x, white, black, draws, odds) {
+  taken <- 0:white
+  chance <- c(1, numeric(white))
+  for (done in seq_len(draws) - 1) {
+    weight <- odds * (white - taken)
+    moved <- chance * weight / pmax(1e-300, weight + pmax(0, black - (done - taken)))
+    chance <- chance - moved + c(0, moved[-(white + 1)])
+  }
+  sum(chance[taken >= x])
+}
+
 test_that("the stored answers of missMethyl are reproduced", {
+  skip_if_not_installed("limma")
   case <- stored_ewas("gometh")
   options <- list(
     default = list(), no_fract = list(fractional = FALSE), no_equiv = list(bias = "count"),
     no_prior = list(bias = "none")
   )
   repeats <- names(Filter(anyDuplicated, case$sets))
+  # The peer's tail, BiasedUrn::pWNCHypergeo(), differs from the sum of its own terms: by 2% at
+  # 1e-46, and by up to 3e-4 in six sets of 300 genes. Drawing ball by ball settles those.
+  far <- "strongly_enriched"
+  large <- sprintf("set%02d", c(7, 18, 21, 22, 35, 39))
+  inexact <- list(default = far, no_fract = c(far, large), no_equiv = far)
+  genes <- case$genes
+  chances <- function(name) {
+    if (name != "no_equiv") {
+      return(genes$pwf)
+    }
+    by_count <- order(genes$n_cpg)
+    replace(genes$pwf, by_count, limma::tricubeMovingAverage(genes$de[by_count]))
+  }
+  exact_p <- function(set, count, chance) {
+    inside <- genes$gene %in% case$sets[[set]]
+    odds <- mean(chance[inside]) / mean(chance[!inside])
+    by_drawing(count, sum(inside), sum(!inside), sum(genes$de), odds)
+  }
   for (name in names(options)) {
     inputs <- list(case$sig_cpg, case$sets, case$map, case$all_cpg)
     ours <- do.call(ewas_enrichment, c(inputs, options[[name]]))
     expect_setequal(ours$set, rownames(case[[name]]))
-    # The peer counts a repeated gene twice. Its tail differs from the sum of its own terms far out,
-    # and by 3e-4 for one large set on whole counts.
+    # The peer counts a repeated gene twice.
     ours <- ours[!ours$set %in% repeats, ]
     peer <- case[[name]][ours$set, ]
     expect_equal(ours[c("N", "DE")], peer[c("N", "DE")], ignore_attr = TRUE)
-    error <- abs(ours$P.DE / peer$P.DE - 1)
-    expect_lt(max(error[peer$P.DE > 1e-20]), if (name == "no_fract") 1e-3 else 1e-6, label = name)
-    expect_lt(max(error), 0.05, label = name)
+    sound <- !ours$set %in% inexact[[name]]
+    expect_lt(max(abs(ours$P.DE / peer$P.DE - 1)[sound]), 1e-7, label = name)
+    if (name == "no_prior") next
+    exact <- mapply(exact_p, ours$set, ours$DE, list(chances(name)))
+    expect_lt(max(abs(ours$P.DE / exact - 1)), 1e-7, label = name)
   }
 })
 
 test_that("Wallenius' tail is that of drawing ball by ball", {
-  by_drawing <- function(x, white, black, draws, odds) {
-    taken <- 0:white
-    chance <- c(1, numeric(white))
-    for (done in seq_len(draws) - 1) {
-      weight <- odds * (white - taken)
-      moved <- chance * weight / pmax(1e-300, weight + pmax(0, black - (done - taken)))
-      chance <- chance - moved + c(0, moved[-(white + 1)])
-    }
-    sum(chance[taken >= x])
-  }
   set.seed(1)
   white <- ceiling(exp(runif(300, 0, 6)))
   black <- ceiling(exp(runif(300, 1, 8)))
