@@ -89,6 +89,7 @@ tested_coefficient <- function(model, term) {
   labels <- unquoted(attr(model$terms, "term.labels"))
   assign <- attr(model$design, "assign")
   term <- unquoted(if (is.null(term)) model$first else check_string(term, "term"))
+  if (!term %in% c(labels, names)) term <- same_interaction(term, c(labels, names))
   columns <- if (term %in% labels) which(assign == match(term, labels)) else which(names == term)
   if (length(columns) == 0L) {
     abort(
@@ -116,6 +117,12 @@ tested_coefficient <- function(model, term) {
     )
   }
   tested
+}
+
+# R spells an interaction in the order in which the formula first names its variables.
+same_interaction <- function(term, known) {
+  parts <- strsplit(c(term, known), ":", fixed = TRUE)
+  c(known[vapply(parts[-1L], setequal, NA, trimws(parts[[1L]]))], term)[1L]
 }
 
 compared_levels <- function(model, column) {
@@ -160,10 +167,12 @@ check_estimable <- function(model, tested) {
   parts <- design[, others[setdiff(kept, ncol(design))], drop = FALSE]
   shares <- abs(qr.coef(qr(parts), column)) * sqrt(colSums(parts^2) / sum(column^2))
   terms <- attr(design, "assign")[others[setdiff(kept, ncol(design))]][which(shares > 1e-6)]
+  involved <- rowSums(attr(model$terms, "factors")[, terms, drop = FALSE]) > 0L
+  matrices <- names(Filter(function(x) NCOL(x) > 1L, model$values[involved]))
   abort(
-    "aliased",
-    "%s follows exactly from %s, so their effects cannot be told apart. Drop the covariate.",
-    tested$name, enumerate(unique(unquoted(attr(model$terms, "term.labels"))[terms]))
+    "aliased", "%s follows exactly from %s, so their effects cannot be told apart. Drop %s.",
+    tested$name, enumerate(unique(unquoted(attr(model$terms, "term.labels"))[terms])),
+    if (length(matrices) > 0L) paste("a column of", matrices[1L]) else "the covariate"
   )
 }
 

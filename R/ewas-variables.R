@@ -38,7 +38,6 @@ without_dot <- function(formula, table) {
   if (!"." %in% all.vars(formula)) {
     return(formula)
   }
-  is_id <- function(x) (is.character(x) || is.factor(x)) && anyDuplicated(x) == 0L
   columns <- lapply(setdiff(names(table)[!vapply(table, is_id, NA)], ""), as.name)
   all <- Reduce(function(left, right) call("+", left, right), columns) %||% 1
   formula[[2L]] <- do.call(substitute, list(formula[[2L]], list(. = call("(", all))))
@@ -53,7 +52,7 @@ formula_terms <- function(formula, arg, ...) {
     abort("argument", "`%s` has no term to test. Name a variable, as in ~ disease + age.", arg)
   }
   unsupported <- Filter(
-    function(variable) is.call(variable) && deparse1(variable[[1L]]) %in% c("|", "||", "offset"),
+    function(variable) calls(variable, c("|", "||", "offset")),
     as.list(attr(terms, "variables"))[-1L]
   )
   if (length(unsupported) > 0L) {
@@ -85,13 +84,35 @@ aligned_table <- function(table, data, env, arg) {
   }
   # Where the values do not name the samples, the other inputs must still agree with each other.
   if (nrow(table) == data$n_samples) study$data$samples <- data$samples %||% given_row_names(table)
-  rows <- sample_order(sample_names_of(table, data$samples), nrow(table), data, "data")
+  names <- sample_names_of(table, data$samples)
+  rows <- sample_order(names, nrow(table), data, "data")
+  warn_unrelated_names(names, table, data)
   study$moved <- !identical(rows, seq_len(nrow(table)))
   study$given <- TRUE
   # Taking rows would make repeated names unique, and so hide them.
   study$table <- stats::setNames(table[rows, , drop = FALSE], names(table))
   study
 }
+
+# Arrays and people often have different names, but so do the samples of a wrong or re-sorted table.
+warn_unrelated_names <- function(names, table, data) {
+  if (is.null(data$samples) || any(make.names(data$samples) %in% make.names(names))) {
+    return(invisible())
+  }
+  ids <- if (is.character(attr(table, "row.names"))) rownames(table) else Find(is_id, table)
+  if (!is.null(ids)) {
+    warn(
+      "unmatched",
+      paste(
+        "`data` (%s) and `%s` (%s) share no sample name, so they were paired by position. To match",
+        "them by name, add a column to `data` with the names in `%s`."
+      ),
+      enumerate(as.character(ids), 2L), data$arg, enumerate(data$samples, 2L), data$arg
+    )
+  }
+}
+
+is_id <- function(x) (is.character(x) || is.factor(x)) && anyDuplicated(x) == 0L
 
 # as.data.frame() would split a matrix in a DataFrame, such as the fractions, into its columns.
 as_plain_frame <- function(table) {

@@ -9,7 +9,9 @@ ewas_format <- 1L
 #' @section Variables:
 #' A variable is a column of `data`, or else an object where the formula was written. So the result
 #' of [deconvolve()] or [epidish()], or a matrix of scores or components, goes into the formula as
-#' it is. Tables and objects are matched to the samples of `x` by name wherever they have names.
+#' it is. Tables and objects are matched to the samples of `x` by name wherever they have names,
+#' and a column such as `table$age` is matched by the names of its table. A `data` that shares
+#' no name with `x` is taken in order.
 #'
 #' Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
 #' samples share are chip barcodes, and so a factor too; write `factor(batch)` for other numbered
@@ -48,7 +50,7 @@ ewas_format <- 1L
 #'   [find_confounders()], and [CellDMC()] for effects within cell types.
 #' @references
 #' Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression
-#' in microarray experiments. \doi{10.2202/1544-6115.1027}.
+#' in microarray experiments.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, cpgs = 1000)

@@ -54,7 +54,9 @@ with \code{legacy = TRUE}).
 
 A variable is a column of \code{data}, or else an object where the formula was written. So the result
 of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}, or a matrix of scores or components, goes into the formula as
-it is. Tables and objects are matched to the samples of \code{x} by name wherever they have names.
+it is. Tables and objects are matched to the samples of \code{x} by name wherever they have names,
+and a column such as \code{table$age} is matched by the names of its table. A \code{data} that shares
+no name with \code{x} is taken in order.
 
 Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
 samples share are chip barcodes, and so a factor too; write \code{factor(batch)} for other numbered
@@ -88,7 +90,7 @@ if (requireNamespace("limma", quietly = TRUE)) {
 }
 \references{
 Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression
-in microarray experiments. \doi{10.2202/1544-6115.1027}.
+in microarray experiments.
 }
 \seealso{
 \code{\link[=inflation]{inflation()}}, \code{\link[=plot_qq]{plot_qq()}}, \code{\link[=replicate_ewas]{replicate_ewas()}}, \code{\link[=meta_analyse]{meta_analyse()}}, \code{\link[=ewas_enrichment]{ewas_enrichment()}},

@@ -35,6 +35,52 @@ test_that("tables, fractions and scores are matched by name", {
   expect_equal(ewas_numbers(beta, ~ . - sex - smoking + cells, larger), clean)
 })
 
+test_that("parts of an outside table follow its names, and not its order", {
+  back <- cells[48:1, ]
+  table <- data.frame(id = rownames(back), back, row.names = NULL)
+  rows <- match(colnames(beta), table$id)
+  expected <- ewas_numbers(beta, ~ cells[, 1] + age, samples)
+  formulas <- c(
+    ~ table$Neu + age, ~ table[["Neu"]] + age, ~ table[, 2] + age, ~ as.numeric(back[, 1]) + age,
+    ~ I(table$Neu + 0 * age) + age, ~ I((back[, 1] + cells[, 1]) / 2) + age,
+    ~ cbind(cells[, 2], back)[, 2] + age, ~ table$Neu[rows] + age, ~ table[rows, ]$Neu + age,
+    ~ stats::setNames(table$Neu, table$id) + age, ~ as.matrix(table[, -1])[, 1] + age,
+    ~ table[, -1]$Neu + age, ~ table[rows, 2] + age
+  )
+  for (formula in formulas) {
+    expect_equal(ewas_numbers(beta, formula, samples), expected, label = deparse1(formula))
+  }
+  expect_equal(ewas_numbers(beta, ~ table$Neu + samples$age), expected)
+  expect_equal(ewas_numbers(beta, ~ table$Neu + age, samples[sample(48), ]), expected)
+  expect_equal(
+    ewas_numbers(beta[, 1:30], ~ table$Neu), ewas_numbers(beta[, 1:30], ~ cells[1:30, 1])
+  )
+})
+
+test_that("a table that names other samples is not taken in order silently", {
+  other <- `rownames<-`(samples, paste0("donor", 1:48))
+  expect_warning(ewas(beta, ~case, other), "donor1", class = "epiprism_unmatched")
+  in_column <- data.frame(id = rownames(other), other, row.names = NULL)
+  expect_warning(ewas(beta, ~case, in_column), "donor1", class = "epiprism_unmatched")
+  expect_silent(ewas(beta, ~case, in_column[-1]))
+  expect_silent(ewas(beta, ~case, cbind(in_column, array = colnames(beta))))
+})
+
+test_that("terms are written as for lm()", {
+  same <- function(formula, other, table = samples, ...) {
+    expect_equal(ewas_numbers(beta, formula, table, ...), ewas_numbers(beta, other, table))
+  }
+  same(~ case + sapply(age, function(a) a^2), ~ case + I(age^2))
+  same(~ case + ave(age, sex, FUN = stats::median), ~ case + ave(age, sex, FUN = mean))
+  same(~ case + C(factor(smoking), contr.sum), ~ case + smoking)
+  same(~ case + poly(age, 2), ~ case + age + I(age^2), within(samples, age[2] <- NA))
+  same(~ case * age, ~ case:age + case + age, term = "age:case")
+  expect_error(ewas(beta, ~ case * cells, samples), "Drop a column of cells")
+  as_text <- transform(samples, age = as.character(rep(31:42, 4)))
+  expect_warning(ewas(beta, ~ sex + age, as_text), "12 groups", class = "epiprism_text") |>
+    suppressMessages()
+})
+
 test_that("the result of deconvolve() goes in as it is", {
   set.seed(2)
   blood <- simulate_ewas(40, 50)

@@ -1,0 +1,146 @@
+# The parts of a formula that are not in the sample table. R would take these by position.
+
+# The expression, with each such part replaced by its value, in the order of the samples.
+with_outside_values <- function(expression, study) {
+  inside <- intersect(variable_names(expression), names(study$table))
+  repeated <- intersect(inside, names(study$table)[duplicated(names(study$table))])
+  if (length(repeated) > 0L) {
+    abort("variable", "`data` has several columns named %s. Rename them.", enumerate(repeated))
+  }
+  if (length(inside) == 0L && length(variable_names(expression)) > 0L) {
+    return(outside_value(expression, study))
+  }
+  if (is.call(expression) && length(inside) > 0L) in_parts(expression, study) else expression
+}
+
+in_parts <- function(call, study) {
+  parts <- seq_along(call)[-1L]
+  if (calls(call, c("$", "@"))) parts <- 2L
+  if (calls(call, "function")) parts <- integer()
+  call[parts] <- lapply(as.list(call)[parts], with_outside_values, study)
+  call
+}
+
+calls <- function(x, functions) is.call(x) && deparse1(x[[1L]]) %in% functions
+
+# Whether the rows of `x` are those of its first argument, as in a$b, a[["b"]] and a[, 1].
+takes_columns <- function(x) {
+  calls(x, c("$", "@", "[[")) || (calls(x, "[") && length(x) > 3L && !nzchar(deparse1(x[[3L]])))
+}
+
+# As all.vars(), but `fit$age` does not use `age`, nor a function its own arguments.
+variable_names <- function(expression) {
+  if (!is.call(expression)) {
+    return(all.vars(expression))
+  }
+  if (calls(expression, c("function", "::"))) {
+    return(character())
+  }
+  parts <- as.list(expression)[-1L]
+  unlist(lapply(if (calls(expression, c("$", "@"))) parts[1L] else parts, variable_names))
+}
+
+outside_value <- function(expression, study) {
+  label <- deparse1(expression)
+  check_defined(expression, study)
+  # Objects in different orders are aligned before they are combined.
+  orders <- sample_orders(expression, study)
+  if (length(orders) > 1L) {
+    return(in_parts(expression, study))
+  }
+  found <- value_with_naming(expression, study, label)
+  value <- found$value
+  if (!is.null(found$names)) {
+    rows <- sample_order(found$names, NROW(value), found$data, label)
+    return(if (length(dim(value)) == 2L) value[rows, , drop = FALSE] else value[rows])
+  }
+  if (NROW(value) < study$data$n_samples) {
+    return(value)
+  }
+  # The names were lost on the way, as in as.numeric().
+  if (length(orders) == 1L) {
+    return(in_parts(expression, study))
+  }
+  check_unnamed(label, study, is.symbol(expression))
+  value
+}
+
+# The `value`, with its sample_naming(). A column has that of its table.
+value_with_naming <- function(expression, study, label) {
+  table <- if (takes_columns(expression)) evaluate_in(expression[[2L]], study, label)
+  if (!is.null(table)) expression[[2L]] <- table
+  value <- evaluate_in(expression, study, label)
+  if (inherits(value, "epiprism_fractions") || (is.list(value) && "estF" %in% names(value))) {
+    value <- as_fractions(value, label)
+  }
+  naming <- sample_naming(value, study) %||%
+    if (NROW(table) == NROW(value)) sample_naming(table, study)
+  c(list(value = value), naming)
+}
+
+# Whether `x` is an object or a part of one, and so costs nothing to evaluate.
+is_lookup <- function(x) is.symbol(x) || (calls(x, c("$", "@", "[[", "[")) && is_lookup(x[[2L]]))
+
+# The distinct orders in which the objects of an expression name the samples.
+sample_orders <- function(expression, study) {
+  if (length(variable_names(expression)) == 0L) {
+    return(list())
+  }
+  if (is_lookup(expression)) {
+    naming <- sample_naming(evaluate_in(expression, study, deparse1(expression)), study)
+    if (!is.null(naming)) {
+      return(list(naming$names))
+    }
+  }
+  if (takes_columns(expression)) {
+    return(sample_orders(expression[[2L]], study))
+  }
+  # Rows that the user chose are in the order that the user meant.
+  if (is.symbol(expression) || calls(expression, "[")) {
+    return(list())
+  }
+  unique(do.call(c, lapply(as.list(expression)[-1L], sample_orders, study)))
+}
+
+# list(names, data) if `value` names the samples, and otherwise NULL. The table may know them by
+# other names than the data do, and `data` then has those.
+sample_naming <- function(value, study) {
+  data <- study$data
+  for (samples in list(data$samples, given_row_names(study$table))) {
+    data$samples <- samples
+    names <- sample_names_of(value, samples)
+    if (any(make.names(names) %in% make.names(samples))) {
+      return(list(names = names, data = data))
+    }
+  }
+  NULL
+}
+
+check_defined <- function(expression, study, usable = function(value) TRUE) {
+  absent <- Filter(
+    function(name) !exists(name, study$env) || !usable(get(name, study$env)),
+    variable_names(expression)
+  )
+  if (length(absent) > 0L) {
+    abort(
+      "variable", "`%s` uses %s, which is not in `data`. Its columns are: %s.",
+      study$arg, enumerate(absent), if (study$given) enumerate(names(study$table), 20L) else "none"
+    )
+  }
+}
+
+check_unnamed <- function(label, study, is_name) {
+  if (study$moved) {
+    abort(
+      "samples",
+      paste(
+        "%s is not in `data` and does not name the samples, so it could be in the order of `%s` or",
+        "of `data`, which differ. Make it a column of `data`."
+      ),
+      label, study$data$arg
+    )
+  }
+  if (study$given && is_name && !is.null(study$data$samples)) {
+    note("outside", "%s is not in `data`, so the object of that name was used, in order.", label)
+  }
+}
