@@ -27,7 +27,7 @@
 #'   `H`, `M`) and the two boundaries of each type, the `stretch` of the middle, and any `failure`.
 #' @references
 #' Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
-#' design bias in Illumina Infinium 450 k DNA methylation data. \doi{10.1093/bioinformatics/bts680}.
+#' design bias in Illumina Infinium 450 k DNA methylation data.
 #' @examples
 #' # One simulated array, whose type II probes are drawn towards the middle.
 #' set.seed(1)

@@ -31,10 +31,8 @@
 #'   the smallest p.
 #' @references
 #' DerSimonian R, Laird N (1986). Meta-analysis in clinical trials.
-#' \doi{10.1016/0197-2456(86)90046-2}.
 #'
 #' Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a meta-analysis.
-#' \doi{10.1002/sim.1186}.
 #' @examples
 #' set.seed(1)
 #' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, cpgs = 500)

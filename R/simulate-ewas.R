@@ -2,8 +2,8 @@
 #'
 #' Invents a cohort with the troubles of a real one. Cases have more neutrophils, natural killer
 #' cells rise and CD8 T cells fall with age, chips shift some CpGs, and so does ancestry, in which
-#' the cases differ a little. The data are for examples
-#' and tests: the probes, positions, genes and sets are all made up.
+#' the cases differ a little. The data are for examples and tests: the probes, positions, genes and
+#' sets are all made up.
 #'
 #' The CpGs are the markers of `"blood6_epic"` and `cpgs` more, a third of which differ between cell
 #' types. One in a hundred changes with the disease in every cell, one in two hundred in its CD4 T

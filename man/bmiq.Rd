@@ -64,5 +64,5 @@ rbind(
 }
 \references{
 Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
-design bias in Illumina Infinium 450 k DNA methylation data. \doi{10.1093/bioinformatics/bts680}.
+design bias in Illumina Infinium 450 k DNA methylation data.
 }

@@ -68,8 +68,8 @@ head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 }
 \references{
 Phipson B, Maksimovic J, Oshlack A (2016). missMethyl: an R package for analyzing data from
-Illumina's HumanMethylation450 platform. \doi{10.1093/bioinformatics/btv560}.
+Illumina's HumanMethylation450 platform.
 
 Maksimovic J, Oshlack A, Phipson B (2021). Gene set enrichment analysis for genome-wide DNA
-methylation data. \doi{10.1186/s13059-021-02388-x}.
+methylation data.
 }

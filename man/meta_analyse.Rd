@@ -68,8 +68,6 @@ meta_analyse(c(0.12, 0.30, 0.05), se = c(0.05, 0.08, 0.04))
 }
 \references{
 DerSimonian R, Laird N (1986). Meta-analysis in clinical trials.
-\doi{10.1016/0197-2456(86)90046-2}.
 
 Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a meta-analysis.
-\doi{10.1002/sim.1186}.
 }

@@ -20,8 +20,8 @@ gene \code{sets}, the first of which holds genes of the disease.
 \description{
 Invents a cohort with the troubles of a real one. Cases have more neutrophils, natural killer
 cells rise and CD8 T cells fall with age, chips shift some CpGs, and so does ancestry, in which
-the cases differ a little. The data are for examples
-and tests: the probes, positions, genes and sets are all made up.
+the cases differ a little. The data are for examples and tests: the probes, positions, genes and
+sets are all made up.
 }
 \details{
 The CpGs are the markers of \code{"blood6_epic"} and \code{cpgs} more, a third of which differ between cell
