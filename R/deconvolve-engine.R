@@ -98,12 +98,22 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
   unfitted <- !fit$status %in% c("fitted", "did not converge")
   fit$fractions[unfitted, ] <- fit$extras[unfitted, ] <- fit$rmse[unfitted] <- NA
   dimnames(fit$fractions) <- list(colnames(scaled$values), colnames(centroids))
-  coverage <- fit$markers / nrow(centroids) * size[["matched"]] / size[["panel"]]
+  coverage <- own_markers(fit$markers, scaled$values, size[["matched"]]) / size[["panel"]]
   fit <- c(fit, scaled[c("centroids", "values")], list(size = size, coverage = coverage))
   fit$problems <- sample_problems(fit, unfitted, is.null(share) && scaled$on_beta)
   if (!is.null(share)) fit$problems <- lapply(fit$problems, `&`, !share %in% 0)
   report_problems(fit, reference$name, data$arg)
   fit
+}
+
+# How many of each sample's `markers` are among the first `own` rows of `values`.
+own_markers <- function(markers, values, own) {
+  if (own == nrow(values)) {
+    return(markers)
+  }
+  patchy <- which(markers < nrow(values))
+  observed <- summarise_columns(values[seq_len(own), patchy, drop = FALSE])[, "finite"]
+  replace(rep(own, length(markers)), patchy, observed)
 }
 
 # In the order of Rust's `Status`.

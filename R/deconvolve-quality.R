@@ -30,7 +30,7 @@ report_problems <- function(fit, name, arg) {
   if (any(problems$convergence)) {
     warn(
       "convergence",
-      "The fit on %s did not converge for %s: %s. Its last step is given. Try raising `maxit`.",
+      "The fit on %s did not converge for %s: %s. Its last step is given; RPC takes `maxit`.",
       name, count(problems$convergence), listed(problems$convergence)
     )
   }

@@ -41,7 +41,7 @@
 #'   where it is called, and 0 elsewhere. The first column, `DMC`, is 1 if any type is called.
 #' * `coe`, a data frame for each type, with a row for each CpG and the columns `Estimate`, `SE`,
 #'   `t`, `p` and `adjP`.
-#' @references Zheng et al. (2018) \doi{10.1038/s41592-018-0213-x}.
+#' @references Zheng et al. (2018).
 #' @examples
 #' # Simulated blood, in which ten CpGs gain methylation in the neutrophils of cases.
 #' set.seed(1)

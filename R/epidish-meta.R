@@ -20,8 +20,8 @@
 #' @return A matrix with the rows of `stat.m` and the columns `z(Stouffer)`, `P(Stouffer)`
 #'   (two-sided) and `AdjP(BH)`.
 #' @references
-#' Efron (2004) \doi{10.1198/016214504000000089}.
-#' Efron (2007) \doi{10.1214/009053606000001460}.
+#' Efron (2004).
+#' Efron (2007).
 #' @examples
 #' # Three simulated studies, inflated and biased, which share 20 real effects.
 #' set.seed(1)

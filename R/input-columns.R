@@ -36,7 +36,18 @@ is_annotation <- function(columns) {
   plain <- plain_names(names(columns))
   named <- plain %in% annotation_names
   named[named] <- !as.logical(Map(may_be_sample, columns[named], plain[named]))
+  named <- named | is_read_depth(columns, plain)
   replace(named, !named, is_coordinate(columns[!named]))
+}
+
+# Sequencing tables give each sample's depth beside it. A sample's name can end so too, but then
+# its values are not all whole.
+is_read_depth <- function(columns, plain) {
+  depth <- grepl("(cov|coverage|depth)[0-9]*$", plain, perl = TRUE)
+  depth[depth] <- vapply(lapply(columns[depth], first_numbers), function(x) {
+    all(x == round(x)) && any(x > 1)
+  }, NA)
+  depth & !all(depth)
 }
 
 # Samples are called Start, End or Pos too. Annotation has no small fractions, and positions and

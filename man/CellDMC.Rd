@@ -86,5 +86,5 @@ colSums(result$dmct != 0)
 head(result$coe$Neu)
 }
 \references{
-Zheng et al. (2018) \doi{10.1038/s41592-018-0213-x}.
+Zheng et al. (2018).
 }

@@ -42,6 +42,6 @@ combined <- DoMetaEfron(z, 2 * pnorm(-abs(z)))
 which(combined[, "AdjP(BH)"] < 0.05)
 }
 \references{
-Efron (2004) \doi{10.1198/016214504000000089}.
-Efron (2007) \doi{10.1214/009053606000001460}.
+Efron (2004).
+Efron (2007).
 }

@@ -58,6 +58,9 @@ test_that("further markers are used where present, and never count against cover
   expect_gt(deconvolve(mixed$beta, panel)$quality$markers[1L], length(own))
   quality <- expect_silent(deconvolve(mixed$beta[own, ], panel))$quality
   expect_identical(c(quality$markers[1L], quality$coverage[1L]), c(length(own), 1))
+  merged <- mixed$beta[, 1:3]
+  merged[!rownames(merged) %in% own, 1L] <- merged[own, 2L] <- NA
+  expect_identical(quietly(deconvolve(merged, panel))$quality$coverage, c(1, 0, 1))
   expect_warning(
     few <- deconvolve(mixed$beta[own[c(TRUE, logical(9L))], ], panel), class = "epiprism_coverage"
   )

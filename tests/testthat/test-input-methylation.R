@@ -29,6 +29,14 @@ test_that("annotation, positions, counters and detection p-values never become s
   expect_message(epidish(table, blood), "X, Gene, chr, where, mix1.Detection.Pval")
 })
 
+test_that("read depths never become samples, in a table or a file, but a sample may be called so", {
+  named <- `colnames<-`(clean, c("P1_cov", colnames(clean)[-1L]))
+  table <- data.frame(id = rownames(clean), named, mix2_cov = rep(c(31, 8, 60), 200L))
+  path <- withr::local_tempfile(fileext = ".csv")
+  write.csv(table, path, row.names = FALSE)
+  for (x in list(table, path)) expect_same_fractions(x, named, "annotation")
+})
+
 test_that("whole numbers and an empty sample are still samples", {
   percent <- round(100 * clean)
   table <- as.data.frame(`storage.mode<-`(percent, "integer"))
