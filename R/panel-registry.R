@@ -50,6 +50,7 @@ embedded_panels <- function() catalogue()$name[catalogue()$source == "epiprism"]
 #' @export
 list_panels <- function() {
   panels <- catalogue()[catalogue()$kind == "panel", ]
+  panels$cell_types <- panels$columns
   panels$available <- vapply(panels$name, function(name) {
     name %in% embedded_panels() || !inherits(data_or_stub(name), "epiprism_absent")
   }, NA, USE.NAMES = FALSE)

@@ -40,8 +40,12 @@ dim.epiprism_absent <- function(x) dim(resolved(x))
 #' @export
 dimnames.epiprism_absent <- function(x) dimnames(resolved(x))
 
+# R CMD check and RStudio ask every object for its length, so the catalogue answers.
 #' @export
-length.epiprism_absent <- function(x) length(resolved(x))
+length.epiprism_absent <- function(x) {
+  entry <- catalogue_entry(attr(x, "name"))
+  entry$probes * entry$columns
+}
 
 #' @export
 c.epiprism_absent <- function(...) do.call(c, lapply(list(...), resolved))

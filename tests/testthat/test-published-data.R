@@ -24,6 +24,7 @@ test_that("offline, naming a data set is harmless and using it explains the rout
   local_bare_machine()
   expect_silent(stub <- epiprism::cent12CT.m)
   expect_output(print(stub), "not on this machine")
+  expect_identical(expect_silent(length(stub)), 7200L)
   uses <- list(
     function() epidish(invented, stub), function() epidish(stub, invented), function() stub[, 1:3],
     function() dim(stub), function() rownames(stub), function() 100 * stub,
@@ -75,6 +76,6 @@ test_that("every published file downloads with its known checksum, through the p
     expect_identical(value, expected)
     expect_identical(getExportedValue("epiprism", name), expected)
     entry <- catalogue_entry(name)
-    if (entry$kind == "panel") expect_identical(dim(value), c(entry$probes, entry$cell_types))
+    expect_identical(c(NROW(value), NCOL(value)), c(entry$probes, entry$columns))
   }
 })
