@@ -86,30 +86,14 @@ aligned_table <- function(table, data, env, arg) {
   if (nrow(table) == data$n_samples) study$data$samples <- data$samples %||% given_row_names(table)
   names <- sample_names_of(table, data$samples)
   rows <- sample_order(names, nrow(table), data, "data")
-  warn_unrelated_names(names, table, data)
+  if (!shares_a_name(names, data)) {
+    refuse_unrelated_names(given_text_names(table), data, "data")
+  }
   study$moved <- !identical(rows, seq_len(nrow(table)))
   study$given <- TRUE
   # Taking rows would make repeated names unique, and so hide them.
   study$table <- stats::setNames(table[rows, , drop = FALSE], names(table))
   study
-}
-
-# Arrays and people often have different names, but so do the samples of a wrong or re-sorted table.
-warn_unrelated_names <- function(names, table, data) {
-  if (is.null(data$samples) || any(make.names(data$samples) %in% make.names(names))) {
-    return(invisible())
-  }
-  ids <- if (is.character(attr(table, "row.names"))) rownames(table) else Find(is_id, table)
-  if (!is.null(ids)) {
-    warn(
-      "unmatched",
-      paste(
-        "`data` (%s) and `%s` (%s) share no sample name, so they were paired by position. To match",
-        "them by name, add a column to `data` with the names in `%s`."
-      ),
-      enumerate(as.character(ids), 2L), data$arg, enumerate(data$samples, 2L), data$arg
-    )
-  }
 }
 
 is_id <- function(x) (is.character(x) || is.factor(x)) && anyDuplicated(x) == 0L
@@ -132,4 +116,8 @@ own_sample_table <- function(x) {
   } else if (methods::is(x, "ExpressionSet")) {
     Biobase::pData(x)
   }
+}
+
+given_text_names <- function(table) {
+  if (is.character(attr(table, "row.names"))) rownames(table) else Find(is_id, table)
 }

@@ -11,7 +11,7 @@ ewas_format <- 1L
 #' of [deconvolve()] or [epidish()], or a matrix of scores or components, goes into the formula as
 #' it is. Tables and objects are matched to the samples of `x` by name wherever they have names,
 #' and a column such as `table$age` is matched by the names of its table. A `data` that shares
-#' no name with `x` is taken in order.
+#' no name with `x` is refused, and one that names no samples is taken in order.
 #'
 #' Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
 #' samples share are chip barcodes, and so a factor too; write `factor(batch)` for other numbered

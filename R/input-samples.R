@@ -72,6 +72,23 @@ sample_order <- function(names, count, data, arg) {
   order
 }
 
+shares_a_name <- function(names, data) any(make.names(data$samples) %in% make.names(names))
+
+# For the table that a whole study rests on. Arrays and people often have different names, but so
+# do the samples of a wrong or re-sorted table.
+refuse_unrelated_names <- function(names, data, arg) {
+  if (!is.null(names) && !is.null(data$samples)) {
+    abort(
+      "samples",
+      paste(
+        "`%s` (%s) and `%s` (%s) share no sample name. Add a column to `%s` with the names in",
+        "`%s`, or remove its names to pair the samples in order."
+      ),
+      arg, enumerate(as.character(names), 2L), data$arg, enumerate(data$samples, 2L), arg, data$arg
+    )
+  }
+}
+
 by_position <- function(count, data, arg) {
   if (count != data$n_samples) {
     abort(

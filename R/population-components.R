@@ -44,7 +44,7 @@ population_components <- function(x, probes = NULL, covariates = NULL, k = 10, s
       data, NULL, which(used), if (ncol(design) > 1L) design[, -1L, drop = FALSE], standardise,
       threads
     )
-    scores <- leading_components(product, k)$scores
+    scores <- leading_components(product, k, threads)$scores
     if (ncol(scores) < k) note("components", "`x` has only %d of %d components.", ncol(scores), k)
     scores <- scores[match(seq_along(used), which(used)), , drop = FALSE]
     rownames(scores) <- data$samples

@@ -87,6 +87,9 @@ table_order <- function(parts, data, arg) {
   count <- nrow(parts$table)
   order <- match(make.names(data$samples), make.names(parts$ids))
   numbered <- parts$by_column && identical(parts$ids, as.character(seq_len(count)))
+  if (all(is.na(order)) && !identical(parts$ids, as.character(seq_len(count)))) {
+    refuse_unrelated_names(parts$ids, data, arg)
+  }
   if (!numbered || all(is.na(order))) {
     return(sample_order(parts$ids, count, data, arg))
   }

@@ -56,7 +56,7 @@ A variable is a column of \code{data}, or else an object where the formula was w
 of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}, or a matrix of scores or components, goes into the formula as
 it is. Tables and objects are matched to the samples of \code{x} by name wherever they have names,
 and a column such as \code{table$age} is matched by the names of its table. A \code{data} that shares
-no name with \code{x} is taken in order.
+no name with \code{x} is refused, and one that names no samples is taken in order.
 
 Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
 samples share are chip barcodes, and so a factor too; write \code{factor(batch)} for other numbered

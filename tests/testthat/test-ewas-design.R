@@ -24,7 +24,8 @@ test_that("tables, fractions and scores are matched by name", {
   expect_equal(ewas_numbers(beta, ~ case + age + cells, inside), clean)
   expect_equal(ewas_numbers(unname(beta), ~ case + age + reversed, samples), clean)
   renamed <- `colnames<-`(beta, paste0("array", 1:48))
-  expect_equal(ewas_numbers(renamed, ~ case + age + reversed, samples), clean)
+  linked <- cbind(samples, array = colnames(renamed))
+  expect_equal(ewas_numbers(renamed, ~ case + age + reversed, linked), clean)
   expect_equal(
     ewas_numbers(beta, ~ I(age * reversed[, 1]), shuffled),
     ewas_numbers(beta, ~ I(age * cells[, 1]), samples)
@@ -57,11 +58,11 @@ test_that("parts of an outside table follow its names, and not its order", {
   )
 })
 
-test_that("a table that names other samples is not taken in order silently", {
+test_that("a table that names other samples is refused", {
   other <- `rownames<-`(samples, paste0("donor", 1:48))
-  expect_warning(ewas(beta, ~case, other), "donor1", class = "epiprism_unmatched")
+  expect_error(ewas(beta, ~case, other), "donor1", class = "epiprism_samples")
   in_column <- data.frame(id = rownames(other), other, row.names = NULL)
-  expect_warning(ewas(beta, ~case, in_column), "donor1", class = "epiprism_unmatched")
+  expect_error(ewas(beta, ~case, in_column), "donor1", class = "epiprism_samples")
   expect_silent(ewas(beta, ~case, in_column[-1]))
   expect_silent(ewas(beta, ~case, cbind(in_column, array = colnames(beta))))
 })

@@ -153,3 +153,8 @@ test_that("impossible settings stop with the cause", {
   expect_error(train_admixed(test = "nobody"), "nobody", class = "epiprism_samples")
   expect_error(train_admixed(test = 1:415), "Only 5", class = "epiprism_samples")
 })
+
+test_that("components that name wholly other samples are refused", {
+  pcs <- `rownames<-`(study$pcs, paste0("other", seq_len(nrow(study$pcs))))
+  expect_error(train_population_scores(study$beta, pcs), "other1", class = "epiprism_samples")
+})
