@@ -104,6 +104,7 @@ run_hashes <- function(study, search, task_hashes) {
   sums <- unname(tools::md5sum(distinct))
   genotypes <- lapply(paths, function(own) sums[match(own, distinct)])
   parts <- list(
+    "the version of epiprism" = getNamespaceVersion("epiprism"),
     "the settings" = search,
     "the CpGs or `shard_size`" = list(study$cpgs$CpG, lengths(study$shards)),
     "the panel" = list(study$panel$variants, genotypes[[1L]]),

@@ -51,7 +51,8 @@ regressed first.
 
 \item{cpg_positions}{Where the CpGs are, on the panel's genome build: a data frame of IDs,
 chromosomes and positions, a \code{GRanges}, or the path of a manifest. A CpG without a position
-takes the SNPs that the table marks as cis.}
+takes the SNPs that the table marks as cis. A CpG's position on another build cannot be
+recognised, and shifts its window: EPICv2 manifests are on GRCh38.}
 
 \item{map}{A genetic map: a path or a data frame that \code{\link[=read_genetic_map]{read_genetic_map()}} takes. Without one,
 the cM of the \code{.bim} file are used, or else 1 cM for each Mb.}
