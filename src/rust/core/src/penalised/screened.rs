@@ -65,6 +65,14 @@ impl<'a, T: Real> Screened<'a, T> {
         self.gram = None;
     }
 
+    /// Users see the coefficients of the fit of all samples, so it goes as far as single precision
+    /// allows at no cost. A fold only gives errors.
+    fn tolerance(&self) -> f64 {
+        let limits = self.problem.regression.limits;
+        let further = limits.allow_single_precision() && self.fold.held_out.is_empty();
+        if further { limits.tolerance / 10.0 } else { limits.tolerance }
+    }
+
     /// The next of `lambdas`, on the standardised scale.
     fn ahead(&self, lambdas: &[f64]) -> Vec<f64> {
         lambdas[self.steps.len()..]
@@ -123,11 +131,11 @@ impl<'a, T: Real> Screened<'a, T> {
     /// Solves for the next lambdas on the working set.
     pub fn advance(&mut self, pool: &Pool<T>, lambdas: &[f64], job: &Job) -> Result<Vec<Solution>> {
         let (problem, fold, ahead) = (self.problem, self.fold, self.ahead(lambdas));
+        let tolerance = self.tolerance();
         let (predictors, descent) = (&self.predictors, &mut self.descent);
         let gradient = predictors.iter().map(|&j| self.gradient[j]).collect();
         // The rest of the tolerance is left for rounding.
-        let limits = problem.regression.limits;
-        let limits = Limits { tolerance: limits.tolerance / 2.0, ..limits };
+        let limits = Limits { tolerance: tolerance / 2.0, ..problem.regression.limits };
         if let Some(gram) = &mut self.gram {
             gram.extend(problem, fold, pool, predictors, job)?;
             solve_each(
@@ -152,7 +160,7 @@ impl<'a, T: Real> Screened<'a, T> {
         deepest: usize,
     ) {
         let regression = self.problem.regression;
-        let (before, tolerance) = (self.steps.len(), regression.limits.tolerance);
+        let (before, tolerance) = (self.steps.len(), self.tolerance());
         let mut weights = vec![0.0; self.gradient.len()];
         for (mut step, gradient) in checked {
             let lambda = lambdas[self.steps.len()] / self.fold.y_sd;
