@@ -1,10 +1,10 @@
 # How a row of the benchmark is measured and printed.
 
-# The median wall time of a call, repeated for about `budget` seconds.
+# The median wall time of a call, repeated for about `budget` seconds and at least three times.
 seconds_for <- function(call, budget = 1) {
   invisible(gc())
   times <- numeric()
-  while (length(times) == 0L || sum(times) < budget) {
+  while (length(times) < 3L || sum(times) < budget) {
     started <- Sys.time()
     suppressMessages(suppressWarnings(call()))
     times <- c(times, as.numeric(Sys.time() - started, units = "secs"))
@@ -32,12 +32,12 @@ first_call <- function(call) {
 
 measure <- function(call) {
   result <- first_call(call)
-  if (result$seconds < 2) result$seconds <- seconds_for(call)
+  if (result$seconds < 15) result$seconds <- seconds_for(call)
   result
 }
 
 format_seconds <- function(seconds) {
-  if (seconds < 1) sprintf("%.3g ms", 1000 * seconds) else sprintf("%.3g s", seconds)
+  if (seconds < 1) paste(signif(1000 * seconds, 3), "ms") else paste(signif(seconds, 3), "s")
 }
 
 print_row <- function(...) {

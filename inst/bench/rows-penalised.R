@@ -28,6 +28,12 @@ cv_row <- function(what, data, target) {
 invisible(loadNamespace("glmnet"))
 data <- invent_regression(2000, 10000)
 cv_row("2,000 x 10,000", data, 4)
+independent <- within(data, {
+  x[] <- rnorm(length(x))
+  y <- drop(x[, 1:50] %*% rnorm(50)) + rnorm(nrow(x), sd = sqrt(50))
+})
+cv_row("2,000 x 10,000, uncorrelated", independent, 4)
+rm(independent)
 path_row("2,000 x 10,000", data, 2)
 path_row("2,000 x 10,000", data, alpha = 0.5)
 for (shape in list(c(200, 50000), c(20000, 500))) {

@@ -23,6 +23,15 @@ row <- function(what, problem, thresh, target = NA, study = problem$study) {
 problem <- peer$invent_mqtl(500)
 row("1 CpG of 500 SNPs", problem, 1e-10, 2)
 row("1 CpG of 500 SNPs", problem, 1e-7, 2)
+
+# One CpG's time depends much on its mQTLs, so here each side does ten more, one call for each.
+draws <- replicate(10L, peer$invent_mqtl(500), simplify = FALSE)
+paths <- lapply(draws, peer$glmnet_summary_path, 1e-10)
+compare(
+  "train_mwas, 10 other CpGs, one at a time; glmnet at 1e-10",
+  function(threads) for (draw in draws) train(draw$study)(threads),
+  function() for (path in paths) path(), target = 2
+)
 row("1 CpG of 2,000 SNPs", peer$invent_mqtl(2000), 1e-7)
 
 # Ten times the CpGs, at the same density along ten times the genome.

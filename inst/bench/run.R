@@ -3,6 +3,7 @@
 # Every input is simulated. Set OPENBLAS_NUM_THREADS=1 to keep the peers on one thread.
 
 library(epiprism)
+options(cli.progress_show_after = Inf)
 
 folder <- dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)))
 source(file.path(folder, "measure.R"))
