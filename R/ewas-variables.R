@@ -86,9 +86,7 @@ aligned_table <- function(table, data, env, arg) {
   if (nrow(table) == data$n_samples) study$data$samples <- data$samples %||% given_row_names(table)
   names <- sample_names_of(table, data$samples)
   rows <- sample_order(names, nrow(table), data, "data")
-  if (!shares_a_name(names, data)) {
-    refuse_unrelated_names(given_text_names(table), data, "data")
-  }
+  check_related(names, table, data)
   study$moved <- !identical(rows, seq_len(nrow(table)))
   study$given <- TRUE
   # Taking rows would make repeated names unique, and so hide them.
@@ -118,6 +116,8 @@ own_sample_table <- function(x) {
   }
 }
 
-given_text_names <- function(table) {
-  if (is.character(attr(table, "row.names"))) rownames(table) else Find(is_id, table)
+check_related <- function(names, table, data) {
+  if (!any(make.names(data$samples) %in% make.names(names))) {
+    refuse_unrelated_names(given_row_names(table) %||% Find(is_id, table), data, "data")
+  }
 }

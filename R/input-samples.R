@@ -72,8 +72,6 @@ sample_order <- function(names, count, data, arg) {
   order
 }
 
-shares_a_name <- function(names, data) any(make.names(data$samples) %in% make.names(names))
-
 # For the table that a whole study rests on. Arrays and people often have different names, but so
 # do the samples of a wrong or re-sorted table.
 refuse_unrelated_names <- function(names, data, arg) {

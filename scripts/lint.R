@@ -1,6 +1,7 @@
 # Lints all R code. Run from the package's root, with the package installed.
 library(testthat)
 library(epiprism)
+invisible(loadNamespace("lintr"))
 
 # Tests and benchmark rows call functions that their runners load from these files.
 helpers <- attach(NULL, name = "helpers")
