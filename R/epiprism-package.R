@@ -2,6 +2,8 @@
 #'
 #' Build a reference panel from sorted cells with [build_panel()], or take an embedded one from
 #' [list_panels()], and estimate the cell fractions of mixed samples with [deconvolve()].
+#' Adjust an [ewas()] for those fractions, and for ancestry with [train_population_scores()]. Test
+#' genetically predicted methylation with [mwas()], on published models or from [train_mwas()].
 #' Scripts written for EpiDISH run on [epidish()] and its companions.
 #'
 #' @section Threads:

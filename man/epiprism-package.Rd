@@ -8,6 +8,8 @@
 \description{
 Build a reference panel from sorted cells with \code{\link[=build_panel]{build_panel()}}, or take an embedded one from
 \code{\link[=list_panels]{list_panels()}}, and estimate the cell fractions of mixed samples with \code{\link[=deconvolve]{deconvolve()}}.
+Adjust an \code{\link[=ewas]{ewas()}} for those fractions, and for ancestry with \code{\link[=train_population_scores]{train_population_scores()}}. Test
+genetically predicted methylation with \code{\link[=mwas]{mwas()}}, on published models or from \code{\link[=train_mwas]{train_mwas()}}.
 Scripts written for EpiDISH run on \code{\link[=epidish]{epidish()}} and its companions.
 }
 \section{Threads}{
