@@ -55,6 +55,12 @@ check_choice <- function(x, choices, arg) {
   choices[index]
 }
 
+# Refuses work that would need `bytes` more memory than the process can get. `what` is the subject
+# of the message, and `advice` its last sentence.
+check_memory <- function(bytes, what, advice) {
+  rust(.Call(wrap__require_memory, as.double(bytes), what, advice))
+}
+
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
     abort("package", "The package %s is needed %s. Install it first.", package, purpose)

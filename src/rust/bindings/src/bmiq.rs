@@ -6,7 +6,7 @@ use epiprism_core::{Error, Result};
 use extendr_api::symbol::dimnames_symbol;
 use extendr_api::{Attributes, Conversions, Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, indices, into_matrix};
+use crate::convert::{columns, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -63,7 +63,7 @@ fn normalise_types(
         let numbers =
             fits.iter().map(|fit| fit.as_ref().map_or(vec![MISSING; FIT_LENGTH], flatten));
         // Once it is in a list, R would copy the matrix to name it.
-        let mut matrix = into_matrix(output, data.nrows(), data.ncols())?;
+        let mut matrix = output.into_matrix(data.nrows(), data.ncols())?;
         matrix.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
         Ok(list!(
             values = matrix,

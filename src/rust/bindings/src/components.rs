@@ -4,7 +4,7 @@ use epiprism_core::components::{CrossProduct, eigen};
 use extendr_api::{Rinternals, Robj, extendr, extendr_module, list};
 
 use crate::blocks::for_each_block;
-use crate::convert::{columns, indices, into_matrix};
+use crate::convert::{columns, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -35,7 +35,7 @@ fn cross_product(
         })?;
         product.write(output.values());
         Ok(list!(
-            gram = into_matrix(output, count, count)?,
+            gram = output.into_matrix(count, count)?,
             sums = product.totals.sums,
             probes = product.totals.probes as f64,
             infinite = product.totals.infinite as f64
@@ -54,7 +54,7 @@ fn symmetric_eigen(matrix: Robj, values: i32, vectors: i32, runtime: Robj) -> Ro
             Runtime::new(&runtime)?.run(seconds, |job| eigen(&matrix, values, vectors, job))?;
         let mut output = Output::new(found.vectors.len())?;
         output.values().copy_from_slice(&found.vectors);
-        Ok(list!(values = found.values, vectors = into_matrix(output, n, vectors)?))
+        Ok(list!(values = found.values, vectors = output.into_matrix(n, vectors)?))
     })
 }
 

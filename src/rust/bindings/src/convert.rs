@@ -33,14 +33,9 @@ pub fn from_indices(indices: impl IntoIterator<Item = usize>) -> Robj {
     indices.into_iter().map(|index| index as i32 + 1).collect::<Vec<_>>().into()
 }
 
-/// Gives a filled vector its rows and columns.
-pub fn into_matrix(output: Output, rows: usize, columns: usize) -> Result<Robj> {
-    output.into_matrix(rows, columns)
-}
-
 /// Copies an array into a new R matrix.
 pub fn from_array(array: ArrayView2<f64>) -> Result<Robj> {
     let mut output = Output::new(array.len())?;
     output.values().iter_mut().zip(array.t()).for_each(|(out, value)| *out = *value);
-    into_matrix(output, array.nrows(), array.ncols())
+    output.into_matrix(array.nrows(), array.ncols())
 }

@@ -6,7 +6,7 @@ use epiprism_core::linear::remove_effects;
 use epiprism_core::stats::MISSING;
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, from_indices, into_matrix};
+use crate::convert::{columns, from_indices};
 use crate::reply::reply;
 use crate::sexp::Output;
 
@@ -36,10 +36,8 @@ fn fit_probes(task: Robj, runtime: Robj) -> Robj {
         })?;
         let names = ["coefficients", "slope", "unscaled", "slope_se", "sigma", "df", "mean"];
         let vectors = outputs.split_off(4).into_iter().map(|out| Ok(out.into_vector()));
-        let matrices = outputs
-            .into_iter()
-            .zip(widths)
-            .map(|(out, width)| into_matrix(out, task.probes, width));
+        let matrices =
+            outputs.into_iter().zip(widths).map(|(out, width)| out.into_matrix(task.probes, width));
         let values = matrices.chain(vectors).collect::<Result<Vec<_>>>()?;
         Ok(list!(
             values = List::from_pairs(names.into_iter().zip(values).collect::<Vec<_>>()),
@@ -60,7 +58,7 @@ fn residual_values(task: Robj, samples: i32, runtime: Robj) -> Robj {
         let used = task.samples.iter().filter_map(|&sample| all[sample].take()).collect();
         all.into_iter().flatten().for_each(|out| out.fill(MISSING));
         let scanned = task.scan(used, &runtime, remove_effects)?;
-        let values = into_matrix(output, task.probes, samples as usize)?;
+        let values = output.into_matrix(task.probes, samples as usize)?;
         Ok(list!(values = values, infinite = scanned.seen.infinite as f64))
     })
 }

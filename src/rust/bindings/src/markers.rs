@@ -9,7 +9,7 @@ use epiprism_core::probe::site;
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use ndarray::Array2;
 
-use crate::convert::{columns, from_array, from_indices, indices, into_matrix};
+use crate::convert::{columns, from_array, from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, Text, texts};
@@ -102,7 +102,7 @@ fn gather_markers(values: Robj, rows: Robj, markers: Robj, m_values: bool, runti
         let out = output.values();
         let seconds = 2e-9 * out.len() as f64;
         Runtime::new(&runtime)?.run(seconds, |job| markers.gather(&data, m_values, out, job))?;
-        into_matrix(output, markers.count(), data.ncols())
+        output.into_matrix(markers.count(), data.ncols())
     })
 }
 

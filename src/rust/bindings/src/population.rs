@@ -5,7 +5,7 @@ use epiprism_core::{Error, Result};
 use extendr_api::{Conversions, Robj, extendr, extendr_module, list};
 use ndarray::Array2;
 
-use crate::convert::{columns, from_array, indices, into_matrix};
+use crate::convert::{columns, from_array, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, doubles};
@@ -41,7 +41,7 @@ fn pool_predictors(values: Robj, rows: Robj, samples: Robj, covariates: Robj, ru
         let moments = Runtime::new(&run)?
             .run(1e-8 * size as f64, |job| population::fill_predictors(&sources, cpgs, job))?;
         let (mean, sd): (Vec<_>, Vec<_>) = moments.iter().map(|m| (m.mean, m.sd)).unzip();
-        Ok(list!(x = into_matrix(output, n, total / n)?, mean = mean, sd = sd))
+        Ok(list!(x = output.into_matrix(n, total / n)?, mean = mean, sd = sd))
     })
 }
 

@@ -8,7 +8,7 @@ use extendr_api::{Conversions, Length, Operators, Robj, extendr, extendr_module,
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::reply::reply;
-use crate::sexp::interrupt_pending;
+use crate::sexp::{self, interrupt_pending};
 
 /// A pool costs 0.1 to 0.2 ms to start, so a job this short runs on R's own thread.
 const INLINE_SECONDS: f64 = 1e-3;
@@ -93,7 +93,14 @@ fn available_cores() -> Robj {
     reply(|| Ok(std::thread::available_parallelism().map_or(1, |cores| cores.get() as i32)))
 }
 
+/// Fails unless `bytes` more memory can be had.
+#[extendr]
+fn require_memory(bytes: f64, what: &str, advice: &str) -> Robj {
+    reply(|| sexp::require_memory(bytes, what, advice))
+}
+
 extendr_module! {
     mod runtime;
     fn available_cores;
+    fn require_memory;
 }

@@ -4,7 +4,7 @@
 use std::ffi::{c_char, c_int, c_void};
 use std::{ptr, slice};
 
-use epiprism_core::{Error, Result};
+use epiprism_core::{Error, Result, memory};
 use extendr_api::{GetSexp, Length, Rinternals, Robj, SEXP};
 
 // A SEXP is an opaque pointer; extendr only marks its target as non-exhaustive.
@@ -24,6 +24,7 @@ unsafe extern "C" {
     fn Rf_mkCharLenCE(text: *const c_char, length: c_int, encoding: c_int) -> SEXP;
     fn SET_STRING_ELT(x: SEXP, index: isize, value: SEXP);
     fn R_CheckUserInterrupt();
+    fn R_gc();
     fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
     fn R_tryCatchError(
         body: extern "C" fn(*mut c_void) -> SEXP,
@@ -115,6 +116,15 @@ pub fn strings_at<'a>(length: usize, texts: impl Iterator<Item = (usize, &'a str
     }
 }
 
+/// As [`memory::require`], but R's garbage does not count as used.
+pub fn require_memory(bytes: f64, what: &str, advice: &str) -> Result<()> {
+    memory::require(bytes, what, advice).or_else(|_| {
+        // SAFETY: everything in use is protected, as it must be for any allocation.
+        unsafe { R_gc() };
+        memory::require(bytes, what, advice)
+    })
+}
+
 /// A new double vector for a job to fill in place. Every element must be written.
 pub struct Output(Robj);
 
@@ -137,6 +147,8 @@ impl Output {
         extern "C" fn ignore(condition: SEXP, _: *mut c_void) -> SEXP {
             condition
         }
+        const ADVICE: &str = "Free some memory, or work on fewer rows or samples at a time.";
+        require_memory(8.0 * length as f64, "The result", ADVICE)?;
         let mut request: (usize, Option<Robj>) = (length, None);
         let data = ptr::from_mut(&mut request).cast();
         if length < Self::LARGE {
@@ -147,10 +159,8 @@ impl Output {
         }
         let Some(vector) = request.1 else {
             let gigabytes = length as f64 * 8e-9;
-            let message = format!(
-                "The result needs {gigabytes:.1} GB more memory than R can get. \
-                 Free some memory, or work on fewer rows or samples at a time."
-            );
+            let message =
+                format!("The result needs {gigabytes:.1} GB more memory than R can get. {ADVICE}");
             return Err(Error::new("memory", message));
         };
         let mut output = Self(vector);

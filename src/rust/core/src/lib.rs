@@ -14,6 +14,7 @@ pub mod io;
 pub mod linalg;
 pub mod linear;
 pub mod markers;
+pub mod memory;
 pub mod meta;
 pub mod mwas;
 pub mod panel;

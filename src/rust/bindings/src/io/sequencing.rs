@@ -7,7 +7,7 @@ use epiprism_core::{Job, Result};
 use extendr_api::{Robj, extendr, extendr_module, list};
 
 use super::{collect_strings, inputs, missing, parts, seconds, with_names};
-use crate::convert::{from_indices, into_matrix};
+use crate::convert::from_indices;
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, doubles, texts};
@@ -102,11 +102,9 @@ fn read_counts(
             row.fields().take(2).map(|field| field.lossy()).collect::<Vec<_>>().join(":")
         });
         let names = parts(&names)?;
-        let named = |values, columns| match columns {
+        let named = |values: Output, columns| match columns {
             0 => Ok(Robj::from(())),
-            _ => {
-                with_names(into_matrix(values, rows, columns)?, names[0].clone(), names[1].clone())
-            }
+            _ => with_names(values.into_matrix(rows, columns)?, names[0].clone(), names[1].clone()),
         };
         Ok(list!(
             beta = named(beta, tables.len())?,

@@ -11,7 +11,7 @@ use super::sequencing::sites;
 use super::{
     collect_strings, inputs, missing, open, parts, seconds, strings, wanted_ids, with_names,
 };
-use crate::convert::{indices, into_matrix};
+use crate::convert::indices;
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -121,9 +121,9 @@ fn read_values(
         blocks.iter().for_each(|block| ids.append(&block.ids));
         let ids = if plan.id.is_empty() { Robj::from(()) } else { strings(&ids) };
         let mut matrix = if transposed {
-            with_names(into_matrix(output, width, rows)?, columns[4].clone(), ids)?
+            with_names(output.into_matrix(width, rows)?, columns[4].clone(), ids)?
         } else {
-            with_names(into_matrix(output, rows, width)?, ids, columns[4].clone())?
+            with_names(output.into_matrix(rows, width)?, ids, columns[4].clone())?
         };
         if near.is_some() {
             let lines = rows + blocks.iter().map(|block| block.passed).sum::<usize>();

@@ -4,7 +4,7 @@ use epiprism_core::linear::{Model, TESTS_PER_TERM, call_directions, clip_to_unit
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 
 use super::task::Task;
-use crate::convert::{from_indices, into_matrix};
+use crate::convert::from_indices;
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, list_of_doubles};
@@ -51,7 +51,7 @@ fn call_cell_types(estimates: Robj, adjusted: Robj, threshold: f64, runtime: Rob
         Runtime::new(&runtime)?.run(3e-9 * out.len() as f64, |job| {
             call_directions(&estimates, &adjusted, threshold, out, job)
         })?;
-        into_matrix(output, rows, columns)
+        output.into_matrix(rows, columns)
     })
 }
 

@@ -13,7 +13,7 @@ use extendr_api::{Attributes, Length, List, Robj, extendr, extendr_module, list}
 
 use super::files::open_bed;
 use super::{field, flag, from_counts, integers};
-use crate::convert::{columns, indices, into_matrix};
+use crate::convert::{columns, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, doubles};
@@ -99,7 +99,7 @@ fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
         for (row, used) in rows.into_iter().zip(used) {
             counts[row] = used?;
         }
-        let mut scores = into_matrix(output, height, people)?;
+        let mut scores = output.into_matrix(height, people)?;
         scores.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
         scores.set_attrib("snps_used", from_counts(counts)).map_err(Error::internal)?;
         Ok(scores)

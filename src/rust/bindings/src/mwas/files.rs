@@ -8,7 +8,7 @@ use epiprism_core::{Error, Result};
 use extendr_api::{AsStrIter, Robj, extendr, extendr_module};
 
 use super::{field, integers};
-use crate::convert::{indices, into_matrix};
+use crate::convert::indices;
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -49,7 +49,7 @@ fn read_bed(bed: Robj, rows: Robj, standardised: bool, runtime: Robj) -> Robj {
         };
         let seconds = 2e-9 * (people * rows.len()) as f64;
         Runtime::new(&runtime)?.run(seconds, |job| job.map(pieces, || (), decode))?;
-        into_matrix(output, people, rows.len())
+        output.into_matrix(people, rows.len())
     })
 }
 

@@ -7,7 +7,7 @@ use epiprism_core::{Columns, Error, Result};
 use extendr_api::{Conversions, List, Operators, Robj, extendr, extendr_module, list};
 
 use crate::blocks::for_each_block;
-use crate::convert::{columns, from_indices, indices, into_matrix};
+use crate::convert::{columns, from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -123,7 +123,7 @@ fn score_probes(values: Robj, design: Robj, targets: Robj, runtime: Robj) -> Rob
         Runtime::new(&runtime)?.run(3.0 * seconds_for(&data, &design), |job| {
             panel::score_probes(&design, &data, target, out, job)
         })?;
-        let scores = into_matrix(output, data.nrows(), SCORES.len())?;
+        let scores = output.into_matrix(data.nrows(), SCORES.len())?;
         Ok(list!(scores = scores, names = SCORES.to_vec()))
     })
 }
