@@ -44,26 +44,6 @@ write_models <- function(models, path, format = c("store", "mimosa"), overwrite 
   write_atomically(path, function(draft) write(models, draft))
 }
 
-# `write` makes a file or a folder at the path that it is given, which then becomes `path`.
-write_atomically <- function(path, write) {
-  draft <- tempfile(paste0(".", basename(path), "-"), dirname(path))
-  on.exit(unlink(draft, recursive = TRUE, expand = FALSE))
-  # R reports a full disk or a missing folder by a warning.
-  tryCatch(
-    {
-      write(draft)
-      file.rename(draft, path)
-    },
-    warning = function(cause) {
-      abort(
-        "file", "Cannot write %s (%s). Check the folder and its free space.",
-        path, conditionMessage(cause)
-      )
-    }
-  )
-  invisible(path)
-}
-
 write_store <- function(models, path) {
   tables <- c("cpgs", "fits", "variants")
   nested <- lapply(tables, function(name) {

@@ -11,7 +11,7 @@ as_penalty <- function(penalty, alpha = NULL, gamma = NULL) {
   if (alpha == 0) {
     abort("argument", "`alpha` must be above 0: a pure ridge selects nothing. Try 0.01.")
   }
-  if (shape == "l1" && !is.null(gamma) && !identical(is.na(gamma), TRUE)) {
+  if (shape == "l1" && !is.null(gamma) && !(is.atomic(gamma) && all(is.na(gamma)))) {
     abort("argument", "`gamma` has no meaning for \"%s\". Leave it out, or use \"mcp\".", penalty)
   }
   gamma <- switch(shape,
