@@ -1,4 +1,5 @@
-# Sourced by the other scripts: finds or installs the tools, then installs epiprism into out/library.
+# shellcheck shell=bash
+# Sourced by the other scripts: finds or installs the tools, and builds epiprism under out/.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -25,17 +26,16 @@ apt_install() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
-rust_is_recent() {
-  have cargo && have rustc && [ "$(rustc --version | cut -d. -f2)" -ge 89 ]
-}
+check_rust() { (cd "$root/src" && sh ../tools/rust.sh check >/dev/null); }
 
 need_compilers() {
   { have R && have make && have cc; } || apt_install r-base-dev ca-certificates
-  rust_is_recent && return
-  refresh_apt "Rust 1.89 or later (https://rustup.rs)"
+  check_rust 2>/dev/null && return
   # Debian's plain rustc is too old; it keeps a current one under this name.
-  if apt-cache show cargo-web >/dev/null 2>&1; then apt_install cargo-web rustc-web; fi
-  rust_is_recent || { echo "epiprism needs Rust 1.89 or later: see https://rustup.rs" >&2; exit 1; }
+  if have apt-get && refresh_apt && apt-cache show cargo-web >/dev/null 2>&1; then
+    apt_install cargo-web rustc-web
+  fi
+  check_rust
 }
 
 need_rust_linters() {
@@ -43,15 +43,13 @@ need_rust_linters() {
   if have rustup; then rustup component add rustfmt clippy; else apt_install rustfmt-web rust-web-clippy; fi
 }
 
-# The packages that the given fields of DESCRIPTION name.
-described() {
-  Rscript -e 'fields <- read.dcf(commandArgs(TRUE)[1], commandArgs(TRUE)[-1])' \
-    -e 'cat(gsub("[(][^)]*[)]|,", " ", fields))' "$root/DESCRIPTION" "$@"
-}
-
+# Arguments are R packages, or fields of DESCRIPTION that list some.
 need_r_packages() {
   local missing debian=() name
-  missing=$(Rscript -e 'cat(Filter(function(p) !nzchar(system.file(package = p)), commandArgs(TRUE)))' "$@")
+  missing=$(Rscript -e 'fields <- read.dcf(commandArgs(TRUE)[1])[1, ]; asked <- commandArgs(TRUE)[-1]' \
+    -e 'asked <- ifelse(asked %in% names(fields), fields[asked], asked)' \
+    -e 'asked <- scan(text = gsub("[(][^)]*[)]|,", " ", asked), what = "", quiet = TRUE)' \
+    -e 'cat(Filter(function(p) !nzchar(system.file(package = p)), asked))' "$root/DESCRIPTION" "$@")
   [ -n "$missing" ] || return 0
   refresh_apt "the R packages $missing"
   for name in $(tr '[:upper:]' '[:lower:]' <<<"$missing"); do
@@ -60,9 +58,34 @@ need_r_packages() {
   apt_install "${debian[@]}"
 }
 
+need_vignette_tools() {
+  have pandoc || apt_install pandoc
+  need_r_packages Imports Suggests
+}
+
+# Runs a command with its output in the file $1, which is shown only if it fails.
+logged() { "${@:2}" >"$1" 2>&1 || { cat "$1" >&2; return 1; }; }
+
+fresh_folder() { rm -rf "$1" && mkdir -p "$1"; }
+
 install_epiprism() {
   echo "Installing epiprism into $out/library. The first build takes a few minutes."
-  R CMD INSTALL -l "$out/library" "$root" >"$out/install.log" 2>&1 || { cat "$out/install.log" >&2; exit 1; }
+  logged "$out/install.log" R CMD INSTALL -l "$out/library" "$root"
+}
+
+# R CMD build and pkgdown copy or change their whole folder, so they get one without the builds.
+copy_sources() {
+  fresh_folder "$1"
+  tar -C "$root" --exclude=./out --exclude=./.git --exclude='./src/rust/target' \
+    --exclude='./src/rust/*/target' -cf - . | tar -C "$1" -xf -
+}
+
+# Leaves the source tarball, with its vignettes, in out/tarball.
+build_tarball() {
+  echo "Building the tarball and its vignettes."
+  fresh_folder "$out/tarball"
+  copy_sources "$out/tarball/source"
+  (cd "$out/tarball" && logged build.log R CMD build source)
 }
 
 need_compilers
