@@ -1,13 +1,14 @@
 # The one engine behind deconvolve(), epidish(), hepidish() and the projection functions.
 
 # An estimator is list(name, intercept, fit), where fit(centroids, values, runtime) calls Rust.
-# `unit_free` says that multiplying the panel by a constant changes nothing.
-rpc_estimator <- function(maxit) {
-  maxit <- check_count(maxit, "maxit")
+# `unit_free` says that multiplying the panel by a constant changes nothing, and `limit` names the
+# argument that caps its iterations.
+rpc_estimator <- function(max_iterations, arg = "max_iterations") {
+  max_iterations <- check_count(max_iterations, arg)
   fit <- function(centroids, values, runtime) {
-    rust(.Call(wrap__fit_robust, centroids, values, maxit, runtime))
+    rust(.Call(wrap__fit_robust, centroids, values, max_iterations, runtime))
   }
-  list(name = "RPC", intercept = TRUE, unit_free = TRUE, fit = fit)
+  list(name = "RPC", intercept = TRUE, unit_free = TRUE, limit = arg, fit = fit)
 }
 
 # `sum` is "free", "inequality" or "equality".
@@ -102,7 +103,7 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
   fit <- c(fit, scaled[c("centroids", "values")], list(size = size, coverage = coverage))
   fit$problems <- sample_problems(fit, unfitted, is.null(share) && scaled$on_beta)
   if (!is.null(share)) fit$problems <- lapply(fit$problems, `&`, !share %in% 0)
-  report_problems(fit, reference$name, data$arg)
+  report_problems(fit, reference$name, data$arg, estimator$limit)
   fit
 }
 

@@ -15,7 +15,7 @@ sample_problems <- function(fit, unfitted, judge_fit) {
   )
 }
 
-report_problems <- function(fit, name, arg) {
+report_problems <- function(fit, name, arg, limit) {
   problems <- fit$problems
   count <- function(which) count_of(sum(which), "sample")
   listed <- function(which) enumerate(labels_at(rownames(fit$fractions), which))
@@ -30,8 +30,9 @@ report_problems <- function(fit, name, arg) {
   if (any(problems$convergence)) {
     warn(
       "convergence",
-      "The fit on %s did not converge for %s: %s. Its last step is given; RPC takes `maxit`.",
-      name, count(problems$convergence), listed(problems$convergence)
+      "The fit on %s did not converge for %s: %s. Its last step is given%s.",
+      name, count(problems$convergence), listed(problems$convergence),
+      if (is.null(limit)) "" else sprintf("; raise `%s` to go on", limit)
     )
   }
   if (any(problems$coverage)) {

@@ -38,7 +38,7 @@ fractions_format <- 1L
 #'   matrix or data frame of probes by cell types.
 #' @param method The estimator; see Methods.
 #' @param constraint For `"cp"`: whether fractions sum to at most 1 or to exactly 1.
-#' @param maxit For `"rpc"`: the most iterations for a sample.
+#' @param max_iterations For `"rpc"`: the most iterations for a sample.
 #' @param scale The scale of the data: `"auto"`, `"beta"`, `"m"` (M-values) or `"percent"`.
 #' @param positions For data named by genomic position: the probes' positions, as the path of a
 #'   manifest, a data frame or a `GRanges`.
@@ -61,8 +61,8 @@ fractions_format <- 1L
 #' max(abs(fit$fractions - mixed$fractions))
 #' @export
 deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
-                       constraint = c("inequality", "equality"), maxit = 500, scale = "auto",
-                       positions = NULL, threads = NULL) {
+                       constraint = c("inequality", "equality"), max_iterations = 500,
+                       scale = "auto", positions = NULL, threads = NULL) {
   method <- check_choice(method, c("weighted", "rpc", "cp", "svr"), "method")
   reference <- as_reference(panel, "panel")
   variation <- panel_variation(panel)
@@ -71,7 +71,7 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
   }
   estimator <- switch(method,
     weighted = weighted_estimator(variation),
-    rpc = rpc_estimator(maxit),
+    rpc = rpc_estimator(max_iterations),
     cp = cp_estimator(check_choice(constraint, sum_constraints, "constraint")),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )

@@ -86,7 +86,7 @@ hepidish <- function(beta.m, ref1.m, ref2.m, h.CT.idx, method = c("RPC", "CBS", 
 # Only the chosen method's settings are checked, since scripts pass all of them along.
 epidish_estimator <- function(method, maxit, nu, constraint) {
   switch(check_choice(method, c("RPC", "CBS", "CP"), "method"),
-    RPC = rpc_estimator(maxit),
+    RPC = rpc_estimator(maxit, "maxit"),
     CBS = svr_estimator(nu, unbiased = FALSE, arg = "nu.v"),
     CP = cp_estimator(check_choice(constraint, sum_constraints, "constraint"))
   )

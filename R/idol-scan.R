@@ -11,7 +11,7 @@ salas_sizes <- c(seq(250, 1100, 50), seq(1200, 2000, 100), 2500, 3000)
 #'   `fractions` (mixtures by types, as fractions or percentages).
 #' @param sizes The library sizes. By default those of Salas et al., from 250 to 3,000, as far as
 #'   the candidates reach.
-#' @param iterations The number of libraries to try for each size.
+#' @param n_iterations The number of libraries to try for each size.
 #' @param method Passed to [deconvolve()] to judge the winners.
 #' @inheritParams deconvolve
 #' @return An [epiprism_comparison], with a row for each `set` of mixtures and `size`. Its RMSE is
@@ -23,15 +23,15 @@ salas_sizes <- c(seq(250, 1100, 50), seq(1200, 2000, 100), 2500, 3000)
 #' info <- data.frame(CellType = sorted$cell_type)
 #' candidates <- CandidateDMRFinder.v2(unique(info$CellType), sorted$beta, info, M = 30)
 #' mix <- function() simulate_mixtures(sorted$beta, 8, sorted$cell_type)
-#' scanned <- scan_idol_sizes(candidates, mix(), mix(), sizes = c(30, 60, 120), iterations = 50)
+#' scanned <- scan_idol_sizes(candidates, mix(), mix(), c(30, 60, 120), n_iterations = 50)
 #' scanned
 #' plot(scanned)
 #' @export
-scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL, iterations = 500,
-                            method = "cp", scale = "auto", threads = NULL) {
+scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL,
+                            n_iterations = 500, method = "cp", scale = "auto", threads = NULL) {
   check_training(training %||% list(), "training")
   check_training(held_out, "held_out")
-  iterations <- check_count(iterations, "iterations")
+  n_iterations <- check_count(n_iterations, "n_iterations")
   threads <- resolve_threads(threads)
   judging <- list(method = check_method(method), scale = scale, threads = threads)
   sets <- Filter(Negate(is.null), list(training = training, held_out = held_out))
@@ -50,7 +50,7 @@ scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL,
     # Faults in the held-out mixtures should show before the search, and not after it.
     trial <- hushed(judge(list(panel_from_centroids(problem$centroids, "candidates"))))
     for (outcome in do.call(c, trial)) if (has_failed(outcome)) stop(outcome)
-    panels <- idol_panels(problem, sizes, iterations, threads)
+    panels <- idol_panels(problem, sizes, n_iterations, threads)
     keys <- data.frame(set = rep(names(sets), each = length(sizes)), size = sizes)
     estimates <- do.call(c, unname(judge(panels)))
     new_comparison(keys, rep(panels, length(sets)), estimates, "known mixtures", method)
@@ -64,12 +64,12 @@ library_sizes <- function(sizes, problem) {
   sizes
 }
 
-idol_panels <- function(problem, sizes, iterations, threads) {
+idol_panels <- function(problem, sizes, n_iterations, threads) {
   report <- progress_reporter("Scanning library sizes", environment())
   lapply(seq_along(sizes), function(i) {
     report(sum(sizes[seq_len(i - 1L)]), sum(sizes))
     attempt({
-      chosen <- idol_search(problem, sizes[i], iterations, threads)$chosen
+      chosen <- idol_search(problem, sizes[i], n_iterations, threads)$chosen
       name <- sprintf("IDOL library of %s", count_of(sizes[i], "probe"))
       panel_from_centroids(problem$centroids[chosen, , drop = FALSE], name)
     })

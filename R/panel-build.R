@@ -27,11 +27,12 @@
 #' p < 1e-8, and `n = 100` is its default of 50 each way. A marker from a single list is credited to
 #' the type with the widest gap.
 #'
-#' The last three rankers are random, and start from the `pool` best probes of each type by
-#' `"t_both"`. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
+#' The last three rankers are random, and start from a pool: the `n_candidates` best probes of each
+#' type by `"t_both"`.
+#' The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 #' ranger) has 500 trees and tries `mtry` at 0.5, 1 and 2 times the square root of the pool's size.
 #' Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
-#' ranker, and its time grows with `pool`.
+#' ranker, and its time grows with `n_candidates`.
 #'
 #' @section Guidance:
 #' Guo and Teschendorff advise about 50 markers a type with gaps above 0.3. Hypomethylated markers
@@ -68,10 +69,10 @@
 #'   out.
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.
 #' @param cpg_only Whether to leave out the CpH and SNP probes, named `ch.` and `rs`.
-#' @param pool For the random rankers: the number of candidates for each type.
+#' @param n_candidates For the random rankers: the number of candidates for each type.
 #' @param training For `"idol"`: known mixtures, as a list of `beta` (probes by mixtures) and
 #'   `fractions` (mixtures by types). Without it, 12 mixtures are computed from the samples.
-#' @param iterations For `"idol"`: the number of libraries to try.
+#' @param n_iterations For `"idol"`: the number of libraries to try.
 #' @param name A name for the panel.
 #' @inheritParams deconvolve
 #' @return An [epiprism_panel]. `as.matrix()` gives its centroids, and it has
@@ -101,7 +102,7 @@ build_panel <- function(x, cell_type, n = 50, ranker = "gss_hypo", types = NULL,
                         fdr = 0.05, equal_variance = FALSE, df = c("satterthwaite", "n-2"),
                         min_gap = -Inf, omit_empty = FALSE, centre = c("mean", "median"),
                         array = NULL, exclude = NULL, annotation = NULL, detection_p = NULL,
-                        cpg_only = TRUE, pool = 1000, training = NULL, iterations = 500,
+                        cpg_only = TRUE, n_candidates = 1000, training = NULL, n_iterations = 500,
                         name = NULL, scale = "auto", threads = NULL) {
   n <- check_marker_count(n, "n")
   ranker <- check_ranker(ranker)
@@ -141,8 +142,8 @@ panel_options <- function(given) {
   options$df <- check_choice(options$df, c("satterthwaite", "n-2"), "df")
   options$min_gap <- check_number(options$min_gap, "min_gap", finite = FALSE)
   options$centre <- check_choice(options$centre, c("mean", "median"), "centre")
-  options$pool <- check_count(options$pool, "pool", min = 2)
-  options$iterations <- check_count(options$iterations, "iterations")
+  options$n_candidates <- check_count(options$n_candidates, "n_candidates", min = 2)
+  options$n_iterations <- check_count(options$n_iterations, "n_iterations")
   options$threads <- resolve_threads(options$threads)
   check_training(options$training, "training")
   if (!is.null(options$name)) check_string(options$name, "name")

@@ -15,21 +15,21 @@
 #' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
 #' @param donor For cross-validation: the donor of each sample. A donor's samples, replicates
 #'   included, are held out together. By default each sample is its own donor.
-#' @param folds,computed For cross-validation: the number of folds, which is lowered if there are
-#'   too few donors, and of mixtures for each.
+#' @param n_folds,n_mixtures For cross-validation: the number of folds, which is lowered if there
+#'   are too few donors, and of mixtures for each.
 #' @param ... Further arguments of [build_panel()]. `scale` applies to the mixtures too.
 #' @return An [epiprism_comparison], with a row for each `ranker` and `n`. Its `panels` are built
 #'   from all the samples.
 #' @examples
 #' set.seed(1)
-#' sorted <- simulate_sorted_cells(background = 500)
+#' sorted <- simulate_sorted_cells(n_background = 500)
 #' compare_panels(sorted$beta, sorted$cell_type, c("gss_hypo", "t_both"), n = c(5, 20))
 #' @export
 compare_panels <- function(x, cell_type, ranker = "gss_hypo", n = 50, mixtures = NULL, truth = NULL,
-                           method = "rpc", sums = NULL, donor = NULL, folds = 3, computed = 50,
-                           ...) {
+                           method = "rpc", sums = NULL, donor = NULL, n_folds = 3,
+                           n_mixtures = 50, ...) {
   options <- panel_options(list(...))
-  judging <- judging_options(mixtures, truth, method, sums, donor, folds, computed, options)
+  judging <- judging_options(mixtures, truth, method, sums, donor, n_folds, n_mixtures, options)
   keys <- expand.grid(
     n = check_each(n, check_marker_count, "n"), ranker = check_each(ranker, check_ranker, "ranker"),
     stringsAsFactors = FALSE
@@ -62,29 +62,29 @@ check_each <- function(values, check, arg) {
 #' @inheritParams compare_panels
 #' @param score The scores to rank by: the gap specificity score, t, or both.
 #' @param width,step The probes of a type in a window, and how many it moves by. Both are even.
-#' @param windows The number of windows.
+#' @param n_windows The number of windows.
 #' @return An [epiprism_comparison], with a row for each `score` and `window`. Its `trend` has
 #'   Spearman's correlation between the window's number and each measure.
 #' @references Guo and Teschendorff (2026), on the gap specificity score.
 #' @examples
 #' set.seed(1)
 #' sorted <- simulate_sorted_cells()
-#' mixed <- simulate_mixtures(simulate_sorted_cells(background = 0)$beta, 20, sorted$cell_type)
-#' slid <- sliding_window(
+#' mixed <- simulate_mixtures(simulate_sorted_cells(n_background = 0)$beta, 20, sorted$cell_type)
+#' slid <- compare_rank_windows(
 #'   sorted$beta[rownames(mixed$beta), ], sorted$cell_type, mixed$beta, mixed$fractions,
-#'   width = 10, step = 6, windows = 8
+#'   width = 10, step = 6, n_windows = 8
 #' )
 #' slid$trend
 #' plot(slid)
 #' @export
-sliding_window <- function(x, cell_type, mixtures = NULL, truth = NULL, score = c("gss", "t"),
-                           width = 50, step = 10, windows = 46, method = "rpc", sums = NULL,
-                           donor = NULL, folds = 3, computed = 50, ...) {
+compare_rank_windows <- function(x, cell_type, mixtures = NULL, truth = NULL, score = c("gss", "t"),
+                                 width = 50, step = 10, n_windows = 46, method = "rpc", sums = NULL,
+                                 donor = NULL, n_folds = 3, n_mixtures = 50, ...) {
   options <- panel_options(list(...))
-  judging <- judging_options(mixtures, truth, method, sums, donor, folds, computed, options)
+  judging <- judging_options(mixtures, truth, method, sums, donor, n_folds, n_mixtures, options)
   score <- check_each(score, function(x, arg) check_choice(x, c("gss", "t"), arg), "score")
   width <- half_of(width, "width")
-  starts <- half_of(step, "step") * (seq_len(check_count(windows, "windows", 3, 1000)) - 1)
+  starts <- half_of(step, "step") * (seq_len(check_count(n_windows, "n_windows", 3, 1000)) - 1)
   keys <- data.frame(score = rep(score, each = length(starts)), window = seq_along(starts))
   n <- rep(2 * (max(starts) + width), length(score))
   build <- function(cells, whole) {

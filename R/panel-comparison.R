@@ -2,7 +2,7 @@ comparison_format <- 1L
 
 #' Comparisons of panels
 #'
-#' The result of [compare_panels()], [sliding_window()] and [scan_idol_sizes()].
+#' The result of [compare_panels()], [compare_rank_windows()] and [scan_idol_sizes()].
 #'
 #' * `summary` has a row for each panel: what defines it, its number of `probes`, its markers' mean
 #'   `effect` and median `gap`, and the means over cell types of `rmse`, `r` and `r2`. A panel that
@@ -18,7 +18,7 @@ comparison_format <- 1L
 #' @return `as.data.frame()` gives `summary`, and `plot()` a ggplot.
 #' @examples
 #' set.seed(1)
-#' sorted <- simulate_sorted_cells(background = 500)
+#' sorted <- simulate_sorted_cells(n_background = 500)
 #' compared <- compare_panels(sorted$beta, sorted$cell_type, c("gss_hypo", "t_both"), c(5, 20))
 #' plot(compared)
 #' plot(compared, type = "effect")

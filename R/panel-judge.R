@@ -101,7 +101,7 @@ abort_fold <- function(cause) {
 
 # Each fold builds the panels afresh without its donors, and mixes those donors.
 estimates_by_fold <- function(cells, build, judging) {
-  held <- held_out_samples(cells, judging$donor, judging$folds)
+  held <- held_out_samples(cells, judging$donor, judging$n_folds)
   by_fold <- lapply(seq_along(held), function(k) {
     only <- function(kept) replace(cells, "labels", list(replace(cells$labels, !kept, NA)))
     rest <- only(!held[[k]])
@@ -110,7 +110,7 @@ estimates_by_fold <- function(cells, build, judging) {
       return(panels)
     }
     values <- values_named(cells, probes_of(panels), judging$threads)
-    mixed <- mix_samples(values, only(held[[k]]), judging$computed, noise = 0)
+    mixed <- mix_samples(values, only(held[[k]]), judging$n_mixtures, noise = 0)
     colnames(mixed$beta) <- paste0("fold", k, "_", colnames(mixed$beta))
     types <- intersect(cells$types, colnames(mixed$fractions))
     known <- list(
@@ -124,16 +124,16 @@ estimates_by_fold <- function(cells, build, judging) {
 
 check_method <- function(method) check_choice(method, eval(formals(deconvolve)$method), "method")
 
-# The settings that compare_panels() and sliding_window() share, checked.
-judging_options <- function(mixtures, truth, method, sums, donor, folds, computed, options) {
+# The settings that compare_panels() and compare_rank_windows() share, checked.
+judging_options <- function(mixtures, truth, method, sums, donor, n_folds, n_mixtures, options) {
   if (is.null(mixtures) != is.null(truth)) {
     abort("argument", "Give both `mixtures` and `truth`, or neither for cross-validation.")
   }
   method <- check_method(method)
   list(
     mixtures = mixtures, truth = truth, method = method, weighted = method == "weighted",
-    sums = sums, donor = donor, folds = check_count(folds, "folds", 2, 1000),
-    computed = check_count(computed, "computed", 3, 1e5), scale = options$scale,
+    sums = sums, donor = donor, n_folds = check_count(n_folds, "n_folds", 2, 1000),
+    n_mixtures = check_count(n_mixtures, "n_mixtures", 3, 1e5), scale = options$scale,
     threads = options$threads
   )
 }

@@ -99,7 +99,7 @@ learn_idol <- function(values, cells, size, options) {
     c("training$beta", "training$fractions"), options$threads, options$scale
   )
   check_library_size(size, problem, "`n` times the number of types")
-  search <- idol_search(problem, size, options$iterations, options$threads)
+  search <- idol_search(problem, size, options$n_iterations, options$threads)
   list(
     chosen = match(rownames(problem$centroids)[search$chosen], rownames(values)),
     tuning = c(list(pool = nrow(problem$centroids)), search[c("rmse", "r2", "best")])

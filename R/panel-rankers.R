@@ -34,7 +34,7 @@ rankings_for <- function(ranker, n, n_types, options) {
   if (rule$statistic == "f") {
     return(list(ranking("f", "either", n * n_types)))
   }
-  if (!is.null(rule$learn)) n <- options$pool
+  if (!is.null(rule$learn)) n <- options$n_candidates
   sizes <- if (length(rule$directions) == 2L) c(ceiling(n / 2), floor(n / 2)) else n
   Map(
     ranking, rule$statistic, rule$directions, sizes, options$test, !is_minfi(ranker),

@@ -9,27 +9,27 @@
 #' variance that the t statistic is large.
 #'
 #' @param panel The centroids: a panel, its name or a matrix of beta values.
-#' @param samples The number of samples of each type: one number, or one for each type (matched by
+#' @param n The number of samples of each type: one number, or one for each type (matched by
 #'   name, if named).
-#' @param background The number of further probes, named `sim0000001` and so on.
+#' @param n_background The number of further probes, named `sim0000001` and so on.
 #' @param donor_sd The standard deviation between donors, on the logit scale.
 #' @return A list: `beta`, a matrix of probes by samples, and `cell_type`, the type of each sample.
 #' @seealso [simulate_mixtures()], [build_panel()]
 #' @examples
 #' set.seed(1)
-#' sorted <- simulate_sorted_cells(samples = 4, background = 500)
+#' sorted <- simulate_sorted_cells(n = 4, n_background = 500)
 #' dim(sorted$beta)
 #' table(sorted$cell_type)
 #' @export
-simulate_sorted_cells <- function(panel = "blood6_epic", samples = 6, background = 2000,
+simulate_sorted_cells <- function(panel = "blood6_epic", n = 6, n_background = 2000,
                                   donor_sd = 0.25) {
   centroids <- simulation_centroids(panel, "panel")
   types <- colnames(centroids)
-  samples <- vapply(per_type(samples, types, "samples"), check_count, 0L, "samples")
-  background <- check_count(background, "background", min = 0)
+  samples <- vapply(per_type(n, types, "n"), check_count, 0L, "n")
+  n_background <- check_count(n_background, "n_background", min = 0)
   donor_sd <- check_number(donor_sd, "donor_sd", min = 0)
 
-  filler <- background_probes(background, length(types))
+  filler <- background_probes(n_background, length(types))
   logits <- stats::qlogis(pmin(pmax(rbind(centroids, filler$means), 0.001), 0.999))
   spread <- donor_sd * c(rep(1, nrow(centroids)), filler$spread)
   type <- rep(seq_along(types), samples)

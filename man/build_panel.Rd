@@ -22,9 +22,9 @@ build_panel(
   annotation = NULL,
   detection_p = NULL,
   cpg_only = TRUE,
-  pool = 1000,
+  n_candidates = 1000,
   training = NULL,
-  iterations = 500,
+  n_iterations = 500,
   name = NULL,
   scale = "auto",
   threads = NULL
@@ -71,12 +71,12 @@ out.}
 
 \item{cpg_only}{Whether to leave out the CpH and SNP probes, named \code{ch.} and \code{rs}.}
 
-\item{pool}{For the random rankers: the number of candidates for each type.}
+\item{n_candidates}{For the random rankers: the number of candidates for each type.}
 
 \item{training}{For \code{"idol"}: known mixtures, as a list of \code{beta} (probes by mixtures) and
 \code{fractions} (mixtures by types). Without it, 12 mixtures are computed from the samples.}
 
-\item{iterations}{For \code{"idol"}: the number of libraries to try.}
+\item{n_iterations}{For \code{"idol"}: the number of libraries to try.}
 
 \item{name}{A name for the panel.}
 
@@ -124,11 +124,12 @@ minfi's rankers keep its rules: samples of other \code{types} are removed, the p
 p < 1e-8, and \code{n = 100} is its default of 50 each way. A marker from a single list is credited to
 the type with the widest gap.
 
-The last three rankers are random, and start from the \code{pool} best probes of each type by
-\code{"t_both"}. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
+The last three rankers are random, and start from a pool: the \code{n_candidates} best probes of each
+type by \code{"t_both"}.
+The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 ranger) has 500 trees and tries \code{mtry} at 0.5, 1 and 2 times the square root of the pool's size.
 Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
-ranker, and its time grows with \code{pool}.
+ranker, and its time grows with \code{n_candidates}.
 }
 
 \section{Guidance}{

@@ -14,8 +14,8 @@ compare_panels(
   method = "rpc",
   sums = NULL,
   donor = NULL,
-  folds = 3,
-  computed = 50,
+  n_folds = 3,
+  n_mixtures = 50,
   ...
 )
 }
@@ -39,8 +39,8 @@ markers to every panel, which hides the differences between them.}
 \item{donor}{For cross-validation: the donor of each sample. A donor's samples, replicates
 included, are held out together. By default each sample is its own donor.}
 
-\item{folds, computed}{For cross-validation: the number of folds, which is lowered if there are
-too few donors, and of mixtures for each.}
+\item{n_folds, n_mixtures}{For cross-validation: the number of folds, which is lowered if there
+are too few donors, and of mixtures for each.}
 
 \item{...}{Further arguments of \code{\link[=build_panel]{build_panel()}}. \code{scale} applies to the mixtures too.}
 }
@@ -59,6 +59,6 @@ expect larger errors on new arrays. Set a seed to repeat the result.
 }
 \examples{
 set.seed(1)
-sorted <- simulate_sorted_cells(background = 500)
+sorted <- simulate_sorted_cells(n_background = 500)
 compare_panels(sorted$beta, sorted$cell_type, c("gss_hypo", "t_both"), n = c(5, 20))
 }

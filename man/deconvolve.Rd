@@ -9,7 +9,7 @@ deconvolve(
   panel,
   method = c("weighted", "rpc", "cp", "svr"),
   constraint = c("inequality", "equality"),
-  maxit = 500,
+  max_iterations = 500,
   scale = "auto",
   positions = NULL,
   threads = NULL
@@ -27,7 +27,7 @@ matrix or data frame of probes by cell types.}
 
 \item{constraint}{For \code{"cp"}: whether fractions sum to at most 1 or to exactly 1.}
 
-\item{maxit}{For \code{"rpc"}: the most iterations for a sample.}
+\item{max_iterations}{For \code{"rpc"}: the most iterations for a sample.}
 
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 

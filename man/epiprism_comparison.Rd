@@ -27,7 +27,7 @@ the effect sizes of each ranker's markers.}
 \code{as.data.frame()} gives \code{summary}, and \code{plot()} a ggplot.
 }
 \description{
-The result of \code{\link[=compare_panels]{compare_panels()}}, \code{\link[=sliding_window]{sliding_window()}} and \code{\link[=scan_idol_sizes]{scan_idol_sizes()}}.
+The result of \code{\link[=compare_panels]{compare_panels()}}, \code{\link[=compare_rank_windows]{compare_rank_windows()}} and \code{\link[=scan_idol_sizes]{scan_idol_sizes()}}.
 }
 \details{
 \itemize{
@@ -40,7 +40,7 @@ could not be built or fitted has \code{NA}, and the reason in \code{problem}.
 }
 \examples{
 set.seed(1)
-sorted <- simulate_sorted_cells(background = 500)
+sorted <- simulate_sorted_cells(n_background = 500)
 compared <- compare_panels(sorted$beta, sorted$cell_type, c("gss_hypo", "t_both"), c(5, 20))
 plot(compared)
 plot(compared, type = "effect")

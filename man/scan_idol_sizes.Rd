@@ -9,7 +9,7 @@ scan_idol_sizes(
   training,
   held_out = NULL,
   sizes = NULL,
-  iterations = 500,
+  n_iterations = 500,
   method = "cp",
   scale = "auto",
   threads = NULL
@@ -24,7 +24,7 @@ scan_idol_sizes(
 \item{sizes}{The library sizes. By default those of Salas et al., from 250 to 3,000, as far as
 the candidates reach.}
 
-\item{iterations}{The number of libraries to try for each size.}
+\item{n_iterations}{The number of libraries to try for each size.}
 
 \item{method}{Passed to \code{\link[=deconvolve]{deconvolve()}} to judge the winners.}
 
@@ -46,7 +46,7 @@ sorted <- simulate_sorted_cells()
 info <- data.frame(CellType = sorted$cell_type)
 candidates <- CandidateDMRFinder.v2(unique(info$CellType), sorted$beta, info, M = 30)
 mix <- function() simulate_mixtures(sorted$beta, 8, sorted$cell_type)
-scanned <- scan_idol_sizes(candidates, mix(), mix(), sizes = c(30, 60, 120), iterations = 50)
+scanned <- scan_idol_sizes(candidates, mix(), mix(), c(30, 60, 120), n_iterations = 50)
 scanned
 plot(scanned)
 }

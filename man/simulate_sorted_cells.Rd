@@ -6,18 +6,18 @@
 \usage{
 simulate_sorted_cells(
   panel = "blood6_epic",
-  samples = 6,
-  background = 2000,
+  n = 6,
+  n_background = 2000,
   donor_sd = 0.25
 )
 }
 \arguments{
 \item{panel}{The centroids: a panel, its name or a matrix of beta values.}
 
-\item{samples}{The number of samples of each type: one number, or one for each type (matched by
+\item{n}{The number of samples of each type: one number, or one for each type (matched by
 name, if named).}
 
-\item{background}{The number of further probes, named \code{sim0000001} and so on.}
+\item{n_background}{The number of further probes, named \code{sim0000001} and so on.}
 
 \item{donor_sd}{The standard deviation between donors, on the logit scale.}
 }
@@ -36,7 +36,7 @@ variance that the t statistic is large.
 }
 \examples{
 set.seed(1)
-sorted <- simulate_sorted_cells(samples = 4, background = 500)
+sorted <- simulate_sorted_cells(n = 4, n_background = 500)
 dim(sorted$beta)
 table(sorted$cell_type)
 }

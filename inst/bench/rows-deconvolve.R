@@ -87,9 +87,9 @@ row(
 row("RPC", "600 x 12, 20,000 samples", invent_samples(panel, 20000), panel)
 
 # The weighted method uses more markers than RPC, so its peer is our own RPC on as many.
-sorted <- simulate_sorted_cells(panel, samples = 5, background = 5000)
+sorted <- simulate_sorted_cells(panel, n = 5, n_background = 5000)
 built <- suppressMessages(build_panel(sorted$beta, sorted$cell_type))
-donors <- simulate_sorted_cells(panel, samples = 5, background = 5000)
+donors <- simulate_sorted_cells(panel, n = 5, n_background = 5000)
 mixed <- simulate_mixtures(donors$beta, 2000, donors$cell_type)$beta
 compare(
   sprintf("Weighted against our RPC, %d x 12, 2,000 samples", nrow(built$variation$centroids)),

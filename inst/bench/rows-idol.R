@@ -19,7 +19,7 @@ peer_iteration <- function(centroids, mixtures, percent, size, probes) {
 }
 
 idol_row <- function(job, panel, count, size, mixtures, target = NA, alpha = 1, missing = 0) {
-  sorted <- simulate_sorted_cells(panel, samples = 4, background = 5 * count)
+  sorted <- simulate_sorted_cells(panel, n = 4, n_background = 5 * count)
   info <- data.frame(CellType = sorted$cell_type)
   types <- unique(info$CellType)
   found <- CandidateDMRFinder.v2(types, sorted$beta, info, M = ceiling(count / length(types)))

@@ -23,7 +23,7 @@ test_that("each problem flags its samples, with one warning of each kind", {
 
 test_that("an unfinished fit is returned and named", {
   expect_warning(
-    fit <- deconvolve(some_mixtures(), blood, "rpc", maxit = 1), "6 samples: mix1, mix2",
+    fit <- deconvolve(some_mixtures(), blood, "rpc", max_iterations = 1), "6 samples: mix1, mix2",
     class = "epiprism_convergence"
   )
   expect_false(any(fit$quality$converged) || anyNA(fit$fractions))

@@ -1,7 +1,7 @@
 # Simulated donors whose sorting was impure, so that they vary in patterns as real ones do.
 impure_donors <- function(seed, samples = 8) {
   withr::with_seed(seed, {
-    sorted <- simulate_sorted_cells(blood, samples, background = 300)
+    sorted <- simulate_sorted_cells(blood, samples, n_background = 300)
     other <- sorted$beta[, sample(ncol(sorted$beta))]
     share <- rep(runif(ncol(other), 0, 0.06), each = nrow(other))
     sorted$beta <- (1 - share) * sorted$beta + share * other

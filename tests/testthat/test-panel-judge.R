@@ -87,19 +87,19 @@ test_that("cross-validation holds donors out, so that noise earns no credit", {
 })
 
 test_that("a window takes its share of each list", {
-  slid <- sliding_window(
-    toy$beta, toy$labels, mixed$beta, mixed$fractions, width = 6, step = 4, windows = 5
+  slid <- compare_rank_windows(
+    toy$beta, toy$labels, mixed$beta, mixed$fractions, width = 6, step = 4, n_windows = 5
   )
   ranked <- function(ranker) markers_of(quietly(build_panel(toy$beta, toy$labels, 20, ranker)))$B
   expect_identical(
     markers_of(slid$panels$gss_3)$B, c(ranked("gss_hypo")[5:7], ranked("gss_hyper")[5:7])
   )
   expect_equal(slid$trend$rmse[2], cor(1:5, slid$summary$rmse[6:10], method = "spearman"))
-  expect_error(sliding_window(toy$beta, toy$labels, width = 5), "even")
+  expect_error(compare_rank_windows(toy$beta, toy$labels, width = 5), "even")
 })
 
 test_that("purity names a mislabelled sample and a contaminated one", {
-  sorted <- withr::with_seed(1, simulate_sorted_cells(samples = 4, background = 200))
+  sorted <- withr::with_seed(1, simulate_sorted_cells(n = 4, n_background = 200))
   expect_silent(sample_purity(sorted$beta, sorted$cell_type, cpg_only = FALSE))
   sorted$cell_type["NK_2"] <- "CD8T"
   sorted$beta[, "Mono_1"] <- 0.6 * sorted$beta[, "Mono_1"] + 0.4 * sorted$beta[, "Neu_1"]
@@ -165,7 +165,7 @@ test_that("results print and plot, and refuse a later format", {
 test_that("more folds than donors are as many folds as the donors allow", {
   cells <- toy_cells(c(A = 4, B = 4, C = 4))
   validate <- function(folds) {
-    withr::with_seed(1, quietly(compare_panels(cells$beta, cells$labels, n = 5, folds = folds)))
+    withr::with_seed(1, quietly(compare_panels(cells$beta, cells$labels, n = 5, n_folds = folds)))
   }
   expect_identical(validate(12)$summary, validate(4)$summary)
 })

@@ -2,7 +2,7 @@ toy <- toy_cells(c(A = 3, B = 4, C = 5))
 mixed <- withr::with_seed(2, simulate_mixtures(toy$beta, 10, toy$labels, noise = 0.01))
 pool <- quietly(build_panel(toy$beta, toy$labels, 30, "t_both"))
 learn <- function(ranker, ...) {
-  built <- function() build_panel(toy$beta, toy$labels, 8, ranker, pool = 30, ...)
+  built <- function() build_panel(toy$beta, toy$labels, 8, ranker, n_candidates = 30, ...)
   suppressMessages(withr::with_seed(1, built()))
 }
 
@@ -10,13 +10,13 @@ test_that("each random ranker draws a useful panel from the pool, repeatably", {
   skip_if_not_installed("glmnet")
   skip_if_not_installed("ranger")
   for (ranker in c("elastic_net", "random_forest", "idol")) {
-    panel <- learn(ranker, iterations = 30, threads = 1)
+    panel <- learn(ranker, n_iterations = 30, threads = 1)
     expect_true(all(panel$markers$probe %in% pool$markers$probe))
     expect_identical(panel$markers$probe, rownames(as.matrix(panel)))
     expect_lt(panel_accuracy(mixed$beta, mixed$fractions, panel)$overall[["rmse"]], 0.06)
     if (ranker == "elastic_net") next
     expect_identical(nrow(panel$markers), 24L)
-    expect_identical(learn(ranker, iterations = 30, threads = 2), panel)
+    expect_identical(learn(ranker, n_iterations = 30, threads = 2), panel)
   }
   expect_error(
     quietly(build_panel(toy$beta[, -1], toy$labels[-1], ranker = "elastic_net")), "A 2",
@@ -25,7 +25,7 @@ test_that("each random ranker draws a useful panel from the pool, repeatably", {
 })
 
 test_that("IDOL as a ranker is IDOLoptimize() on the pool", {
-  panel <- learn("idol", training = mixed, iterations = 20)
+  panel <- learn("idol", training = mixed, n_iterations = 20)
   direct <- withr::with_seed(1, IDOLoptimize(pool, mixed$beta, 100 * mixed$fractions, 24, 20))
   expect_identical(as.matrix(panel), direct$`IDOL Optimized CoefEsts`)
   expect_error(learn("idol", training = mixed$beta), class = "epiprism_argument")

@@ -79,7 +79,7 @@ test_that("the findings of Guo and Teschendorff hold in kind on simulated cells"
   compared <- compare_panels(
     inputs$sorted, inputs$info, setdiff(names(rankers), c("minfi_both", "minfi_any")), 20,
     inputs$test, inputs$test_truth,
-    pool = 100, training = list(beta = inputs$train, fractions = inputs$train_truth)
+    n_candidates = 100, training = list(beta = inputs$train, fractions = inputs$train_truth)
   )
   rmse <- stats::setNames(compared$summary$rmse, compared$summary$ranker)
   effect <- stats::setNames(compared$summary$effect, compared$summary$ranker)
@@ -90,9 +90,9 @@ test_that("the findings of Guo and Teschendorff hold in kind on simulated cells"
   expect_lt(rmse[["gss_hypo"]], min(rmse[worse]))
   expect_identical(names(which.max(rmse[startsWith(names(rmse), "gss")])), "gss_hyper")
 
-  trend <- quietly(sliding_window(
+  trend <- quietly(compare_rank_windows(
     inputs$sorted, inputs$info, inputs$test, inputs$test_truth,
-    width = 20, step = 8, windows = 11
+    width = 20, step = 8, n_windows = 11
   ))$trend
   expect_gt(trend$rmse[trend$score == "gss"], max(0, trend$rmse[trend$score == "t"]))
 })

@@ -1,8 +1,8 @@
 test_that("sorted cells scatter around the centroids, from R's generator", {
   sizes <- c(Neu = 40, Mono = 2, Bcell = 2, NK = 2, CD4T = 2, CD8T = 1)
-  sorted <- withr::with_seed(1, simulate_sorted_cells(blood, sizes, background = 50))
+  sorted <- withr::with_seed(1, simulate_sorted_cells(blood, sizes, n_background = 50))
   expect_identical(
-    withr::with_seed(1, simulate_sorted_cells(blood, sizes, background = 50)), sorted
+    withr::with_seed(1, simulate_sorted_cells(blood, sizes, n_background = 50)), sorted
   )
   expect_identical(dim(sorted$beta), c(650L, 49L))
   deviations <- qlogis(sorted$beta[1:600, sorted$cell_type == "Neu"]) - qlogis(blood[, "Neu"])
