@@ -70,7 +70,7 @@ block_reader <- function(data, report = NULL) {
     if (length(blocks) > 1L && !is.null(report)) report(number - 1L, length(blocks))
     tryCatch(read_block(data, blocks[[number]], collect = number > 1L), error = function(cause) {
       text <- sprintf("Cannot read `%s`: %s", data$arg, conditionMessage(cause))
-      structure(text, class = "epiprism_unreadable")
+      structure(text, class = c("epiprism_unreadable", class(cause)[1L]))
     })
   }
 }

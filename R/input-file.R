@@ -1,4 +1,4 @@
-# A file path where methylation data are expected.
+# A file path where data are expected.
 
 # A matrix, of only the rows that `probes` need where those are given.
 read_methylation <- function(path, arg, probes, positions, threads = NULL) {
@@ -52,4 +52,22 @@ sequenced_values <- function(paths, arg, probes, positions, head, threads) {
     )
   }
   beta[covered, , drop = FALSE]
+}
+
+is_path <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))
+
+# A small table, such as fractions or a panel, as a data frame. A first column without a name holds
+# the row names, as write.csv() leaves them.
+table_in_file <- function(path, arg) {
+  file <- as_files(path, arg)
+  table <- read_small_table(file)
+  if (!is.null(table$series) || length(table$texts[[1L]]) == 0L) {
+    abort("file", "The file '%s' has no plain table with rows. Check `%s`.", path, arg)
+  }
+  columns <- sheet_columns(table, file)
+  if (table$names[1L] == "" && identical(names(columns)[1L], "V1")) {
+    ids <- id_text(columns[[1L]])
+    columns <- c(if (!identical(ids, as.character(seq_along(ids)))) list(ID = ids), columns[-1L])
+  }
+  list2DF(columns)
 }

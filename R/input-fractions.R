@@ -3,12 +3,12 @@
 # A double matrix of samples by cell types, with distinct column names and the samples' names, if
 # any, as row names. Missing values and the scale are left for the caller to judge.
 as_fractions <- function(x, arg = "fractions") {
-  x <- unwrap_fractions(x)
+  x <- if (is_path(x)) table_in_file(x, arg) else unwrap_fractions(x)
   if (length(dim(x)) != 2L) {
     abort(
       "input",
       paste(
-        "`%s` must be a matrix or a data frame of samples by cell types, or a result of",
+        "`%s` must be a matrix or a data frame of samples by cell types, its path, or a result of",
         "deconvolve() or epidish(), but it is %s."
       ),
       arg, describe(x)

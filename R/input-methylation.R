@@ -61,15 +61,32 @@ from_matrix <- function(x, arg) {
 # Reads rows of anything that can be indexed as a matrix.
 on_demand <- function(x) {
   delayed <- isS4(x) && methods::is(x, "DelayedArray")
-  function(rows) {
+  read <- function(rows) {
+    check_rows_fit(length(rows), ncol(x))
     block <- if (delayed) {
-      DelayedArray::extract_array(x, list(rows, NULL))
+      read_delayed(x, rows)
     } else {
       as.matrix(x[rows, , drop = FALSE])
     }
     if (!is.double(block)) storage.mode(block) <- "double"
     block
   }
+  structure(read, turned = if (delayed) function() on_demand(DelayedArray::t(x)))
+}
+
+read_delayed <- function(x, rows) {
+  index <- list(if (!identical(rows, seq_len(nrow(x)))) rows, NULL)
+  tryCatch(DelayedArray::extract_array(x, index), error = function(cause) {
+    abort("file", "Cannot read the data on disk (%s). Check their file.", conditionMessage(cause))
+  })
+}
+
+check_rows_fit <- function(n_rows, n_samples) {
+  check_memory(
+    12 * n_rows * n_samples,
+    sprintf("Reading %s of %s", count_of(n_rows, "row"), count_of(n_samples, "sample")),
+    "Work on fewer probes or samples at a time."
+  )
 }
 
 look_like_probes <- function(ids) {
@@ -83,9 +100,12 @@ look_like_probes <- function(ids) {
 transposed <- function(data) {
   note("transposed", "`%s` has its probes in columns, so its rows were taken as samples.", data$arg)
   stored <- data$values
-  # Data read on demand can only be read by their own rows.
-  if (is.function(stored)) stored <- stored(seq_len(data$n_probes))
-  read <- if (is.list(stored)) {
+  turned <- if (is.function(stored)) attr(stored, "turned")
+  # Other data read on demand can only be read by their own rows.
+  if (is.function(stored) && is.null(turned)) stored <- stored(seq_len(data$n_probes))
+  read <- if (!is.null(turned)) {
+    turned()
+  } else if (is.list(stored)) {
     function(rows) do.call(rbind, unname(stored[rows]))
   } else {
     function(rows) t(stored[, rows, drop = FALSE])

@@ -21,6 +21,13 @@ match_probes <- function(ids, probes) {
   }
   wanted <- unique(ids)
   hits <- rust(.Call(wrap__find_ids, wanted, probes))
+  # Usually every ID names one row.
+  if (length(hits$id) == length(ids) && all(tabulate(hits$id, length(ids)) == 1L)) {
+    return(list(
+      found = seq_along(ids), rows = replace(hits$row, hits$id, hits$row), markers = seq_along(ids),
+      suffixed = 0L, repeated = character()
+    ))
+  }
   exact <- logical(length(wanted))
   exact[hits$id] <- TRUE
   if (!all(exact)) hits <- Map(c, hits, match_sites(wanted, which(!exact), probes))

@@ -17,13 +17,13 @@ from_text_matrix <- function(x, arg) {
   new_methylation(parts$columns, c(nrow(x), length(parts$columns)), list(parts$ids, samples), arg)
 }
 
-# A small table, such as a panel or fractions, as a double matrix with its IDs as row names. With
-# `p_values`, columns that are named as such are kept.
+# A small table, such as a panel or fractions, or its path, as a double matrix with its IDs as row
+# names. With `p_values`, columns that are named as such are kept.
 as_named_matrix <- function(x, arg, p_values = FALSE) {
-  x <- resolved(x)
+  x <- if (is_path(x)) table_in_file(x, arg) else resolved(x)
   if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
-    return(matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x)))
+    return(plain_matrix(x))
   }
   if (!is.data.frame(x) && !(is.matrix(x) && is.character(x))) {
     abort("input", "`%s` must be a numeric matrix or a data frame, but it is %s.", arg, describe(x))
@@ -33,6 +33,11 @@ as_named_matrix <- function(x, arg, p_values = FALSE) {
     as.double(unlist(data$values, use.names = FALSE)), data$n_probes, data$n_samples,
     dimnames = list(data$probes, data$samples)
   )
+}
+
+plain_matrix <- function(x) {
+  plain <- is.double(x) && identical(names(attributes(x)), c("dim", "dimnames"))
+  if (plain) x else matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x))
 }
 
 # Row names that someone gave, as opposed to the numbers that R gives.

@@ -3,6 +3,7 @@
 
 # A list of five, by position: usable, SNPs, weights, validation R2, lambda.
 read_mimosa_file <- function(file) {
+  check_packed(file)
   content <- readRDS(file)
   other <- inherits(content, c("data.frame", "epiprism_models"))
   if (!is.list(content) || other || length(content) < 5L) {
@@ -92,6 +93,7 @@ fusion_index <- function(path, weights_dir) {
 
 read_fusion_file <- function(file) {
   private <- new.env(parent = emptyenv())
+  check_packed(file)
   load(file, private)
   # Unlike get(), substitute() does not run an object that was saved as a promise.
   held <- lapply(

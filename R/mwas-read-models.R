@@ -35,6 +35,9 @@
 read_models <- function(path, min_r2 = NULL, methods = NULL, weights_dir = NULL,
                         BPPARAM = NULL) { # nolint: object_name_linter.
   if (!is.null(min_r2)) min_r2 <- check_number(min_r2, "min_r2", max = 1, finite = FALSE)
+  if (!is.null(methods) && !is.character(methods)) {
+    abort("argument", "`methods` must be names of methods, but it is %s.", describe(methods))
+  }
   check_cluster(BPPARAM)
   files <- model_files(path)
   models <- switch(model_format(files),
@@ -85,24 +88,9 @@ model_files <- function(path) {
   )
 }
 
-existing_paths <- function(paths, arg) {
-  if (!is.character(paths) || length(paths) == 0L || anyNA(paths)) {
-    abort("argument", "`%s` must be a path, but it is %s.", arg, describe(paths))
-  }
-  paths <- path.expand(paths)
-  absent <- paths[!file.exists(paths)]
-  if (length(absent) > 0L) {
-    abort(
-      "file", "Cannot find %s: %s. Check the path.", count_of(length(absent), "file"),
-      enumerate(absent)
-    )
-  }
-  unname(paths)
-}
-
 model_format <- function(files) {
   all_end <- function(pattern) all(grepl(pattern, files, ignore.case = TRUE))
-  start <- if (length(files) == 1L) readBin(files, "raw", 16L)
+  start <- if (length(files) == 1L) first_bytes(files)
   if (is_store(start)) {
     "store"
   } else if (identical(start[1:15], charToRaw("SQLite format 3"))) {
@@ -125,7 +113,14 @@ model_format <- function(files) {
   }
 }
 
+# A pipe has no size, and opening one may wait for ever.
+first_bytes <- function(file) {
+  if (file.access(file, 4L) != 0L) abort("file", "Cannot read %s. Check its permissions.", file)
+  if (file.size(file) > 0 && !dir.exists(file)) readBin(file, "raw", 16L)
+}
+
 holds_saved_models <- function(file) {
+  check_packed(file)
   inherits(suppressWarnings(try(readRDS(file), silent = TRUE)), "epiprism_models")
 }
 

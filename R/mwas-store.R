@@ -3,7 +3,8 @@
 # Numbers are little-endian. Text is stored as its distinct strings, then a code for each value.
 
 store_magic <- charToRaw("epiprism models\n")
-store_types <- c("raw", "logical", "integer", "double", "character")
+# The types, in the order of their codes, with the fewest bytes that a value takes.
+store_widths <- c(raw = 1, logical = 4, integer = 4, double = 8, character = 1)
 
 #' Save prediction models
 #'
@@ -28,17 +29,9 @@ store_types <- c("raw", "logical", "integer", "double", "character")
 write_models <- function(models, path, format = c("store", "mimosa"), overwrite = FALSE) {
   path <- path.expand(check_string(path, "path"))
   format <- check_choice(format, c("store", "mimosa"), "format")
-  replaceable <- if (format == "store") {
-    check_flag(overwrite, "overwrite") && !dir.exists(path)
-  } else {
-    dir.exists(path) && length(list.files(path, all.files = TRUE, no.. = TRUE)) == 0L
-  }
-  if (file.exists(path) && !replaceable) {
-    abort(
-      "exists", "%s exists. Choose another path%s.", path,
-      if (format == "store" && !dir.exists(path)) ", or set overwrite = TRUE" else ""
-    )
-  }
+  overwrite <- check_flag(overwrite, "overwrite")
+  empty <- dir.exists(path) && length(list.files(path, all.files = TRUE, no.. = TRUE)) == 0L
+  if (format == "store") check_destination(path, overwrite) else if (!empty) check_destination(path)
   models <- as_models(models)
   write <- if (format == "store") write_store else write_mimosa
   write_atomically(path, function(draft) write(models, draft))
@@ -63,7 +56,7 @@ write_store <- function(models, path) {
 write_section <- function(put, name, values) {
   values <- as.vector(values)
   put(name)
-  put(match(typeof(values), store_types))
+  put(match(typeof(values), names(store_widths)))
   put(as.double(length(values)))
   if (is.character(values)) {
     strings <- unique(values[!is.na(values)])
@@ -80,22 +73,51 @@ read_store <- function(path) {
   connection <- file(path, "rb")
   on.exit(close(connection))
   size <- file.size(path)
+  # A count in the file is believed only as far as the file is long.
   take <- function(type, n = 1L) {
-    if (!isTRUE(type %in% store_types & n >= 0 & n <= size)) abort_damaged_store(path)
-    readBin(connection, type, n, endian = "little")
+    if (!isTRUE(n * store_widths[type] <= size - seek(connection))) stop("a count is too large")
+    values <- readBin(connection, type, n, endian = "little")
+    if (length(values) != n) stop("it ends early")
+    values
+  }
+  check_sound <- function(expr) {
+    value <- tryCatch(expr, error = identity, warning = identity)
+    if (inherits(value, "condition")) abort_damaged_store(path, "is not laid out as one")
+    value
   }
   take("raw", length(store_magic))
   # The version comes before the checksum, which a later format may place elsewhere.
-  version <- take("integer")
-  if (length(version) == 1L) {
-    check_format(structure(list(), format_version = version), models_format, "model store")
+  version <- check_sound(take("integer"))
+  check_format(structure(list(), format_version = version), models_format, "model store")
+  check_memory(3 * size, sprintf("The model store %s", path), "Free some memory.")
+  if (!rust(.Call(wrap__file_is_intact, path, runtime(1L)))) {
+    abort_damaged_store(path, "does not match its checksum")
   }
-  if (!rust(.Call(wrap__file_is_intact, path, runtime(1L)))) abort_damaged_store(path)
+  check_sound(check_model_layout(models_of_sections(read_sections(take))))
+}
+
+read_sections <- function(take) {
+  count <- take("integer")
+  stopifnot(count <= 1000L)
   sections <- list()
-  for (i in seq_len(take("integer"))) {
+  for (i in seq_len(count)) {
     name <- take("character")
-    sections[[name]] <- read_section(take)
+    type <- names(store_widths)[take("integer")]
+    n <- take("double")
+    sections[[name]] <- if (type == "character") read_strings(take, n) else take(type, n)
   }
+  sections
+}
+
+read_strings <- function(take, n) {
+  strings <- take("character", take("integer"))
+  Encoding(strings) <- "UTF-8"
+  codes <- take("integer", n)
+  stopifnot(validUTF8(strings), are_rows(codes[!is.na(codes)], length(strings)))
+  strings[codes]
+}
+
+models_of_sections <- function(sections) {
   table <- function(name) {
     columns <- sections[startsWith(names(sections), paste0(name, "/"))]
     stats::setNames(columns, substring(names(columns), nchar(name) + 2L))
@@ -108,24 +130,34 @@ read_store <- function(path) {
   ))
 }
 
-read_section <- function(take) {
-  type <- store_types[take("integer")]
-  n <- take("double")
-  if (!identical(type, "character")) {
-    return(take(type, n))
-  }
-  strings <- take("character", take("integer"))
-  Encoding(strings) <- "UTF-8"
-  strings[take("integer", n)]
+# A checksum shows only that a file is as it was written. The engines index by these fields.
+check_model_layout <- function(models) {
+  types <- function(x, fields) unname(vapply(unclass(x)[fields], typeof, ""))
+  fits <- models[["fits"]]
+  variants <- models[["variants"]]
+  stopifnot(
+    types(models, c("weight", "methods", "source")) == c("double", "character", "character"),
+    types(models[["cpgs"]], c("CpG", "status")) == "character",
+    types(models[["cpgs"]], c("chromosome", "position")) == "integer",
+    types(fits, c("method", "status", "r2")) == c("character", "character", "double"),
+    types(variants, c("text", "chromosome", "position")) == c("raw", "integer", "integer"),
+    isTRUE(models[["per_allele"]]) || isFALSE(models[["per_allele"]]),
+    is.logical(fits[["satisfactory"]]), !anyNA(fits$satisfactory),
+    fits$method %in% models$methods, !anyNA(models$methods), !anyDuplicated(models$methods),
+    is.integer(fits[["n_snps"]]), fits$n_snps >= 0L,
+    length(models$weight) == c(sum(as.double(fits$n_snps)), length(models[["variant"]])),
+    length(variants$chromosome) == n_variants(variants),
+    are_rows(fits[["cpg"]], nrow(models$cpgs)), are_rows(models$variant, n_variants(variants))
+  )
+  models
 }
 
-abort_damaged_store <- function(path) {
+are_rows <- function(x, n) is.integer(x) && (length(x) == 0L || isTRUE(min(x) >= 1L && max(x) <= n))
+
+abort_damaged_store <- function(path, problem) {
   abort(
     "damaged",
-    paste(
-      "The model store %s (%s) does not match its checksum, so it was cut short or changed.",
-      "Copy or write it again."
-    ),
-    path, count_of(file.size(path), "byte")
+    "The model store %s (%s) %s, so it was cut short or changed. Copy or write it again.",
+    path, count_of(file.size(path), "byte"), problem
   )
 }

@@ -43,16 +43,15 @@ warn_of_doubtful_end <- function(head, file) {
   }
 }
 
-# A column with a fraction among its words, or of signals like 12,345, is no annotation to leave
-# out. It is read, so that its first bad cell is reported.
+# A column with a fraction among its words is no annotation to leave out: it is read, so that its
+# first bad cell is reported. Nor is one of signals like 12,345.
 with_spoilt_samples <- function(head) {
   head$is_text[head$largest > 0 & head$largest < 1] <- FALSE
-  for (j in head$text_columns[head$is_text[head$text_columns]][-1L]) {
-    grouped <- grepl("^[0-9]{1,3}([., ][0-9]{3})+([.,][0-9]+)?$", first_cells(head, j), perl = TRUE)
-    if (any(grouped) && any(endsWith(column_roles(head$names[j] %||% "")$role, "methylated"))) {
-      head$is_text[j] <- FALSE
-      head$largest[j] <- 1000
-    }
+  grouped <- which(head$is_text & head$is_grouped)
+  if (length(grouped) > 0L && !is.null(head$names)) {
+    signals <- grouped[endsWith(column_roles(head$names[grouped])$role, "methylated")]
+    head$is_text[signals] <- FALSE
+    head$largest[signals] <- 1000
   }
   head
 }

@@ -13,7 +13,8 @@
 #' * **GEO series matrices.** [read_sample_sheet()] gives the sample table of the same file.
 #' * **GEO signal tables**, with methylated (M) and unmethylated (U) signals for each sample, in any
 #'   order. Beta is M / (M + U + `offset`). A negative signal counts as 0, and beta is missing where
-#'   both signals are 0.
+#'   both signals are 0. Signals and positions may have thousands separators, as in `12,345`, if
+#'   other numbers in the file show which mark is the decimal one.
 #' * **GenomeStudio exports**, of which the `AVG_Beta` columns are used.
 #' * **methylprep's** `*_processed.csv`, which holds one sample, named after the file.
 #'
@@ -26,11 +27,15 @@
 #' matrix without its last line is an error, and no part of such a file is returned.
 #'
 #' @section Limits:
-#' A line may be up to 64 MB long, which is about three million values, and up to 10,000 comment
-#' lines may precede the table. What a column holds is judged from the first 64 lines. A quoted
-#' field cannot hold a line break. The path must be a file on disk, not an address or a pipe. An
-#' uncompressed table that was cut exactly at the end of a line cannot be told from a complete one.
-#' One that stops without a line end, at a value shorter than those above it, gives a warning.
+#' A line may be up to 64 MB long and hold two million fields. Up to 10,000 comment lines, and 256
+#' MB, may precede the table. Only memory limits the rows: the values of a plain file take 8 bytes
+#' each, and those of a gzip file twice that for a moment. A read that would not fit is refused, and
+#' a large one early on.
+#'
+#' What a column holds is judged from the first 64 lines. A quoted field cannot hold a line break.
+#' The path must be a file on disk, not an address or a pipe. An uncompressed table that was cut
+#' exactly at the end of a line cannot be told from a complete one. One that stops without a line
+#' end, at a value shorter than those above it, gives a warning.
 #'
 #' @param path The path of one file.
 #' @param probes The IDs of the probes to keep, or `NULL` for all. A plain ID such as `cg00000029`

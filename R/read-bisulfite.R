@@ -38,7 +38,7 @@
 #' for a whole genome), a warning points to the genome build; where a path is given straight to
 #' [deconvolve()], that too is an error.
 #'
-#' @param paths The paths of one or more files. Their names, or else the files' own, name the
+#' @param path The paths of one or more files. Their names, or else the files' own, name the
 #'   samples.
 #' @param positions The probes' positions: the path of a manifest, a data frame or a `GRanges`.
 #' @param probes The IDs of the probes to keep, or `NULL` for all in `positions`.
@@ -57,13 +57,13 @@
 #' head(beta)
 #' deconvolve(beta, "blood6_epic")
 #' @export
-read_bisulfite <- function(paths, positions, probes = NULL, min_coverage = 5, hydroxymethyl = TRUE,
+read_bisulfite <- function(path, positions, probes = NULL, min_coverage = 5, hydroxymethyl = TRUE,
                            counts = FALSE, threads = NULL) {
   if (missing(positions) || is.null(positions)) {
     abort("argument", "`positions` is missing. Give the array's manifest: see ?read_bisulfite.")
   }
   read <- read_counts(
-    paths, "paths", positions, check_probes(probes), check_count(min_coverage, "min_coverage"),
+    path, "path", positions, check_probes(probes), check_count(min_coverage, "min_coverage"),
     check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads
   )
   if (counts) read else read$beta

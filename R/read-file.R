@@ -9,6 +9,27 @@ as_files <- function(paths, arg, encoding = "UTF-8") {
   list(paths = enc2native(path.expand(paths)), encoding = check_string(encoding, "encoding"))
 }
 
+existing_paths <- function(paths, arg) {
+  if (!is.character(paths) || length(paths) == 0L || anyNA(paths)) {
+    abort("argument", "`%s` must be a path, but it is %s.", arg, describe(paths))
+  }
+  paths <- path.expand(paths)
+  absent <- paths[!file.exists(paths)]
+  if (length(absent) > 0L) {
+    abort(
+      "file", "Cannot find %s: %s. Check the path.", count_of(length(absent), "file"),
+      enumerate(absent)
+    )
+  }
+  unname(paths)
+}
+
+# R's readers of .rds and .RData files would take a damaged gzip stream at its word.
+check_packed <- function(paths) {
+  files <- list(enc2native(paths), "UTF-8")
+  rust(.Call(wrap__check_packed, files, sum(file.size(paths), na.rm = TRUE), runtime(1L)))
+}
+
 # An IDAT file, the stem of a pair of them, or a folder of them.
 is_idat <- function(paths) {
   ending <- "[.]idat([.]gz)?$"
@@ -41,6 +62,29 @@ check_header_text <- function(head, file) {
   }
 }
 
+header_of <- function(file) {
+  head <- peek(file)
+  note_preamble(head, file)
+  head$names %||%
+    abort("columns", "%s has no header, so its columns are not known. Add one.", file$paths)
+}
+
+# The columns of a file with these `names`, in any case; `what` says what the file should be.
+read_text_columns <- function(path, names, what, numeric = NULL, threads = 1L) {
+  file <- as_files(path, "path")
+  header <- header_of(file)
+  at <- stats::setNames(match(plain_names(names), plain_names(header)), names)
+  if (anyNA(at)) {
+    abort(
+      "columns", "%s has the columns %s, but %s has %s. Check the file.",
+      what, enumerate(names), path, enumerate(header, 10L)
+    )
+  }
+  text <- setdiff(names, numeric)
+  found <- rust(.Call(wrap__read_columns, file, at[text], at[numeric], NULL, runtime(threads)))
+  stats::setNames(c(found$texts, found$numbers), c(text, numeric))
+}
+
 # The first cells of a column that may hold IDs or positions.
 first_cells <- function(head, column) head$text[[match(column, head$text_columns)]]
 
@@ -64,15 +108,13 @@ is_summary_name <- function(name) {
   tolower(name) %in% c("total", "totals", "grand total", "sum", "mean", "average")
 }
 
-check_probes <- function(probes) {
+check_probes <- function(probes, arg = "probes") {
   if (is.null(probes)) {
     return(NULL)
   }
   if (is.factor(probes)) probes <- as.character(probes)
   if (!is.character(probes) || length(probes) == 0L || anyNA(probes)) {
-    abort(
-      "argument", "`probes` must be NULL or probe IDs without NA, but it is %s.", describe(probes)
-    )
+    abort("argument", "`%s` must be NULL or IDs without NA, but it is %s.", arg, describe(probes))
   }
   enc2utf8(unique(as.vector(probes)))
 }

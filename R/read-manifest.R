@@ -27,6 +27,7 @@ as_manifest <- function(positions, probes = NULL, threads = NULL) {
   placed <- which(manifest$position > 0 & mapped & !is.na(manifest$probe))
   last <- length(placed)
   if (isTRUE(is_summary_name(manifest$probe[placed[last]]))) placed <- placed[-last]
+  check_whole_positions(manifest, placed)
   if (length(placed) == 0L) {
     if (is.null(probes)) abort("input", "`positions` places no probes. Check its columns.")
     abort_none_found(probes, "`positions`", examples, "Give the manifest of their array.")
@@ -34,6 +35,19 @@ as_manifest <- function(positions, probes = NULL, threads = NULL) {
   manifest <- distinct_probes(lapply(manifest, `[`, placed))
   warn_of_odd_chromosomes(manifest)
   manifest
+}
+
+check_whole_positions <- function(manifest, rows) {
+  position <- manifest$position[rows]
+  odd <- rows[position != trunc(position) | position > 1e15]
+  if (length(odd) > 0L) {
+    abort(
+      "input",
+      "`positions` gives %s no whole number of bases, such as %s for %s. Save it without %s.",
+      count_of(length(odd), "probe"), format(manifest$position[odd[1L]]), manifest$probe[odd[1L]],
+      "thousands separators"
+    )
+  }
 }
 
 # A genome may name its sequences in any way, so only a few odd names among usual ones are doubtful.
@@ -117,7 +131,10 @@ manifest_of_table <- function(table) {
   cells <- lapply(table, function(column) as.character(utils::head(column, 8L)))
   columns <- manifest_columns(names(table), cells, !is.null(row_names), "`positions`")
   probe <- if (is.na(columns$id)) row_names else as.character(table[[columns$id]])
-  position <- parse_column(table[[columns$position]], columns$position, probe, "positions")
+  position <- table[[columns$position]]
+  grouping <- "(?<=[0-9])[, ](?=[0-9]{3}\\b)"
+  if (!is.numeric(position)) position <- gsub(grouping, "", position, perl = TRUE)
+  position <- parse_column(position, names(table)[columns$position], probe, "positions")
   list(
     probe = probe, chromosome = as.character(table[[columns$chromosome]]),
     position = position + columns$shift

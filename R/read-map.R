@@ -14,7 +14,7 @@
 #' @export
 read_genetic_map <- function(path, chromosome = NULL) {
   paths <- existing_paths(path, "path")
-  if (!is.null(chromosome) && length(chromosome) != length(paths)) {
+  if (!is.null(chromosome) && (!is.atomic(chromosome) || length(chromosome) != length(paths))) {
     abort(
       "argument", "`chromosome` must have one value for each of the %s.",
       count_of(length(paths), "file")
@@ -71,12 +71,13 @@ checked_map <- function(map, label) {
   map <- take_rows(map, order(map$chromosome, map$position, map$cm))
   within <- diff(match(map$chromosome, unique(map$chromosome))) == 0L
   steps <- diff(map$cm)[within]
+  whole <- all(map$position == trunc(map$position))
   # Published maps have a few small inversions. A column of rates falls at every other step.
   problem <- if (!any(steps > 0)) {
     "its cM never rise"
   } else if (mean(steps < 0) > 0.05) {
     sprintf("its cM fall at %s of %s", with_commas(sum(steps < 0)), count_of(length(steps), "step"))
-  } else if (mean(diff(map$position)[within] == 0) > 0.5 || any(map$position %% 1 != 0)) {
+  } else if (mean(diff(map$position)[within] == 0) > 0.5 || !whole) {
     "its positions are not distinct whole numbers"
   }
   if (!is.null(problem)) {
@@ -129,8 +130,7 @@ as_genetic_map <- function(map) {
   if (!is.data.frame(map) || anyNA(at[-1L])) {
     abort("argument", "`map` must be a path, or a data frame of chromosome, position and cm.")
   }
-  chromosome <- if (is.na(at[1L])) rep(NA_integer_, nrow(map)) else chromosome_numbers(
-    map[[at[1L]]]
-  )
-  checked_map(list(chromosome = chromosome, position = map[[at[2L]]], cm = map[[at[3L]]]), "`map`")
+  chromosome <- chromosome_numbers(if (is.na(at[1L])) rep(NA, nrow(map)) else map[[at[1L]]])
+  numbers <- lapply(at[-1L], function(j) parse_column(map[[j]], names(map)[j], NULL, "map"))
+  checked_map(c(list(chromosome = chromosome), numbers), "`map`")
 }

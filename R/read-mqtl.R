@@ -25,7 +25,7 @@ read_mqtl <- function(path, cpgs = NULL, effect_allele = NULL, columns = NULL, e
   chosen <- chosen_columns(effect_allele, columns)
   once_per_kind({
     source <- statistics_source(path, "path", chosen, mqtl = TRUE, encoding = encoding)
-    statistics_table(source, if (!is.null(cpgs)) as.character(cpgs), threads)
+    statistics_table(source, check_probes(cpgs, "cpgs"), threads)
   })
 }
 

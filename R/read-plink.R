@@ -125,29 +125,27 @@ variant_blocks <- function(plink) {
 
 # `counts` gives the people x variants allele counts of the `rows` that it is asked for, in order.
 write_plink <- function(prefix, variants, people, counts) {
-  paths <- paste0(path.expand(check_string(prefix, "prefix")), c(".bed", ".bim", ".fam"))
-  if (any(file.exists(paths))) {
-    abort("exists", "%s exists. Choose another prefix.", paths[file.exists(paths)][1L])
-  }
-  write_atomically(paths[1L], function(draft) {
-    connection <- file(draft, "wb")
-    on.exit(close(connection))
-    writeBin(as.raw(c(0x6c, 0x1b, 0x01)), connection)
-    n <- length(people)
-    for (rows in split_evenly(nrow(variants), max(1, 4e6 %/% n))) {
-      codes <- matrix(0, 4L * ceiling(n / 4), length(rows))
-      codes[seq_len(n), ] <- c(3, 2, 0)[counts(rows) + 1]
-      codes[is.na(codes)] <- 1
-      writeBin(as.raw(crossprod(4^(0:3), matrix(codes, 4L))), connection)
-    }
+  paths <- check_destination(paste0(check_string(prefix, "path"), c(".bed", ".bim", ".fam")))
+  bim <- lapply(variants, function(x) replace(id_text(x), is.na(x), "0"))
+  write_atomically(paths, function(drafts) {
+    write_bed(drafts[1L], length(people), nrow(variants), counts)
+    fields <- c(bim[c("chromosome", "id")], 0, bim[c("position", "effect_allele", "other_allele")])
+    writeLines(do.call(paste, c(fields, sep = "\t")), drafts[2L])
+    writeLines(paste(people, people, 0, 0, 0, -9), drafts[3L])
   })
-  bim <- lapply(variants, function(x) replace(as.character(x), is.na(x), "0"))
-  writeLines(
-    paste(bim$chromosome, bim$id, 0, bim$position, bim$effect_allele, bim$other_allele, sep = "\t"),
-    paths[2L]
-  )
-  writeLines(paste(people, people, 0, 0, 0, -9), paths[3L])
   read_plink(prefix)
+}
+
+write_bed <- function(path, n, n_variants, counts) {
+  connection <- file(path, "wb")
+  on.exit(close(connection))
+  writeBin(as.raw(c(0x6c, 0x1b, 0x01)), connection)
+  for (rows in split_evenly(n_variants, max(1, 4e6 %/% n))) {
+    codes <- matrix(0, 4L * ceiling(n / 4), length(rows))
+    codes[seq_len(n), ] <- c(3, 2, 0)[counts(rows) + 1]
+    codes[is.na(codes)] <- 1
+    writeBin(as.raw(crossprod(4^(0:3), matrix(codes, 4L))), connection)
+  }
 }
 
 #' @rdname read_plink
@@ -164,10 +162,14 @@ as.data.frame.epiprism_plink <- function(x, ...) {
 #' @export
 as.matrix.epiprism_plink <- function(x, variants = NULL, ...) {
   all <- seq_len(ncol(x))
-  if (is.logical(variants) && length(variants) == ncol(x)) variants <- which(variants)
+  if (!is.null(variants) && !is.atomic(variants)) {
+    abort("argument", "`variants` must be IDs or row numbers, but it is %s.", describe(variants))
+  }
+  if (is.logical(variants) && length(variants) == ncol(x)) variants <- all[variants]
   rows <- match(
     variants %||% all, if (is.numeric(variants %||% all)) all else variant_table(x$variants)$id
   )
+  if (anyNA(variants)) rows[is.na(variants)] <- NA
   if (anyNA(rows)) {
     abort(
       "argument", "The file set lacks %s: %s. It has %s, such as %s.",
@@ -175,6 +177,7 @@ as.matrix.epiprism_plink <- function(x, variants = NULL, ...) {
       describe_variants(x$variants)
     )
   }
+  check_memory(12 * nrow(x) * length(rows), "The matrix of genotypes", "Ask for fewer `variants`.")
   counts <- read_genotypes(x, rows)
   storage.mode(counts) <- "integer"
   dimnames(counts) <- list(x$people$id, variant_table(x$variants, rows)$id)

@@ -104,10 +104,8 @@ recognise_columns <- function(names, chosen, label, mqtl) {
 
 check_effect_allele <- function(roles, names, format, label) {
   plain <- plain_names(names)
-  # Saving the table again may put row numbers before it.
-  munged <- identical(plain[match("snp", plain[1:2]) + 0:4], c("snp", "chr", "bp", "a1", "a2"))
-  cause <- if (munged && identical(plain[roles[["effect_allele"]]], "a1")) {
-    "starts SNP CHR BP A1 A2, where MungeSumstats means A2 for the effect allele and others A1"
+  cause <- if (may_be_munged(plain) && identical(plain[roles[["effect_allele"]]], "a1")) {
+    "has SNP, CHR, BP, A1 and A2, where MungeSumstats means A2 for the effect allele and others A1"
   } else if (!is.na(roles[["effect_allele"]]) || format == "Neale lab") {
     return(invisible())
   } else if (all(c("nmiss", "r2", "t") %in% plain)) {
@@ -119,6 +117,13 @@ check_effect_allele <- function(roles, names, format, label) {
     "effect_allele", "%s %s. Name its column, as in read_sumstats(path, effect_allele = \"%s\").",
     label, cause, c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
   )
+}
+
+# MungeSumstats' five names, in whatever order the table was saved again. PLINK's .assoc and
+# RICOPILI's daner files have them too, but in another order and with frequencies of their own.
+may_be_munged <- function(plain) {
+  at <- match(c("snp", "chr", "bp", "a1", "a2"), plain)
+  !anyNA(at) && (all(diff(at) == 1L) || !any(grepl("^(fa|frqa[0-9]+)$", plain)))
 }
 
 with_chosen_columns <- function(roles, chosen, names, label) {

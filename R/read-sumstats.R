@@ -17,8 +17,9 @@
 #' | LDSC, FUSION, MIMOSA and others | `effect_allele`, `EA` or `A1` | |
 #'
 #' The call stops where programs disagree on the effect allele: for a bare `Allele1` and `Allele2`
-#' or `REF` and `ALT`, and for a header that starts `SNP CHR BP A1 A2`, since MungeSumstats means
-#' `A2` by it and others `A1`. Name it with `effect_allele`.
+#' or `REF` and `ALT`, and for the columns `SNP CHR BP A1 A2` in any order, since MungeSumstats
+#' means `A2` by them and others `A1`. Name it with `effect_allele`. PLINK's `.assoc` and daner
+#' files are known by their frequency columns, and need no name.
 #'
 #' z is taken from its own column, or else from the effect (or the log of an odds or hazard ratio)
 #' over its SE, or else from the effect's sign and the p-value. A p-value such as `1e-400` is read
@@ -52,9 +53,11 @@ read_sumstats <- function(path, effect_allele = NULL, columns = NULL, z_from = c
 
 statistics_table <- function(source, cpgs, threads) {
   found <- read_statistics(source, cpgs, threads)
-  n <- if (length(found$n) > 0L) replace(found$n, is.nan(found$n), NA) else rep(
-    NA_real_, length(found$z)
+  check_memory(
+    200 * length(found$z), sprintf("A data frame of %s", source$label),
+    "Functions that take a path need far less."
   )
+  n <- rep_len(replace(found$n, is.nan(found$n), NA), length(found$z))
   table <- c(
     found["cpg"], variant_table(found$variants), list(z = found$z, n = n),
     found[c("low_confidence", "cis")]
@@ -96,8 +99,9 @@ read_statistics <- function(source, cpgs, threads) {
 }
 
 # Packed `variants` with `z` and `n`, ready to be aligned.
-as_sumstats <- function(gwas, threads) {
+as_sumstats <- function(gwas, threads, with_n = TRUE) {
   source <- statistics_source(gwas, "gwas")
+  if (!with_n) source$roles[c("n", "n_controls")] <- NULL
   found <- read_statistics(source, NULL, threads)
   if (any(found$low_confidence)) found$z[found$low_confidence] <- NA
   c(found[c("variants", "z", "n")], source[c("format", "one_allele")])
@@ -106,6 +110,9 @@ as_sumstats <- function(gwas, threads) {
 chosen_columns <- function(effect_allele, columns) {
   if (!is.null(effect_allele)) effect_allele <- check_string(effect_allele, "effect_allele")
   chosen <- c(effect_allele = effect_allele, unlist(columns))
+  if (!is.null(chosen) && !is.character(chosen) && !(is.logical(chosen) && all(is.na(chosen)))) {
+    abort("argument", "`columns` must give names of columns, but it is %s.", describe(columns))
+  }
   unknown <- setdiff(names(chosen) %||% rep("", length(chosen)), names(usual_roles))
   if (length(unknown) > 0L) {
     abort(
@@ -178,29 +185,6 @@ statistics_files <- function(paths, arg, encoding) {
     files = as_files(paths, arg, encoding), names = headers[[1L]],
     label = enumerate(basename(paths), 2L)
   )
-}
-
-header_of <- function(file) {
-  head <- peek(file)
-  note_preamble(head, file)
-  head$names %||%
-    abort("columns", "%s has no header, so its columns are not known. Add one.", file$paths)
-}
-
-# The columns of a file with these `names`, in any case; `what` says what the file should be.
-read_text_columns <- function(path, names, what, numeric = NULL, threads = 1L) {
-  file <- as_files(path, "path")
-  header <- header_of(file)
-  at <- stats::setNames(match(plain_names(names), plain_names(header)), names)
-  if (anyNA(at)) {
-    abort(
-      "columns", "%s has the columns %s, but %s has %s. Check the file.",
-      what, enumerate(names), path, enumerate(header, 10L)
-    )
-  }
-  text <- setdiff(names, numeric)
-  found <- rust(.Call(wrap__read_columns, file, at[text], at[numeric], NULL, runtime(threads)))
-  stats::setNames(c(found$texts, found$numbers), c(text, numeric))
 }
 
 statistics_column <- function(x, role) {

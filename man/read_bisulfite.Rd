@@ -5,7 +5,7 @@
 \title{Read methylation from sequencing, at the probes of an array}
 \usage{
 read_bisulfite(
-  paths,
+  path,
   positions,
   probes = NULL,
   min_coverage = 5,
@@ -15,7 +15,7 @@ read_bisulfite(
 )
 }
 \arguments{
-\item{paths}{The paths of one or more files. Their names, or else the files' own, name the
+\item{path}{The paths of one or more files. Their names, or else the files' own, name the
 samples.}
 
 \item{positions}{The probes' positions: the path of a manifest, a data frame or a \code{GRanges}.}

@@ -32,7 +32,8 @@ sample has it.
 A column of numbers becomes numeric, unless it holds identifiers: those with a name such as
 \code{Sample_ID}, with leading zeros or with ten or more digits stay text. Empty cells and \code{NA} are
 missing. Separators and decimal marks are found as in \code{\link[=read_beta]{read_beta()}}. A quoted field may hold line
-breaks. A sheet may be up to 64 MB; a series matrix may be any size, since only its top is read.
+breaks. A sheet may have up to 64 MB, two million lines and 20,000 columns; a series matrix may
+be any size, since only its top is read.
 }
 \examples{
 # Simulated files

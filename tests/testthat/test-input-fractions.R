@@ -28,3 +28,19 @@ test_that("quality columns are not taken for cell types", {
   fit <- deconvolve(as.matrix(get_panel("blood6_epic")), "blood6_epic")
   expect_identical(as_fractions(as.data.frame(fit, quality = TRUE)), fit$fractions)
 })
+
+test_that("fractions and other small tables may be given by path", {
+  fractions <- rbind(`007` = c(`CD4+ T` = 0.25, B = 0.75), `12` = c(0.5, 0.5))
+  path <- withr::local_tempfile(fileext = ".csv")
+  for (write in list(write.csv, write.csv2, write.table)) {
+    write(fractions, path)
+    expect_identical(as_fractions(path), fractions)
+    expect_identical(as_named_matrix(path, "x"), fractions)
+    write(cbind(sample = rownames(fractions), as.data.frame(fractions), row.names = NULL), path)
+    expect_identical(as_fractions(path), fractions)
+  }
+  rownames(fractions) <- c("31", "12")
+  write.csv(fractions, path)
+  expect_identical(as_fractions(path), fractions)
+  expect_error(as_fractions(file_of(c("id,B,B", "a,0.5,0.5"))), class = "epiprism_labels")
+})

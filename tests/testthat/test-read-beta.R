@@ -194,3 +194,34 @@ test_that("Ctrl-C stops a long read", {
   ))
   expect_identical(output[nzchar(output)], "interrupt")
 })
+
+test_that("signals may have their thousands grouped", {
+  signals <- withr::with_seed(1, matrix(sample(200:30000, 60), 30))
+  signals[1:3] <- c(950, 1234567, 999)
+  expected <- signals[, 1] / (rowSums(signals) + 100)
+  read <- function(signals, mark, p = NULL, sep = "\t") {
+    text <- gsub("~", mark, formatC(signals, format = "d", big.mark = "~"))
+    header <- c("ID_REF", "A Methylated", "A Unmethylated", if (!is.null(p)) "A Detection Pval")
+    text[] <- dQuote(text, FALSE)
+    cells <- rbind(header, cbind(paste0("cg", seq_len(nrow(text))), text, p))
+    unname(quietly(read_beta(file_of(apply(cells, 1, paste, collapse = sep))))[, 1])
+  }
+  for (mark in c(",", ".", " ", "'")) {
+    expect_equal(read(signals, mark), expected)
+    expect_equal(read(signals[-2, ], mark), expected[-2])
+  }
+  expect_equal(read(signals[4:5, ], ",", "0.001", sep = ","), expected[4:5])
+  expect_equal(read(signals[4:5, ], ".", "0,001", sep = ";"), expected[4:5])
+  expect_error(read(signals[4:5, ], ","), "thousands", class = "epiprism_file")
+})
+
+test_that("positions may have their thousands grouped", {
+  lines <- c("probe;chr;pos", "cg1;1;15.865", "cg2;1;1.234.567")
+  expect_identical(as_manifest(file_of(lines))$position, c(15865, 1234567))
+  expect_identical(as_manifest(file_of(chartr(".", ",", lines)))$position, c(15865, 1234567))
+  expect_error(as_manifest(file_of(lines[1:2])), "thousands", class = "epiprism_input")
+  table <- data.frame(probe = "cg1", chr = 1, pos = "15,865")
+  expect_identical(as_manifest(table)$position, 15865)
+  path <- file_of(c("chr\tpos\tA", "chr1\t15,865\t0.5"))
+  expect_identical(rownames(read_beta(path)), "chr1:15865")
+})

@@ -215,3 +215,37 @@ test_that("a chromosome may be typed in full-width characters", {
   names <- c("\uff12\uff10", "chr\uff38", "\u00e9")
   expect_identical(chromosome_numbers(names), c(20L, 23L, NA))
 })
+
+test_that("MungeSumstats' columns are in doubt in any order, and a daner file's are not", {
+  for (header in c("Z A2 A1 BP CHR SNP", "CHR SNP BP A1 A2 Z")) {
+    expect_error(read_lines_as_gwas(header, "1 1 1 1 1 0.5"), class = "epiprism_effect_allele")
+  }
+  daner <- read_lines_as_gwas("CHR SNP BP A1 A2 FRQ_A_90 FRQ_U_80 OR SE", "1 rs1 5 A G 0.1 0.1 2 1")
+  expect_identical(daner$effect_allele, "A")
+})
+
+test_that("a #CHROM header may end with separators, and positions and sizes may be grouped", {
+  lines <- c("#CHROM POS ID REF ALT A1 OBS_CT BETA SE", "1 5,000 rs1 A G G 9,000 0.5 1")
+  lines <- chartr(" ", "\t", lines)
+  for (ends in list("", "\t\t", c("\t", ""), c("", "\t"))) {
+    read <- quietly(read_sumstats(file_of(paste0(lines, ends))))
+    expect_identical(c(read$position, read$n, read$z), c(5000, 9000, 0.5))
+  }
+})
+
+test_that("a CpG may be called null", {
+  table <- data.frame(cpg = c("null", "NULL", NA), id = "rs1", ea = "A", oa = "G", z = 0.5)
+  path <- withr::local_tempfile()
+  write.csv(table, path, row.names = FALSE)
+  expect_identical(quietly(read_mqtl(table))$cpg, table$cpg)
+  expect_identical(quietly(read_mqtl(path))$cpg, table$cpg)
+})
+
+test_that("a GMT file's columns are taken by their header, and never blindly by position", {
+  cells <- rbind(c("name", "description", "gene1", "gene2"), c("s1", "http://a", "A", "B"))
+  read <- function(cells) quietly(read_gmt(file_of(apply(cells, 1, paste, collapse = "\t"))))
+  for (order in list(1:4, c(2, 1, 3, 4), c(3, 4, 2, 1), c(1, 3, 4, 2))) {
+    expect_identical(read(cells[, order]), list(s1 = c("A", "B")))
+    if (order[2] != 2) expect_error(read(cells[2, order, drop = FALSE]), "hold descriptions")
+  }
+})

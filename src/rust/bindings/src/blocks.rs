@@ -21,7 +21,8 @@ pub fn for_each_block(
             break;
         }
         if block.inherits("epiprism_unreadable") {
-            return Err(Error::new("file", block.as_str().unwrap_or_default()));
+            let kind = if block.inherits("epiprism_memory") { "memory" } else { "file" };
+            return Err(Error::new(kind, block.as_str().unwrap_or_default()));
         }
         let values = columns(&block)?;
         visit(&values, first_row)?;

@@ -2,11 +2,13 @@
 
 use epiprism_core::io::{Input, Table, Texts, Wanted};
 use epiprism_core::{Error, Result};
-use extendr_api::prelude::{CanBeNA, Robj, extendr_module};
+use extendr_api::prelude::{CanBeNA, Robj, extendr, extendr_module};
 use extendr_api::symbol::dimnames_symbol;
 use extendr_api::{Attributes, Conversions, List, Rinternals};
 
-use crate::sexp::{Text, strings_at, texts};
+use crate::reply::reply;
+use crate::runtime::Runtime;
+use crate::sexp::{Text, require_memory, strings_at, texts};
 
 mod sequencing;
 mod tables;
@@ -15,6 +17,19 @@ extendr_module! {
     mod io;
     use sequencing;
     use tables;
+    fn check_packed;
+}
+
+/// Fails if a gzip file among `files` is damaged, or unpacks to more than memory holds. R's own
+/// gzip connections check neither what they read nor what they write.
+#[extendr]
+fn check_packed(files: Robj, bytes: f64, runtime: Robj) -> Robj {
+    reply(|| {
+        let inputs = inputs(&files)?;
+        Runtime::new(&runtime)?.run(1e-6 * bytes, |job| {
+            inputs.iter().try_for_each(|input| input.unpacked_size(job).and_then(|_| job.check()))
+        })
+    })
 }
 
 /// The files in what R's `as_files()` made: `list(paths, encoding)`.
@@ -100,4 +115,9 @@ fn missing() -> f64 {
 /// A rough time for one scan.
 pub fn seconds(table: &Table) -> f64 {
     table.size() as f64 * if table.is_compressed() { 1e-8 } else { 2e-9 }
+}
+
+/// A scan cannot call R, so R's garbage is collected first if a file of `size` might not fit.
+pub fn make_room(size: usize) {
+    _ = require_memory(8.0 * size as f64, "", "");
 }

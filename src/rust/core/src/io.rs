@@ -9,7 +9,8 @@
 //! | `fields` | Splits a line at its separator, minding quotes |
 //! | `number` | Parses numbers and missing values, with either decimal mark |
 //! | `head`, `layout` | Find the separator, the preamble and the header in the first lines |
-//! | `table` | [`Table`]: what was found, and a parallel scan of all its rows |
+//! | `limits` | Bounds lines and columns; [`Held`] stops a scan before memory runs out |
+//! | `table`, `scan` | [`Table`]: what was found, and a parallel scan of all its rows |
 //! | `row` | [`Row`]: typed access to one line, with errors that name file, line and column |
 //! | `select` | [`Wanted`] IDs, and chosen columns of text and numbers for those IDs |
 //!
@@ -37,8 +38,10 @@ mod chunks;
 mod fields;
 mod head;
 mod layout;
+mod limits;
 mod number;
 mod row;
+mod scan;
 mod select;
 mod source;
 mod table;
@@ -52,8 +55,10 @@ mod tests;
 
 pub use chunks::lines;
 pub use fields::{Field, Fields, Separator};
-pub use number::Decimal;
+pub use limits::{Held, R_STRING_BYTES};
+pub use number::{Decimal, Marks, may_group_thousands};
 pub use row::Row;
+pub use scan::Rows;
 pub use select::{Selection, Texts, Wanted, select};
 pub use source::Input;
-pub use table::{Rows, Table};
+pub use table::Table;

@@ -2,14 +2,15 @@
 
 use epiprism_core::io::beta::{Plan, Reader, copy_blocks};
 use epiprism_core::io::bisulfite::CountTable;
-use epiprism_core::io::{Field, Table, Texts, Wanted, select};
+use epiprism_core::io::{Field, Table, Texts, Wanted, may_group_thousands, select};
 use epiprism_core::{Error, Result};
 use extendr_api::{Attributes, List, Rinternals, Robj, extendr, extendr_module, list};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 
 use super::sequencing::sites;
 use super::{
-    collect_strings, inputs, missing, open, parts, seconds, strings, wanted_ids, with_names,
+    collect_strings, inputs, make_room, missing, open, parts, seconds, strings, wanted_ids,
+    with_names,
 };
 use crate::convert::indices;
 use crate::reply::reply;
@@ -26,6 +27,7 @@ struct Profile {
     words: i32,
     largest: f64,
     fractional: bool,
+    grouped: bool,
 }
 
 /// A table's names and a profile of each column. `text` has the first cells of the `text_columns`:
@@ -37,8 +39,13 @@ fn peek_table(file: Robj) -> Robj {
         let mut profiles = vec![Profile::default(); table.width()];
         for row in table.first_rows() {
             for (profile, field) in profiles.iter_mut().zip(row.fields()) {
-                match table.decimal.parse(field.bytes) {
-                    None => profile.words += 1,
+                match table.marks.decimal.parse(field.bytes) {
+                    None => {
+                        profile.words += 1;
+                        profile.grouped = profile.grouped
+                            || may_group_thousands(field.bytes)
+                            || table.marks.grouped(field.bytes).is_some();
+                    }
                     Some(value) if value.is_nan() => {}
                     Some(value) => {
                         profile.numbers += 1;
@@ -70,6 +77,7 @@ fn peek_table(file: Robj) -> Robj {
             is_counts = CountTable::recognise(&table).is_some(),
             is_text = flags(&is_text),
             is_whole = flags(&is_whole),
+            is_grouped = flags(&|p| p.grouped),
             is_empty = flags(&|p| p.words + p.numbers == 0),
             largest = profiles.iter().map(|p| p.largest).collect::<Vec<_>>(),
             text_columns = crate::convert::from_indices(shown),
@@ -92,13 +100,17 @@ fn read_values(
     runtime: Robj,
 ) -> Robj {
     reply(|| {
-        let (table, runtime, columns) = (open(&file)?, Runtime::new(&runtime)?, parts(&columns)?);
+        let (mut table, runtime, columns) =
+            (open(&file)?, Runtime::new(&runtime)?, parts(&columns)?);
         let [id, values, unmethylated, detection] = [0, 1, 2, 3].map(|i| indices(&columns[i]));
         let (id, values, unmethylated, detection) = (id?, values?, unmethylated?, detection?);
         let plan =
             Plan { id, values, unmethylated, offset, detection, threshold, missing: missing() };
         let near = (keep.is_list() && !keep.is_null()).then(|| sites(&keep)).transpose()?;
         let wanted = near.as_ref().map_or_else(|| wanted_ids(&keep), |s| Ok(Wanted::Near(s)))?;
+        if !plan.unmethylated.is_empty() {
+            table.expect_signals(&[plan.values.as_slice(), &plan.unmethylated].concat());
+        }
         let reader = Reader::new(&table, &plan, &wanted);
         let (width, time) = (plan.values.len(), seconds(&table));
 
@@ -110,6 +122,7 @@ fn read_values(
             let out = by_file_rows(&mut output, rows, width, transposed)?;
             (runtime.run(time, |job| reader.fill(&counts, out, job))?, rows, output)
         } else {
+            make_room(if keep.is_null() { table.size() } else { 0 });
             let mut blocks = runtime.run(time, |job| reader.blocks(job))?;
             let rows = blocks.iter().map(|block| block.ids.iter().len()).sum();
             let mut output = Output::new(rows * width)?;
@@ -180,7 +193,7 @@ fn read_small_table(file: Robj) -> Robj {
         for row in table.first_rows() {
             for (column, field) in row.fields().enumerate() {
                 texts[column].push(&row.text(column, field)?);
-                match (table.decimal.parse(field.bytes), &mut numbers[column]) {
+                match (table.marks.decimal.parse(field.bytes), &mut numbers[column]) {
                     (Some(x), Some(values)) => values.push(if x.is_nan() { missing() } else { x }),
                     (_, values) => *values = None,
                 }

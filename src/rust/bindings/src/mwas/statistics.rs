@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use epiprism_core::io::{Separator, Table, Wanted, select};
+use epiprism_core::io::{Held, Separator, Table, Wanted, select};
 use epiprism_core::mwas::mqtl::{Indexer, disk_error, read_pairs};
 use epiprism_core::mwas::records::{Column, Source};
 use epiprism_core::mwas::sumstats::{Entry, Roles};
@@ -14,7 +14,7 @@ use extendr_api::{Conversions, List, Rinternals, Robj, extendr, extendr_module, 
 use super::variants::{from_tally, harmoniser, pack, strings, unpack};
 use super::{field, flag, from_counts, integers};
 use crate::convert::{from_indices, indices};
-use crate::io::{inputs, open, seconds};
+use crate::io::{inputs, make_room, open, seconds};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Text, doubles, texts};
@@ -28,6 +28,7 @@ fn with_source<T>(
     if !files.is_null() {
         let tables = inputs(&files)?.iter().map(Table::open).collect::<Result<Vec<_>>>()?;
         let time = tables.iter().map(seconds).sum();
+        make_room(tables.iter().map(Table::size).sum());
         return work(&Source::Files(tables), &roles, time);
     }
     let list = field(source, "columns")?.as_list().ok_or_else(|| Error::internal("no columns"))?;
@@ -112,6 +113,12 @@ impl Statistics {
     }
 }
 
+/// Variants, each with a few numbers, and `more` bytes, are held now and then copied twice.
+fn count_variants(held: Option<&Held>, variants: &Variants, more: usize) -> Result<()> {
+    let bytes = variants.text().len() + 32 * variants.len() + more;
+    held.map_or(Ok(()), |held| held.add(bytes + bytes / 2, 2 * bytes))
+}
+
 /// Every row, or those of `cpgs`.
 #[extendr]
 fn read_statistics(source: Robj, cpgs: Robj, runtime: Robj) -> Robj {
@@ -119,12 +126,14 @@ fn read_statistics(source: Robj, cpgs: Robj, runtime: Robj) -> Robj {
         let wanted: Option<std::collections::HashSet<_>> = wanted_cpgs(&cpgs)?;
         let all = with_source(&source, |source, roles, time| {
             Runtime::new(&runtime)?.run(time, |job| {
+                let held = source.held(wanted.is_none(), job);
                 let parts = roles.scan(source, job, |entries| {
                     let mut part = Statistics::default();
                     let kept =
                         |entry: &&Entry| wanted.as_ref().is_none_or(|w| w.contains(entry.cpg));
                     entries.iter().filter(kept).for_each(|entry| part.push(entry, roles));
-                    Ok(part)
+                    let names = part.cpg.iter().map(|name| name.len() + 32).sum();
+                    count_variants(held.as_ref(), &part.variants, names).map(|()| part)
                 })?;
                 Ok(parts.into_iter().fold(Statistics::default(), Statistics::append))
             })
@@ -187,7 +196,7 @@ fn headerless(file: &Robj) -> Result<Table> {
     let table = open(file)?;
     let separator =
         if table.separator == Separator::Tab { Separator::Blanks } else { table.separator };
-    Ok(table.reinterpret(separator, false))
+    table.reinterpret(separator, false)
 }
 
 /// The fields of a table's top line, as they are when it has no header.
@@ -222,13 +231,15 @@ fn read_bim(file: Robj, runtime: Robj) -> Robj {
         let [chromosome, id, genetic, position, effect, other] = [0, 1, 2, 3, 4, 5].map(Some);
         let roles = Roles { chromosome, id, position, effect, other, ..Roles::default() };
         let parts = Runtime::new(&runtime)?.run(time, |job| {
-            Source::Files(vec![table]).scan(job, |records| {
+            let source = Source::Files(vec![table]);
+            let held = source.held(true, job);
+            source.scan(job, |records| {
                 let (mut variants, mut cm) = (Variants::default(), Vec::new());
                 while let Some(record) = records.advance()? {
                     variants.push(roles.variant(&record)?);
                     cm.push(record.number(genetic)?);
                 }
-                Ok((variants, cm))
+                count_variants(held.as_ref(), &variants, 0).map(|()| (variants, cm))
             })
         })?;
         let mut variants = Variants::default();

@@ -3,7 +3,7 @@
 use ndarray::{ArrayViewMut2, Axis};
 use std::sync::Mutex;
 
-use super::{Field, Row, Rows, Table, Texts, Wanted};
+use super::{Field, Held, Row, Rows, Table, Texts, Wanted};
 use crate::{Error, Job, Result};
 
 /// Where the values are. Columns count from 0, and each list of them is empty or has an entry for
@@ -52,7 +52,18 @@ impl<'a> Reader<'a> {
     /// One pass that holds the kept rows, for `copy_blocks`.
     pub fn blocks(&self, job: &Job) -> Result<Vec<Block>> {
         job.expect(self.table.size());
-        self.table.scan(job, |rows| self.parse(rows, Vec::new()))
+        let held = self.held(job);
+        self.table.scan(job, |rows| {
+            let mut block = self.parse(rows, Vec::new())?;
+            block.values.shrink_to_fit();
+            let bytes = size_of_val(block.values.as_slice());
+            held.add(bytes, bytes).and_then(|()| block.ids.count_in(&held)).map(|()| block)
+        })
+    }
+
+    fn held<'j>(&'j self, job: &'j Job) -> Held<'j> {
+        let advice = "Ask for fewer rows with `probes`. A gzip file needs half as much unpacked.";
+        Held::new(&self.table.input, advice).foretold(matches!(self.wanted, Wanted::All), job)
     }
 
     /// The rows in each run. Where a second pass is cheap, counting first lets `fill` put every
@@ -65,7 +76,7 @@ impl<'a> Reader<'a> {
     pub fn fill(&self, counts: &[usize], out: ArrayViewMut2<f64>, job: &Job) -> Result<Vec<Block>> {
         let changed = || self.table.input.error("changed while it was being read. Try again");
         let parts: Vec<_> = split_rows(out, counts.iter().copied()).map(Mutex::new).collect();
-        let spare = Mutex::new(Vec::new());
+        let (spare, held) = (Mutex::new(Vec::new()), self.held(job));
         job.expect(self.table.size());
         let blocks = self.table.scan(job, |rows| {
             let mut part =
@@ -77,7 +88,7 @@ impl<'a> Reader<'a> {
             }
             place(&block.values, part.view_mut());
             spare.lock().map_err(Error::internal)?.push(std::mem::take(&mut block.values));
-            Ok(block)
+            block.ids.count_in(&held).map(|()| block)
         })?;
         if blocks.len() == counts.len() { Ok(blocks) } else { Err(changed()) }
     }
@@ -88,7 +99,7 @@ impl<'a> Reader<'a> {
         let (mut fields, mut cells) = (Vec::new(), Vec::new());
         let leading = self.plan.id.iter().max().map_or(0, |last| last + 1);
         let id_first = self.parsed.iter().position(|&parsed| parsed) >= Some(leading);
-        let mut id = String::new();
+        let (mut id, signals) = (String::new(), !self.plan.unmethylated.is_empty());
         for row in rows {
             let rest = row.split_first(leading, &mut fields)?;
             self.read_id(&row, &fields, &mut id)?;
@@ -96,7 +107,7 @@ impl<'a> Reader<'a> {
                 cells.resize(self.parsed.len(), 0.0);
                 // The fields up to the ID need no second pass, unless values are among them.
                 let (fields, taken) = if id_first { (rest, leading) } else { (row.fields(), 0) };
-                row.numbers(fields, taken, &self.parsed, &mut cells)?;
+                row.numbers(fields, taken, &self.parsed, signals, &mut cells)?;
                 block.ids.push(&id);
                 self.push_values(&cells, &mut block.values);
             } else {
@@ -115,6 +126,10 @@ impl<'a> Reader<'a> {
             }
             if !id.is_empty() {
                 id.push(':');
+                if let Some(position) = self.table.marks.grouped(fields[column].bytes) {
+                    id.push_str(&position.to_string());
+                    continue;
+                }
             }
             id.push_str(&row.text(column, fields[column])?);
         }

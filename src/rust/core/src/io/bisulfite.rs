@@ -1,7 +1,7 @@
 //! Counts of methylated reads from sequencing, summed over the two strands of each probe's CpG.
 
 use super::sites::Sites;
-use super::{Field, Row, Separator, Table};
+use super::{Field, Held, Row, Separator, Table};
 use crate::{Job, Result};
 
 /// Columns are given here as their makers count them, from 1.
@@ -61,7 +61,7 @@ impl CountTable {
             12 | 13 | 17 | 18 => Format::Modkit,
             _ => return None,
         };
-        let counts = Self { table: table.reinterpret(separator, has_header), format };
+        let counts = Self { table: table.reinterpret(separator, has_header).ok()?, format };
         let rows = counts.table.first_rows();
         let fitting = rows.clone().filter(|row| {
             let mut fields = Vec::new();
@@ -102,6 +102,7 @@ impl CountTable {
             Format::Coverage => 3,
             _ => 6,
         };
+        let held = Held::new(&self.table.input, "Check that its lines do not repeat.");
         let parts = self.table.scan(job, |rows| {
             let (mut found, mut tally) = (Vec::new(), Tally::default());
             let (mut fields, mut cursor) = (Vec::new(), sites.cursor());
@@ -127,7 +128,7 @@ impl CountTable {
                     }
                 }
             }
-            Ok((found, tally))
+            held.add(2 * size_of_val(found.as_slice()), 0).map(|()| (found, tally))
         })?;
         let (mut total, mut met) = (Tally::default(), vec![false; sites.count()]);
         for (found, tally) in parts {

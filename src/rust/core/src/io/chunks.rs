@@ -1,16 +1,21 @@
 //! Cutting a stream into runs of whole lines. The cuts depend only on the file.
 
+#![allow(unexpected_cfgs)]
+
 use memchr::{memchr, memchr_iter, memrchr2};
 
+use super::limits::{MAX_LINE_BYTES, Unstreamed};
 use super::source::{Input, Source};
 use crate::{Error, Result};
 
 /// Small enough to stay in a core's own cache between reading and parsing.
 const CHUNK_BYTES: usize = 1 << 18;
 /// The first chunks are smaller, so that a look at the first lines costs little.
-const FIRST_CHUNK_BYTES: usize = 1 << 14;
-/// A row of a million probes at full precision takes 20 MB.
-pub(super) const MAX_LINE_BYTES: usize = 64 << 20;
+/// A fuzzer's small files must be cut too.
+const FIRST_CHUNK_BYTES: usize = if cfg!(fuzzing) { 16 } else { 1 << 14 };
+/// With fewer rows in a chunk, threads that fill a matrix by columns share its cache lines.
+const CHUNK_LINES: usize = 24;
+const LONGEST_CHUNK_BYTES: usize = 1 << 22;
 
 /// Whole lines, each ended by LF or CRLF but perhaps the file's last.
 #[derive(Default)]
@@ -59,24 +64,31 @@ pub(super) struct Chunks<'a> {
     carried: Vec<u8>,
     next_line: usize,
     step: usize,
+    full_step: usize,
 }
 
 impl<'a> Chunks<'a> {
     pub fn open(input: &'a Input) -> Result<Self> {
         let source = Source::open(input)?;
-        Ok(Self { input, source, carried: Vec::new(), next_line: 1, step: FIRST_CHUNK_BYTES })
+        let (step, full_step) = (FIRST_CHUNK_BYTES, CHUNK_BYTES);
+        Ok(Self { input, source, carried: Vec::new(), next_line: 1, step, full_step })
+    }
+
+    /// Larger chunks, where lines are about this long.
+    pub fn for_lines_of(self, bytes: usize) -> Self {
+        Self { full_step: (CHUNK_LINES * bytes).clamp(CHUNK_BYTES, LONGEST_CHUNK_BYTES), ..self }
     }
 
     /// Refills `chunk`. False at the end of the file.
     pub fn read(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let buffer = &mut chunk.buffer;
         let mut filled = self.carried.len();
-        grow(buffer, filled);
+        grow(buffer, filled, self.input)?;
         buffer[..filled].copy_from_slice(&self.carried);
         let length = loop {
             let (start, end) = (filled, filled + self.step);
-            self.step = CHUNK_BYTES.min(2 * self.step);
-            grow(buffer, end);
+            self.step = self.full_step.min(2 * self.step);
+            grow(buffer, end, self.input)?;
             let read = self.source.fill(&mut buffer[start..end]);
             filled += read.map_err(|cause| self.unreadable(&cause))?;
             if self.next_line == 1 {
@@ -119,16 +131,24 @@ impl<'a> Chunks<'a> {
 /// Every line of a small file that is not a table, without its line end.
 pub fn lines(input: &Input) -> Result<Vec<Vec<u8>>> {
     let (mut chunks, mut chunk, mut lines) = (Chunks::open(input)?, Chunk::default(), Vec::new());
+    let mut bounds = Unstreamed::new(input);
     while chunks.read(&mut chunk)? {
-        lines.extend(chunk.lines().map(|(_, line)| line.to_vec()));
+        for (number, line) in chunk.lines() {
+            bounds.admit(number, line)?;
+            lines.push(line.to_vec());
+        }
     }
     Ok(lines)
 }
 
-fn grow(buffer: &mut Vec<u8>, length: usize) {
+fn grow(buffer: &mut Vec<u8>, length: usize, input: &Input) -> Result<()> {
+    if buffer.capacity() < length && length > LONGEST_CHUNK_BYTES {
+        input.require(2.0 * length as f64, "Free some memory.")?;
+    }
     if buffer.len() < length {
         buffer.resize(length, 0);
     }
+    Ok(())
 }
 
 /// Excel on a Mac can end lines with CR alone.

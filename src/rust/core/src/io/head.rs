@@ -1,15 +1,15 @@
 //! Collecting a file's first lines, from which its layout is judged.
 
-use super::chunks::{Chunk, Chunks, MAX_LINE_BYTES};
+use super::chunks::{Chunk, Chunks};
 use super::fields::Separator;
 use super::layout::{self, Line, Section};
+use super::limits::{MAX_LINE_BYTES, MAX_PREAMBLE_LINES, Unstreamed};
 use super::source::Input;
 use crate::Result;
 
 /// The layout is judged from this many lines, or from fewer if they are long.
 pub(super) const HEAD_LINES: usize = 64;
 const HEAD_BYTES: usize = 1 << 20;
-const MAX_PREAMBLE_LINES: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct Head {
@@ -28,13 +28,21 @@ impl Head {
     /// With `whole`, every line is taken, and a quoted field may run over several.
     pub fn read(input: &Input, chunks: &mut Chunks, whole: bool) -> Result<Self> {
         let mut head = Self { whole, ..Self::default() };
-        let mut chunk = Chunk::default();
-        while chunks.read(&mut chunk)? && chunk.lines().all(|(n, line)| head.take(n, line)) {
-            if head.comments > MAX_PREAMBLE_LINES {
-                return Err(input.error("has no table within the limit of 10,000 comment lines"));
-            }
-            if whole && head.bytes > MAX_LINE_BYTES {
-                return Err(input.error("is over the limit of 64 MB for a table of samples"));
+        let (mut chunk, mut bounds) = (Chunk::default(), Unstreamed::new(input));
+        'file: while chunks.read(&mut chunk)? {
+            for (number, line) in chunk.lines() {
+                bounds.admit(number, line)?;
+                if !head.take(number, line) {
+                    break 'file;
+                }
+                if head.comments > MAX_PREAMBLE_LINES {
+                    return Err(
+                        input.error("has no table within the limit of 10,000 comment lines")
+                    );
+                }
+                if whole && head.bytes > MAX_LINE_BYTES {
+                    return Err(input.error("is over the limit of 64 MB for a table of samples"));
+                }
             }
         }
         if head.lines.len() == head.comments {

@@ -10,8 +10,10 @@ pub(super) type Line = (usize, Vec<u8>);
 const HEADER_WORDS: [&str; 7] =
     ["idref", "targetid", "ilmnid", "probeid", "samplename", "sampleid", "sentrixid"];
 /// Further names of a first column that holds row IDs.
-const ID_WORDS: [&str; 12] =
-    ["", "id", "ids", "name", "probe", "probes", "cpg", "cpgs", "cpgid", "site", "chr", "snp"];
+const ID_WORDS: [&str; 13] = [
+    "", "id", "ids", "name", "probe", "probes", "cpg", "cpgs", "cpgid", "site", "chr", "chrom",
+    "snp",
+];
 /// A line is judged by this many fields, however wide it is.
 const JUDGED_FIELDS: usize = 256;
 
@@ -82,6 +84,8 @@ fn mode(counts: &[usize]) -> (usize, usize) {
 struct Shape {
     count: usize,
     filled: usize,
+    /// The fields up to the last that is filled.
+    extent: usize,
     starts_empty: bool,
     ends_empty: bool,
     /// No field is a number or a missing value.
@@ -116,6 +120,7 @@ impl Shape {
         Self {
             count: fields.len() + rest.skip_rest(),
             filled: fields.iter().filter(|field| !field.bytes.is_empty()).count(),
+            extent: fields.iter().rposition(|field| !field.bytes.is_empty()).map_or(0, |i| i + 1),
             starts_empty: fields[0].bytes.is_empty(),
             ends_empty: end == Some(&(separator as u8)),
             all_words: values().next().is_none(),
@@ -190,9 +195,10 @@ fn first_line(shapes: &[Shape], from: usize) -> usize {
     // As in `#CHROM POS`, a comment that names every column of rows with values is their header.
     if let [comment, next, ..] = shapes
         && from == 1
-        && comment.count == width
-        && comment.filled == width.min(JUDGED_FIELDS)
-        && comment.all_words
+        && (comment.count == width || comment.ends_empty || next.ends_empty)
+        && comment.filled == comment.extent
+        && (next.extent..=width).contains(&comment.extent)
+        && !comment.has_numbers
         && next.has_numbers
         && (next.is_data || !next.starts_with_id_word)
     {

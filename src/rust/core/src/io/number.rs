@@ -9,13 +9,8 @@ pub enum Decimal {
 }
 
 impl Decimal {
-    /// The mark that most of `fields` use beyond doubt.
-    pub(super) fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
-        let clear = fields.filter(|field| !may_group_thousands(field));
-        let votes = clear
-            .filter(|field| Self::Point.parse(field).is_some())
-            .map(|field| i32::from(field.contains(&b',')) - i32::from(field.contains(&b'.')));
-        if votes.sum::<i32>() > 0 { Self::Comma } else { Self::Point }
+    fn other(self) -> u8 {
+        if self == Self::Point { b',' } else { b'.' }
     }
 
     /// The number in a whole field; NaN for a missing value; `None` for any other text.
@@ -45,7 +40,7 @@ impl Decimal {
 
     /// The number that `bytes` start with and its length, where that is quick to tell.
     #[inline(always)]
-    pub(super) fn parse_start(self, bytes: &[u8]) -> Option<(f64, usize)> {
+    pub fn parse_start(self, bytes: &[u8]) -> Option<(f64, usize)> {
         let general = || match self {
             Self::Point => fast_float2::parse_partial(bytes).ok(),
             Self::Comma => None,
@@ -54,8 +49,74 @@ impl Decimal {
     }
 }
 
+/// How a file writes its numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Marks {
+    pub decimal: Decimal,
+    /// Whether some fields show `decimal` beyond doubt, and none the other mark.
+    certain: bool,
+}
+
+impl Marks {
+    /// The decimal mark is the one that most of `fields` use beyond doubt.
+    pub fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
+        let (mut points, mut commas) = (0, 0);
+        for field in fields.filter(|field| !may_group_thousands(field)) {
+            let is_number = Decimal::Point.parse(field).is_some();
+            let shows = |decimal: Decimal| match is_number {
+                true => field.contains(&(decimal as u8)),
+                false => {
+                    field.contains(&decimal.other()) && without_groups(field, decimal).is_some()
+                }
+            };
+            points += usize::from(shows(Decimal::Point));
+            commas += usize::from(shows(Decimal::Comma));
+        }
+        let decimal = if commas > points { Decimal::Comma } else { Decimal::Point };
+        Self { decimal, certain: (points == 0) != (commas == 0) }
+    }
+
+    /// Of twenty signals with three decimals some would pass 1,000, which settles the mark. Where
+    /// none does, that mark groups thousands.
+    pub(super) fn or_of_signals(self, signals: &[&[u8]]) -> Self {
+        let own = Self::of(signals.iter().copied());
+        let groups = |decimal: &Decimal| {
+            let marked = signals.iter().filter(|field| field.contains(&decimal.other()));
+            marked.clone().count() >= 20 && marked.clone().all(|field| may_group_thousands(field))
+        };
+        match [Decimal::Point, Decimal::Comma].into_iter().find(groups) {
+            _ if self.certain => self,
+            _ if own.certain => own,
+            Some(decimal) => Self { decimal, certain: true },
+            None => self,
+        }
+    }
+
+    /// A number with its thousands grouped, unless the mark could be a decimal one.
+    pub fn grouped(self, field: &[u8]) -> Option<f64> {
+        without_groups(field, self.decimal).filter(|_| self.certain || !may_group_thousands(field))
+    }
+}
+
+/// The value of `1,234.5`, `1 234,5` or `1'234`, by its `decimal` mark.
+fn without_groups(field: &[u8], decimal: Decimal) -> Option<f64> {
+    let text = str::from_utf8(field).ok().filter(|text| text.len() < 64)?;
+    let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let (whole, fraction) = text.split_once(decimal as u8 as char).unwrap_or((text, "0"));
+    let marks = [decimal.other() as char, ' ', '\'', '\u{a0}', '\u{202f}', '\u{2019}'];
+    let mut groups = whole.split(whole.chars().find(|letter| marks.contains(letter))?);
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let first = groups.next()?;
+    let valid = matches!(first.as_bytes(), [b'1'..=b'9', more @ ..] if more.len() <= 2)
+        && groups.all(|group| group.len() == 3 && digits(group))
+        && digits(first)
+        && digits(fraction);
+    let plain = valid.then(|| format!("{}.{fraction}", whole.replace(marks, "")))?;
+    plain.parse().ok().map(|value: f64| sign * value)
+}
+
 /// Whether a field looks like `1,234` or `12.345`.
-pub(super) fn may_group_thousands(field: &[u8]) -> bool {
+pub fn may_group_thousands(field: &[u8]) -> bool {
     let digits = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_digit);
     match field.strip_prefix(b"-").unwrap_or(field) {
         [b'1'..=b'9', more @ .., b',' | b'.', a, b, c] => {
@@ -129,6 +190,20 @@ mod tests {
         assert_eq!(Decimal::Comma.parse(b"1.234"), None);
         assert_eq!(Decimal::Comma.parse(b"-1,5e-2"), Some(-0.015));
         assert_eq!(Decimal::Comma.parse(b"1,2,3"), None);
+    }
+
+    #[test]
+    fn thousands_are_read_where_the_file_leaves_no_doubt() {
+        let marks = |text: &str| Marks::of(text.split('|').map(str::as_bytes));
+        assert_eq!(marks("12,345|0.01").grouped(b"12,345"), Some(12345.0));
+        assert_eq!(marks("12.345|1.234.567").grouped(b"12.345"), Some(12345.0));
+        assert_eq!(marks("12,345").grouped(b"12,345"), None);
+        assert_eq!(marks("0.5|0,5").grouped(b"12,345"), None);
+        assert_eq!(marks("7").grouped(b"-1,234,567.5"), Some(-1234567.5));
+        assert_eq!(marks("0,5").grouped("12\u{a0}345,25".as_bytes()), Some(12345.25));
+        for text in ["1,23", "1234,567", "0,123", "1,234 567", "1,234.5x", ",123", "12"] {
+            assert_eq!(marks("0.5").grouped(text.as_bytes()), None, "{text}");
+        }
     }
 
     #[test]

@@ -21,6 +21,10 @@ impl<'a> Row<'a> {
         Self { table, line, bytes }
     }
 
+    pub(super) fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The fields, unchecked. End with `finish` to check their number.
     #[inline]
     pub fn fields(&self) -> Fields<'a> {
@@ -60,9 +64,10 @@ impl<'a> Row<'a> {
         mut fields: Fields,
         taken: usize,
         wanted: &[bool],
+        amounts: bool,
         out: &mut [f64],
     ) -> Result<()> {
-        let decimal = self.table.decimal;
+        let decimal = self.table.marks.decimal;
         // Where commas separate, a decimal comma can only be inside quotes.
         let direct = decimal as u8 != self.table.separator as u8;
         for (column, (&wanted, out)) in wanted.iter().zip(out).enumerate().skip(taken) {
@@ -75,7 +80,8 @@ impl<'a> Row<'a> {
             }
             let field = fields.next().ok_or_else(|| self.ragged())?;
             if wanted {
-                *out = self.number(column, field)?;
+                *out =
+                    if amounts { self.amount(column, field) } else { self.number(column, field) }?;
             }
         }
         self.finish(fields, wanted.len())
@@ -84,7 +90,15 @@ impl<'a> Row<'a> {
     /// The number in `field`, which is this row's `column`; NaN if it is missing.
     #[inline]
     pub fn number(&self, column: usize, field: Field) -> Result<f64> {
-        self.table.decimal.parse(field.bytes).ok_or_else(|| self.not_a_number(column, field))
+        self.table.marks.decimal.parse(field.bytes).ok_or_else(|| self.not_a_number(column, field))
+    }
+
+    /// As `number`, for a signal, a position or a count, whose thousands may be grouped.
+    #[inline]
+    pub fn amount(&self, column: usize, field: Field) -> Result<f64> {
+        let marks = self.table.marks;
+        let value = marks.decimal.parse(field.bytes).or_else(|| marks.grouped(field.bytes));
+        value.ok_or_else(|| self.not_a_number(column, field))
     }
 
     /// The text in `field`, which is this row's `column`.

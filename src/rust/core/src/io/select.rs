@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::limits::{Held, R_STRING_BYTES};
 use super::sites::{Sites, parse_position};
 use super::table::Table;
 use crate::probe::site;
@@ -23,6 +24,12 @@ impl Texts {
     pub fn append(&mut self, other: &Self) {
         self.ends.extend(other.ends.iter().map(|end| end + self.joined.len()));
         self.joined.push_str(&other.joined);
+    }
+
+    /// The texts are held now, and will be joined to others and then copied to R.
+    pub(super) fn count_in(&self, held: &Held) -> Result<()> {
+        let bytes = self.joined.capacity() + 8 * self.ends.capacity();
+        held.add(bytes, 2 * bytes + R_STRING_BYTES * self.ends.len())
     }
 
     #[inline]
@@ -86,6 +93,8 @@ pub fn select(
     };
     let needed = texts.iter().chain(numbers).max().map_or(0, |last| last + 1);
     job.expect(table.size());
+    let held = Held::new(&table.input, "Free some memory, or give a file of fewer rows.")
+        .foretold(matches!(wanted, Wanted::All), job);
     let parts = table.scan(job, |rows| {
         let (mut part, mut fields) = (empty.clone(), Vec::new());
         for row in rows {
@@ -97,9 +106,12 @@ pub fn select(
                 out.push(&row.text(column, fields[column])?);
             }
             for (out, &column) in part.numbers.iter_mut().zip(numbers) {
-                out.push(row.number(column, fields[column])?);
+                out.push(row.amount(column, fields[column])?);
             }
         }
+        let bytes = part.numbers.iter().map(|x| size_of_val(x.as_slice())).sum::<usize>();
+        held.add(2 * bytes, 3 * bytes)?;
+        part.texts.iter().try_for_each(|texts| texts.count_in(&held))?;
         Ok(part)
     })?;
     Ok(parts.into_iter().fold(empty, |mut all, part| {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,7 +11,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use crate::{Error, Result};
+use crate::{Error, Job, Result};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 /// The empty block that ends every bgzip file (SAM specification, section 4.1.2).
@@ -55,6 +55,10 @@ impl Input {
         Ok(Self { encoding: (encoding != UTF_8).then_some(encoding), ..self })
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// An error about the whole file. `problem` continues a sentence that starts with its name.
     pub fn error(&self, problem: impl Display) -> Error {
         Error::new("file", format!("The file '{}' {problem}.", self.path.display()))
@@ -63,6 +67,24 @@ impl Input {
     /// An error about a place in the file, such as `line 3`.
     pub fn error_at(&self, place: impl Display, problem: impl Display) -> Error {
         Error::new("file", format!("In '{}', {place}: {problem}.", self.path.display()))
+    }
+
+    /// The bytes that a file of any kind holds, once a gzip stream has passed its checksum.
+    pub fn unpacked_size(&self, job: &Job) -> Result<u64> {
+        let failure = |cause| self.error(format_args!("is cut short or damaged ({cause})"));
+        let mut file = BufReader::new(File::open(&self.path).map_err(failure)?);
+        if !file.fill_buf().map_err(failure)?.starts_with(GZIP) {
+            return file.get_ref().metadata().map(|about| about.len()).map_err(failure);
+        }
+        let (mut bytes, mut size) = (MultiGzDecoder::new(file), 0);
+        loop {
+            match io::copy(&mut bytes.by_ref().take(1 << 24), &mut io::sink()).map_err(failure)? {
+                0 => return Ok(size),
+                count => size += count,
+            }
+            job.check()?;
+            self.require(size as f64, "Check that it is the right file.")?;
+        }
     }
 
     /// The end of the file as it is on disk.

@@ -1,28 +1,27 @@
-//! A table in a file: its first lines, read once, and a parallel scan of all its rows.
+//! A table in a file: its first lines, read once, and what they show of its layout.
 
-use std::sync::Mutex;
-
-use super::chunks::{Chunk, Chunks, Lines};
+use super::chunks::Chunks;
 use super::fields::Separator;
 use super::head::{HEAD_LINES, Head};
 use super::layout::{self, Header, Layout, Line, Section};
-use super::number::Decimal;
+use super::limits::{MAX_COLUMNS, MAX_SHEET_COLUMNS, R_STRING_BYTES};
+use super::number::Marks;
 use super::row::Row;
 use super::source::Input;
-use crate::{Error, Job, Result};
+use crate::Result;
 
 #[derive(Debug, Clone)]
 pub struct Table {
     pub input: Input,
     pub separator: Separator,
-    pub decimal: Decimal,
+    pub marks: Marks,
     /// The lines above the table, without the empty ones.
     preamble: Vec<Line>,
     /// The table's first lines, its header among them.
     head: Vec<Line>,
     header: Header,
     width: usize,
-    section: Option<Section>,
+    pub(super) section: Option<Section>,
     size: usize,
     compressed: bool,
 }
@@ -51,7 +50,7 @@ impl Table {
         let table = Self {
             input: input.clone(),
             separator,
-            decimal: Decimal::of(cells.map(|field| field.bytes)),
+            marks: Marks::of(cells.map(|field| field.bytes)),
             preamble: lines,
             head,
             header,
@@ -67,15 +66,44 @@ impl Table {
                  could belong to either column. Name the first column ID_REF",
             ));
         }
+        table.check_size(whole && !table.is_series_matrix())?;
         table.first_rows().try_for_each(|row| row.check_width())?;
         Ok(table)
     }
 
+    /// Each column costs a name, a profile and a place in a row, and in a sheet each cell a string.
+    fn check_size(&self, sheet: bool) -> Result<()> {
+        let (most, limit) = match sheet {
+            true => (MAX_SHEET_COLUMNS, "20,000 for a table of samples"),
+            false => (MAX_COLUMNS, "2,000,000"),
+        };
+        let widths = self.preamble.iter().map(|(_, line)| self.separator.split(line).skip_rest());
+        let (widest, above) = widths.fold((self.width, 0), |(w, sum), n| (w.max(n), sum + n));
+        if widest > most {
+            return Err(self.input.error(format_args!(
+                "has {widest} columns, over the limit of {limit}. Check its line ends, or split it"
+            )));
+        }
+        let strings = above + self.width * if sheet { self.head.len() + 4 } else { 4 };
+        self.input.require((strings * R_STRING_BYTES) as f64, "Free some memory.")
+    }
+
+    /// Judges the marks again by `columns` of signals, which are often in the thousands.
+    pub fn expect_signals(&mut self, columns: &[usize]) {
+        let mut cells = Vec::new();
+        for row in self.first_rows() {
+            let fields: Vec<_> = row.fields().collect();
+            cells.extend(columns.iter().take(32).filter_map(|&j| Some(fields.get(j)?.bytes)));
+        }
+        self.marks = self.marks.or_of_signals(&cells);
+    }
+
     /// The same table split another way, or with a reader's own view of whether it has a header.
-    pub fn reinterpret(&self, separator: Separator, has_header: bool) -> Self {
+    pub fn reinterpret(&self, separator: Separator, has_header: bool) -> Result<Self> {
         let header = if has_header { Header::Aligned } else { Header::Absent };
         let width = separator.split(self.top_line()).skip_rest();
-        Self { separator, header, width, ..self.clone() }
+        let table = Self { separator, header, width, ..self.clone() };
+        table.check_size(false).map(|()| table)
     }
 
     /// The header, or the first row where there is none.
@@ -151,7 +179,7 @@ impl Table {
 
     /// `None` for what is above the rows, an empty row or a comment.
     #[inline]
-    fn row<'a>(&'a self, number: usize, line: &'a [u8]) -> Option<Row<'a>> {
+    pub(super) fn row<'a>(&'a self, number: usize, line: &'a [u8]) -> Option<Row<'a>> {
         let skipped = number < self.first_row_number()
             || self.separator.is_empty_row(line)
             || (line[0] == b'#' && self.separator.split(line).skip_rest() != self.width);
@@ -160,106 +188,5 @@ impl Table {
 
     fn first_row_number(&self) -> usize {
         self.top_line_number() + usize::from(self.header != Header::Absent)
-    }
-
-    /// Applies `work` to each run of rows, in parallel, and gives the results in the file's order.
-    ///
-    /// The runs are the same in every scan. The file is always read to its end, so that damage
-    /// anywhere is an error; of several errors, the earliest is returned. `work` should check the
-    /// width of the rows that it passes over. For a progress bar, `job.expect(table.size())` first.
-    pub fn scan<T: Send>(
-        &self,
-        job: &Job,
-        work: impl Fn(Rows) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let feed = Feed { chunks: Chunks::open(&self.input)?, index: 0, end: None, stopped: false };
-        let feed = Mutex::new(feed);
-        let lock = || feed.lock().map_err(Error::internal);
-        // Each thread reads a chunk in its turn, and parses it while another reads.
-        let worker = |chunk: &mut Chunk, _| {
-            let mut outcomes = Vec::new();
-            loop {
-                let Some((index, read)) = lock()?.next(self, chunk, job) else {
-                    return Ok(outcomes);
-                };
-                let rows = |end| Rows { table: self, lines: chunk.lines(), end, index };
-                let outcome = read.map(rows).and_then(&work);
-                if outcome.is_err() {
-                    lock()?.stopped = true;
-                }
-                outcomes.push((index, outcome));
-            }
-        };
-        let outcomes = job.map(0..job.threads(), Chunk::default, worker)?;
-        let mut outcomes: Vec<_> = outcomes.into_iter().flatten().collect();
-        outcomes.sort_unstable_by_key(|(index, _)| *index);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
-    }
-}
-
-/// One run of rows.
-pub struct Rows<'a> {
-    table: &'a Table,
-    lines: Lines<'a>,
-    /// The line that closes the table's section.
-    end: usize,
-    /// The run's place in the scan, from 0.
-    pub index: usize,
-}
-
-impl<'a> Iterator for Rows<'a> {
-    type Item = Row<'a>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Row<'a>> {
-        let mut lines = self.lines.by_ref().take_while(|(number, _)| *number < self.end);
-        lines.find_map(|(number, line)| self.table.row(number, line))
-    }
-}
-
-/// The sequential part of a scan.
-struct Feed<'a> {
-    chunks: Chunks<'a>,
-    index: usize,
-    end: Option<usize>,
-    stopped: bool,
-}
-
-impl Feed<'_> {
-    /// Refills `chunk`, and gives its index and the line at which the table ends.
-    fn next(
-        &mut self,
-        table: &Table,
-        chunk: &mut Chunk,
-        job: &Job,
-    ) -> Option<(usize, Result<usize>)> {
-        if self.stopped {
-            return None;
-        }
-        let read = job.check().and_then(|()| self.read(table, chunk));
-        job.advance(self.chunks.source.progress());
-        self.stopped = read != Ok(true);
-        self.index += 1;
-        (read != Ok(false)).then(|| (self.index - 1, read.map(|_| self.end.unwrap_or(usize::MAX))))
-    }
-
-    fn read(&mut self, table: &Table, chunk: &mut Chunk) -> Result<bool> {
-        let more = self.chunks.read(chunk)?;
-        let Some(section) = table.section else { return Ok(more) };
-        for (number, line) in chunk.lines().filter(|(number, _)| *number > table.top_line_number())
-        {
-            if self.end.is_none() {
-                self.end = section.is_closed_by(line).then_some(number);
-            } else if Section::opened_by(line) == Some(section) {
-                let problem = "a second table starts here. Give each table its own file";
-                return Err(table.input.error_at(format_args!("line {number}"), problem));
-            }
-        }
-        if !more && self.end.is_none() && section == Section::Series {
-            return Err(table.input.error(
-                "is cut short: it has no line !series_matrix_table_end. Download it again",
-            ));
-        }
-        Ok(more)
     }
 }

@@ -74,6 +74,14 @@ fn a_header_may_be_short_commented_or_absent() {
 }
 
 #[test]
+fn a_commented_header_may_end_with_separators() {
+    assert_eq!(read("#CHROM\tP\t\t\n1\t0.5\t\t\n").unwrap(), ["#CHROM|P||", "1|0.5||"]);
+    assert_eq!(read("#CHROM,P,\n1,0.5\n2,0.5\n").unwrap()[0], "#CHROM|P");
+    assert_eq!(read("#CHROM,P\n1,0.5,\n2,0.5,\n").unwrap()[0], "#CHROM|P|");
+    assert_eq!(read("# A title,,\nx,0.1,\ny,0.2,\n").unwrap(), ["x|0.1|", "y|0.2|"]);
+}
+
+#[test]
 fn quotes_protect_separators_and_quotes() {
     assert_eq!(read("id,b\n\"x,\"\"y\"\",z\",5\" disc\n").unwrap()[1], "x,\"y\",z|5\" disc");
     assert!(read("id,b\nx,1\ny,\"2\nz,3\n").unwrap_err().message.contains("line 3, column 2"));
@@ -114,6 +122,12 @@ fn bgzip_needs_its_last_block() {
 #[test]
 fn a_line_over_the_limit_is_refused() {
     assert!(read(vec![b'a'; 65 << 20]).unwrap_err().message.contains("limit of 64 MB"));
+}
+
+#[test]
+fn endless_columns_and_empty_lines_are_refused() {
+    assert!(read("1,".repeat(2_000_000)).unwrap_err().message.contains("2000001 columns"));
+    assert!(read("\n".repeat(2_000_001)).unwrap_err().message.contains("2,000,000 lines"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const MAGIC: [u8; 3] = [0x6c, 0x1b, 0x01];
 /// Reading through a gap of this many bytes costs less than another system call.
@@ -52,6 +52,7 @@ impl Bed {
     /// Reads `rows`, in any order, though rising order is quickest.
     pub fn read(&self, rows: &[usize]) -> Result<Genotypes> {
         let width = self.people.div_ceil(4);
+        memory::require((rows.len() * width) as f64, "Reading genotypes", "Use fewer variants.")?;
         let mut bytes = Vec::with_capacity(rows.len() * width);
         let mut buffer = Vec::new();
         let file_of = |row: usize| self.ends.partition_point(|&end| end <= row);
@@ -166,16 +167,22 @@ impl Genotypes {
         self.moments[index]
     }
 
+    /// A variant's bytes, in which unused bits are calls of no copies.
+    #[inline(always)]
+    pub fn packed(&self, index: usize) -> &[u8] {
+        let width = self.people.div_ceil(4);
+        &self.bytes[index * width..][..width]
+    }
+
     /// Each person's allele count, or `missing`.
     #[inline(always)]
     pub fn counts(&self, index: usize, missing: f64, out: &mut [f64]) {
-        let width = self.people.div_ceil(4);
-        let bytes = &self.bytes[index * width..][..width];
+        let bytes = self.packed(index);
         let (fours, rest) = out[..self.people].as_chunks_mut::<4>();
         for (four, &byte) in fours.iter_mut().zip(bytes) {
             *four = COUNTS[usize::from(byte)];
         }
-        rest.iter_mut().zip(COUNTS[usize::from(bytes[width - 1])]).for_each(|(x, n)| *x = n);
+        rest.iter_mut().zip(COUNTS[usize::from(bytes[bytes.len() - 1])]).for_each(|(x, n)| *x = n);
         if self.moments[index].missing > 0 {
             out.iter_mut().for_each(|x| *x = if x.is_nan() { missing } else { *x });
         }

@@ -16,7 +16,7 @@ use super::alleles::{Harmoniser, Match, Outcome, Palindromes, Strands, Tally};
 use super::records::Source;
 use super::sumstats::{Entry, Roles};
 use super::variants::Variants;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, memory};
 
 const PAIR_BYTES: usize = 24;
 const BUCKET_PAIRS: usize = if cfg!(test) { 50 } else { 1 << 20 };
@@ -71,6 +71,8 @@ impl Pair {
 
 /// The pairs at `places` of an indexed file.
 pub fn read_pairs(mut file: &File, places: Range<usize>) -> Result<Vec<Pair>> {
+    let (what, advice) = ("One CpG of the mQTL table", "Check that its rows do not repeat.");
+    memory::require((3 * places.len() * PAIR_BYTES) as f64, what, advice)?;
     let mut bytes = vec![0; places.len() * PAIR_BYTES];
     file.seek(SeekFrom::Start((places.start * PAIR_BYTES) as u64)).map_err(disk_error)?;
     file.read_exact(&mut bytes).map_err(disk_error)?;
@@ -150,10 +152,16 @@ impl Indexer<'_> {
             strands: Strands::new(self.harmoniser.panel.variants.len()),
             tally: Tally::default(),
         });
+        let held = source.held(false, job);
         let firsts = roles.scan(source, job, |entries| {
             let matches: Vec<Match> = entries.iter().map(|entry| self.find(entry)).collect();
             let mut spill = spill.lock().map_err(Error::internal)?;
+            let known = spill.cpgs.len();
             self.spill(&mut spill, entries, &matches)?;
+            if let Some(held) = &held {
+                let bytes = spill.cpgs[known..].iter().map(|cpg| 2 * cpg.name.len() + 256).sum();
+                held.add(bytes, bytes)?;
+            }
             // Only until something matches, so that these do not grow with the table.
             let shown = if spill.tally.outcomes[..4] == [0; 4] { 1 } else { 0 };
             let first = entries.iter().take(shown).map(|entry| entry.variant);

@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 use std::ops::Range;
 
 use super::variants::chromosome_number;
-use crate::io::{Decimal, Field, Row, Rows, Table};
+use crate::io::{Decimal, Field, Held, Row, Rows, Table};
 use crate::{Error, Job, Result};
 
 pub enum Column<'a> {
@@ -20,6 +20,13 @@ pub enum Source<'a> {
 }
 
 impl Source<'_> {
+    /// What to count the kept rows in. Columns that are in memory already need no such care.
+    pub fn held<'j>(&'j self, every_row: bool, job: &'j Job) -> Option<Held<'j>> {
+        let Self::Files(tables) = self else { return None };
+        let advice = "Free some memory, or read fewer rows at a time.";
+        Some(Held::new(&tables.first()?.input, advice).foretold(every_row, job))
+    }
+
     /// Applies `work` to each run of rows, and gives the results in order.
     pub fn scan<T: Send>(
         &self,
@@ -84,15 +91,27 @@ impl<'a> Record<'a, '_> {
     /// Empty where it is missing, or a number in memory.
     #[inline]
     pub fn text(&self, column: Option<usize>) -> &'a [u8] {
-        let text = match (self, column) {
-            (_, None) => return &[],
+        Some(self.cell(column)).filter(|text| !is_missing(text)).unwrap_or_default()
+    }
+
+    /// As `text`, but a gene or a CpG may be called "null". R marks its own missing names.
+    #[inline]
+    pub fn name(&self, column: Option<usize>) -> &'a [u8] {
+        let cell = self.cell(column);
+        let is_word = matches!(self, Self::Memory(..)) || cell.eq_ignore_ascii_case(b"null");
+        if is_word { cell } else { self.text(column) }
+    }
+
+    #[inline]
+    fn cell(&self, column: Option<usize>) -> &'a [u8] {
+        match (self, column) {
+            (_, None) => &[],
             (Self::File(_, fields), Some(column)) => fields[column].bytes,
             (Self::Memory(columns, row), Some(column)) => match &columns[column].1 {
                 Column::Text(values) => values[*row].trim_ascii(),
                 Column::Numbers(_) => &[],
             },
-        };
-        if is_missing(text) { &[] } else { text }
+        }
     }
 
     #[inline]
@@ -111,6 +130,17 @@ impl<'a> Record<'a, '_> {
             Self::Memory(..) => {
                 Decimal::Point.parse(text).ok_or_else(|| self.error(index, "is not a number"))
             }
+        }
+    }
+
+    /// As `number`, for a position or a count, whose thousands may be grouped.
+    #[inline]
+    pub fn amount(&self, column: Option<usize>) -> Result<f64> {
+        match (self, column) {
+            (Self::File(row, fields), Some(index)) if !is_missing(fields[index].bytes) => {
+                row.amount(index, fields[index])
+            }
+            _ => self.number(column),
         }
     }
 
@@ -137,7 +167,7 @@ impl<'a> Record<'a, '_> {
     /// 0 where it is not known.
     #[inline]
     pub fn position(&self, column: Option<usize>) -> Result<u32> {
-        let position = self.number(column)?;
+        let position = self.amount(column)?;
         match (position as i32, column) {
             (whole, Some(column)) if f64::from(whole) != position && !position.is_nan() => {
                 Err(self.error(column, "is not a position in bases"))

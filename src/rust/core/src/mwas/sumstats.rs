@@ -72,16 +72,16 @@ impl Roles {
 
     fn entry<'a>(&self, record: &Record<'a, '_>) -> Result<Entry<'a>> {
         let controls =
-            if self.n_controls.is_some() { record.number(self.n_controls)? } else { 0.0 };
+            if self.n_controls.is_some() { record.amount(self.n_controls)? } else { 0.0 };
         let additive = self.test.is_none() || record.text(self.test).eq_ignore_ascii_case(b"ADD");
         let variant = self.variant(record)?;
         Ok(Entry {
             variant,
             additive,
             z: if additive && variant.is_named() { self.z(record)? } else { f64::NAN },
-            n: record.number(self.n)? + controls,
+            n: record.amount(self.n)? + controls,
             low_confidence: record.flag(self.low_confidence)?.unwrap_or(false),
-            cpg: record.text(self.cpg),
+            cpg: record.name(self.cpg),
             cis: record.flag(self.cis)?.unwrap_or(self.cis.is_none()),
         })
     }
