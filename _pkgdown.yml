@@ -57,7 +57,7 @@ reference:
       - panel_accuracy
       - compare_panels
       - epiprism_comparison
-      - sliding_window
+      - compare_rank_windows
       - scan_idol_sizes
       - marker_enrichment
 
