@@ -97,3 +97,13 @@ test_that("the matrices are not copied to name them", {
   paths <- stats::setNames(rep(file_of(coverage), 100L), 1:100)
   expect_lt(heap_growth(read_bisulfite(paths, many, counts = TRUE)), 3 * 16 + 12)
 })
+
+test_that("5hmC counts only beside its 5mC line, and never beyond the reads", {
+  line <- function(code, start, strand, calls) {
+    paste(1, start, start + 1, code, 10, strand, 0, 0, 0, 10, 10 * calls, calls, 0, sep = "\t")
+  }
+  positions <- data.frame(probe = "cg1", chr = 1, pos = 5)
+  read <- function(...) unname(read_bisulfite(file_of(c(...), ".bed"), positions)[1, 1])
+  expect_identical(read(line("h", 4, "+", 1), line("m", 4, "+", 6), line("h", 5, "-", 9)), 0.7)
+  expect_error(read(line("m", 4, "+", 6), line("h", 4, "+", 6)), "more 5mC and 5hmC calls")
+})

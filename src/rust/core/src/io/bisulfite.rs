@@ -26,6 +26,15 @@ struct Calls {
     coverage: f64,
 }
 
+/// A line at a probe.
+struct Hit {
+    site: usize,
+    /// 1 for the plus strand or both, and 2 for the minus strand.
+    strand: u8,
+    is_hydroxy: bool,
+    calls: Calls,
+}
+
 /// A table of counts at genomic positions.
 #[derive(Debug)]
 pub struct CountTable {
@@ -122,21 +131,36 @@ impl CountTable {
                     if (0..=reach).contains(&offset) && (hydroxymethyl || !is_hydroxy) {
                         row.split(&mut fields)?;
                         let calls = self.calls(&row, &fields)?;
-                        // The 5mC line of the same position already counts these reads.
-                        let coverage = if is_hydroxy { 0.0 } else { calls.coverage };
-                        found.push((site, Calls { coverage, ..calls }));
+                        let minus = offset == 1 || fields[5].bytes == b"-";
+                        found.push(Hit { site, strand: 1 << u8::from(minus), is_hydroxy, calls });
                     }
                 }
             }
             held.add(2 * size_of_val(found.as_slice()), 0).map(|()| (found, tally))
         })?;
-        let (mut total, mut met) = (Tally::default(), vec![false; sites.count()]);
-        for (found, tally) in parts {
-            for (site, calls) in found {
-                total.sites += usize::from(!std::mem::replace(&mut met[site], true));
-                methylated[site] += calls.methylated;
-                coverage[site] += calls.coverage;
+        let hits = || parts.iter().flat_map(|(found, _)| found);
+        let mut strands = vec![0; sites.count()];
+        for hit in hits().filter(|hit| !hit.is_hydroxy) {
+            strands[hit.site] |= hit.strand;
+            methylated[hit.site] += hit.calls.methylated;
+            coverage[hit.site] += hit.calls.coverage;
+        }
+        // A 5hmC line is about the reads of its 5mC line, and says nothing without that.
+        for hit in hits().filter(|hit| hit.is_hydroxy && strands[hit.site] & hit.strand != 0) {
+            methylated[hit.site] += hit.calls.methylated;
+            // Counts that come from two rounded percentages can pass the reads by one.
+            let excess = methylated[hit.site] - coverage[hit.site];
+            methylated[hit.site] -= excess.max(0.0);
+            if excess > f64::from(self.format == Format::Bed) {
+                return Err(self.table.input.error(
+                    "gives a CpG more 5mC and 5hmC calls than reads. Check that its lines come \
+                     from one run, or set hydroxymethyl = FALSE",
+                ));
             }
+        }
+        let met = strands.iter().filter(|&&strands| strands != 0).count();
+        let mut total = Tally { sites: met, ..Tally::default() };
+        for (_, tally) in &parts {
             total.lines += tally.lines;
             total.matches.iter_mut().zip(tally.matches).for_each(|(all, part)| *all += part);
         }
