@@ -82,7 +82,7 @@ split_columns <- function(columns, row_names, arg, p_values = FALSE) {
   dropped <- setdiff(which(other), id)
   if (length(dropped) > 0L) {
     note(
-      "annotation", "Left out %s of `%s` that hold no measurements: %s.",
+      "annotation", "Left out %s of `%s` without measurements: %s.",
       count_of(length(dropped), "column"), arg, enumerate(names(columns)[dropped])
     )
   }

@@ -17,6 +17,9 @@ plan_table <- function(head, file, probes, threshold = NULL) {
       }
     )
   }
+  if (is_sample_sheet(head)) {
+    abort("file", "The file '%s' is a sample sheet. Read it with read_sample_sheet().", file$paths)
+  }
   note_preamble(head, file)
   warn_of_doubtful_end(head, file)
   head <- with_spoilt_samples(head)
@@ -28,6 +31,11 @@ plan_table <- function(head, file, probes, threshold = NULL) {
   }
   if (!is.null(threshold)) plan$detection <- pair_detection(plan, file)
   c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+# A table of samples by probes can have a sheet's columns too, but then it has fractions.
+is_sample_sheet <- function(head) {
+  any(startsWith(as.character(head$names), "Sentrix")) && !any(head$largest > 0 & head$largest < 1)
 }
 
 warn_of_doubtful_end <- function(head, file) {
@@ -250,7 +258,7 @@ note_left_out <- function(head, file, columns) {
   if (!is.null(head$names)) columns <- columns[head$names[columns] != "" | head$is_text[columns]]
   if (length(columns) > 0L) {
     note(
-      "annotation", "Left out %s of '%s' that hold no beta values: %s.",
+      "annotation", "Left out %s of '%s' without beta values: %s.",
       count_of(length(columns), "column"), file$paths, enumerate(labels_at(head$names, columns))
     )
   }

@@ -98,7 +98,7 @@ read_table_values <- function(file, plan, probes, offset = 100, threads = NULL, 
   if (plan$transposed || !is.null(sites)) values else without_totals(values, file)
 }
 
-array_advice <- "Check that they suit the array, and that the file has a column of probe IDs."
+array_advice <- "Check that they suit the array, and that the file has all its probes, with IDs."
 
 # A spreadsheet may end with a row of sums or means.
 without_totals <- function(values, file) {

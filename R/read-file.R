@@ -5,6 +5,10 @@ as_files <- function(paths, arg, encoding = "UTF-8") {
   if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
     abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
   }
+  remote <- which(grepl("://", paths, fixed = TRUE, useBytes = TRUE) & !file.exists(paths))
+  if (length(remote) > 0L) {
+    abort("file", "'%s' is an address. Download the file, and give its path.", paths[remote[1L]])
+  }
   if (any(is_idat(paths))) abort_raw_intensities(arg)
   list(paths = enc2native(path.expand(paths)), encoding = check_string(encoding, "encoding"))
 }

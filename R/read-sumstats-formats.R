@@ -120,10 +120,15 @@ check_effect_allele <- function(roles, names, format, label) {
 }
 
 # MungeSumstats' five names, in whatever order the table was saved again. PLINK's .assoc and
-# RICOPILI's daner files have them too, but in another order and with frequencies of their own.
+# RICOPILI's daner files have them too, with frequencies of their own, and so do files for FUSION,
+# in PLINK's order and without the P that MungeSumstats always writes.
 may_be_munged <- function(plain) {
   at <- match(c("snp", "chr", "bp", "a1", "a2"), plain)
-  !anyNA(at) && (all(diff(at) == 1L) || !any(grepl("^(fa|frqa[0-9]+)$", plain)))
+  if (anyNA(at)) {
+    return(FALSE)
+  }
+  for_fusion <- all(diff(at[c(2L, 1L, 3:5)]) == 1L) && !"p" %in% plain
+  all(diff(at) == 1L) || !(for_fusion || any(grepl("^(fa|frqa[0-9]+)$", plain)))
 }
 
 with_chosen_columns <- function(roles, chosen, names, label) {

@@ -225,3 +225,8 @@ test_that("positions may have their thousands grouped", {
   path <- file_of(c("chr\tpos\tA", "chr1\t15,865\t0.5"))
   expect_identical(rownames(read_beta(path)), "chr1:15865")
 })
+
+test_that("a sample sheet or an address is not taken for a file of values", {
+  expect_error(read_beta(example_file("simulated_sample_sheet.csv")), "read_sample_sheet")
+  expect_error(read_beta("https://example.invalid/betas.csv"), "Download", class = "epiprism_file")
+})

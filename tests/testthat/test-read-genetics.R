@@ -217,11 +217,12 @@ test_that("a chromosome may be typed in full-width characters", {
 })
 
 test_that("MungeSumstats' columns are in doubt in any order, and a daner file's are not", {
-  for (header in c("Z A2 A1 BP CHR SNP", "CHR SNP BP A1 A2 Z")) {
-    expect_error(read_lines_as_gwas(header, "1 1 1 1 1 0.5"), class = "epiprism_effect_allele")
+  for (header in c("Z A2 A1 BP CHR SNP N", "CHR SNP BP A1 A2 Z P")) {
+    expect_error(read_lines_as_gwas(header, "1 1 1 1 1 1 0.5"), class = "epiprism_effect_allele")
   }
   daner <- read_lines_as_gwas("CHR SNP BP A1 A2 FRQ_A_90 FRQ_U_80 OR SE", "1 rs1 5 A G 0.1 0.1 2 1")
   expect_identical(daner$effect_allele, "A")
+  expect_identical(read_lines_as_gwas("CHR SNP BP A1 A2 Z", "1 rs1 5 A G 0.5")$effect_allele, "A")
 })
 
 test_that("a #CHROM header may end with separators, and positions and sizes may be grouped", {
