@@ -3,10 +3,11 @@
 #' Beta-mixture quantile normalisation (BMIQ; Teschendorff et al. 2013) maps the type II probes of
 #' each sample onto the distribution of its type I probes. The numbers are those of ChAMP's version.
 #'
-#' Each type is fitted as a mixture of three beta distributions, by five rounds of EM on `nfit` of
-#' its probes. Unmethylated type II probes, and methylated ones above their mean, take the quantiles
-#' of the same state of type I. The rest are stretched linearly between them. Type I values are
-#' kept, except that 0, 1 and anything beyond them become the nearest other value of their type.
+#' Each type is fitted as a mixture of three beta distributions, by five rounds of EM on `n_probes`
+#' of its probes. Unmethylated type II probes, and methylated ones above their mean, take the
+#' quantiles of the same state of type I. The rest are stretched linearly between them. Type I
+#' values are kept, except that 0, 1 and anything beyond them become the nearest other value of
+#' their type.
 #'
 #' The probes to fit are ChAMP's draw, from its fixed seed; your random state is neither used nor
 #' changed. Samples are independent, so a cohort too large for memory can be done in parts. Missing
@@ -19,7 +20,8 @@
 #' @param type Each probe's design, as 1 and 2 or as `"I"` and `"II"`: a vector, named by probe or
 #'   in the order of the rows; or a manifest of Illumina, minfi or sesame, as a table or a path. By
 #'   default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are.
-#' @param nfit The number of probes of each type to fit, or all if there are fewer.
+#' @param n_probes The number of probes of each type to fit (ChAMP's `nfit`), or all if there are
+#'   fewer.
 #' @param details Whether to return the fitted mixtures too.
 #' @inheritParams deconvolve
 #' @return A matrix with the shape and names of `x`. With `details`, a list of that (`beta`) and
@@ -40,8 +42,9 @@
 #'   after = tapply(corrected[state == 3], type[state == 3], median)
 #' )
 #' @export
-bmiq <- function(x, type = NULL, nfit = 10000, scale = "auto", details = FALSE, threads = NULL) {
-  nfit <- check_number(nfit, "nfit", min = 100, whole = TRUE, finite = FALSE)
+bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FALSE,
+                 threads = NULL) {
+  n_probes <- check_number(n_probes, "n_probes", min = 100, whole = TRUE, finite = FALSE)
   details <- check_flag(details, "details")
   once_per_kind({
     data <- as_methylation(x, scale = scale, threads = threads)
@@ -51,7 +54,7 @@ bmiq <- function(x, type = NULL, nfit = 10000, scale = "auto", details = FALSE, 
     counts <- rust(.Call(wrap__count_by_type, values, rows, run))
     distinct <- unique(counts)
     result <- rust(.Call(
-      wrap__normalise_types, values, rows, draw_probes(distinct, nfit), match(counts, distinct),
+      wrap__normalise_types, values, rows, draw_probes(distinct, n_probes), match(counts, distinct),
       list(data$probes, data$samples), run
     ))
     failure <- c(NA, bmiq_failures)[result$failure + 1L]
@@ -88,8 +91,8 @@ bmiq_values <- function(data) {
 }
 
 # For each of `counts`, which of that many probes to fit.
-draw_probes <- function(counts, nfit) {
-  if (all(counts <= nfit)) {
+draw_probes <- function(counts, n_probes) {
+  if (all(counts <= n_probes)) {
     return(lapply(counts, seq_len))
   }
   kinds <- RNGkind()
@@ -104,7 +107,7 @@ draw_probes <- function(counts, nfit) {
   })
   lapply(counts, function(count) {
     set.seed(1234567L, kind = "Mersenne-Twister", sample.kind = "Rejection")
-    if (count <= nfit) seq_len(count) else sample.int(count, nfit)
+    if (count <= n_probes) seq_len(count) else sample.int(count, n_probes)
   })
 }
 

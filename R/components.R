@@ -21,7 +21,7 @@ components_format <- 1L
 #'   table of a `SummarizedExperiment` or an `ExpressionSet`.
 #' @param factors A formula of the variables to test, read as by [ewas()]. By default every column
 #'   of `data`; `~ . + cells` adds each type of the cell fractions `cells`.
-#' @param components How many components to keep and test. By default the dimension.
+#' @param n_components How many components to keep and test. By default the dimension.
 #' @param edge `"centred"` or `"isva"`; see Details.
 #' @param standardise Whether each CpG is scaled to unit variance.
 #' @param x Methylation values, as for [ewas()]; for the methods, a result of `find_confounders()`.
@@ -40,23 +40,23 @@ components_format <- 1L
 #' deconvolve confounding factors in large-scale microarray profiling studies.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 96, cpgs = 2000)
+#' study <- simulate_ewas(n = 96, n_cpgs = 2000)
 #' cells <- deconvolve(study$beta, "blood6_epic")
 #' found <- find_confounders(study$beta, study$samples, ~ . + cells)
 #' found
 #' plot(found)
 #' @export
-find_confounders <- function(x, data = NULL, factors = NULL, components = NULL,
+find_confounders <- function(x, data = NULL, factors = NULL, n_components = NULL,
                              edge = c("centred", "isva"), standardise = FALSE, threads = NULL) {
   edge <- check_choice(edge, c("centred", "isva"), "edge")
   standardise <- check_flag(standardise, "standardise")
-  if (!is.null(components)) components <- check_count(components, "components")
+  if (!is.null(n_components)) n_components <- check_count(n_components, "n_components")
   once_per_kind({
     values <- check_component_size(as_methylation(x, threads = threads))
     recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
     product <- sample_cross_product(values, standardise = standardise, threads = threads)
     result <- random_matrix_dimension(product, edge, threads)
-    leading <- leading_components(product, components %||% result$dimension, threads)
+    leading <- leading_components(product, n_components %||% result$dimension, threads)
     rownames(leading$scores) <- values$samples
     leading$scores[blank_samples(product, values), ] <- NA
     structure(
@@ -168,7 +168,7 @@ print.epiprism_components <- function(x, ...) {
 plot.epiprism_components <- function(x, ...) {
   table <- as.data.frame(x)
   if (nrow(table) == 0L) {
-    abort("empty", "There is no component or no factor to draw. Give `components` and `data`.")
+    abort("empty", "There is no component or no factor to draw. Give `n_components` and `data`.")
   }
   table <- table[table$component %in% utils::head(rownames(x$p), 20L), ]
   crowded <- nrow(x$p) > 10L

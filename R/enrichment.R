@@ -18,7 +18,7 @@
 #' @inheritParams mwas_enrichment
 #' @param tested The IDs of all the CpGs that were tested, when `x` gives only the hits.
 #' @param fdr The hits of a table are its CpGs below this false discovery rate.
-#' @param top Or they are this many with the smallest p, to compare lists of one length.
+#' @param n_hits Or they are this many with the smallest p, to compare lists of one length.
 #' @param regions Gene regions, such as `c("TSS200", "TSS1500", "1stExon")`, outside which a hit is
 #'   ignored. The universe stays whole. `genes` must then be a table with a column
 #'   `UCSC_RefGene_Group` or `region`.
@@ -36,22 +36,24 @@
 #' methylation data.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 150, cpgs = 3000)
+#' study <- simulate_ewas(n = 150, n_cpgs = 3000)
 #' result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 #' head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 #' @export
-ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, top = NULL, regions = NULL,
-                            bias = c("weight", "count", "none"), fractional = TRUE) {
+ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = NULL,
+                            regions = NULL, bias = c("weight", "count", "none"),
+                            fractional = TRUE) {
   bias <- check_choice(bias, c("weight", "count", "none"), "bias")
   fractional <- check_flag(fractional, "fractional") && bias != "none"
-  cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, top))
+  cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, n_hits))
   sets <- as_gene_sets(sets)
   links <- as_gene_links(genes, cpgs$tested)
   links$hit <- cpgs$hit[links$row]
   if (!is.null(regions)) links$hit <- links$hit & in_regions(links, genes, cpgs$tested, regions)
   if (!any(links$hit)) {
     abort(
-      "empty", "None of the %s lies in a gene%s, so no set can be enriched. Use more, with `top`.",
+      "empty",
+      "None of the %s lies in a gene%s, so no set can be enriched. Use more, with `n_hits`.",
       count_of(sum(cpgs$hit), "hit"), if (is.null(regions)) "" else "'s chosen regions"
     )
   }
@@ -77,7 +79,7 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, top = NUL
 }
 
 # list(tested, hit): the distinct IDs that have a test, and whether each is a hit.
-hit_cpgs <- function(x, tested, fdr, top) {
+hit_cpgs <- function(x, tested, fdr, n_hits) {
   if (is.character(x) || is.factor(x)) {
     return(listed_hits(as.character(x), tested))
   }
@@ -88,10 +90,10 @@ hit_cpgs <- function(x, tested, fdr, top) {
   }
   study <- with_distinct_ids(list(study_results(x, "`x`", c("p", "fdr"))))[[1L]]
   known <- which(!is.na(study$values$p))
-  hit <- if (is.null(top)) {
+  hit <- if (is.null(n_hits)) {
     study$values$fdr[known] < check_number(fdr, "fdr", 0, 1)
   } else {
-    rank(study$values$p[known], ties.method = "first") <= check_count(top, "top")
+    rank(study$values$p[known], ties.method = "first") <= check_count(n_hits, "n_hits")
   }
   check_hits(study$id[known], hit & !is.na(hit))
 }
@@ -115,7 +117,7 @@ check_hits <- function(tested, hit) {
   if (!any(hit) || all(hit)) {
     abort(
       "empty",
-      "%s of the %s a hit. Give the results of every CpG, and choose hits with `fdr` or `top`.",
+      "%s of the %s a hit. Give the results of every CpG, and choose hits with `fdr` or `n_hits`.",
       if (any(hit)) "Each" else "None", count_of(length(hit), "CpG is", "CpGs is")
     )
   }

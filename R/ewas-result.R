@@ -13,7 +13,7 @@
 #' @return `plot()` gives a ggplot, and `as.data.frame()` a plain data frame.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 120, cpgs = 1000)
+#' study <- simulate_ewas(n = 120, n_cpgs = 1000)
 #' result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 #' plot(result)
 #' plot(result, "manhattan", positions = study$probes)

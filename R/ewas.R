@@ -53,7 +53,7 @@ ewas_format <- 1L
 #' in microarray experiments.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 120, cpgs = 1000)
+#' study <- simulate_ewas(n = 120, n_cpgs = 1000)
 #' cells <- deconvolve(study$beta, "blood6_epic")
 #' inflation(ewas(study$beta, ~ disease + age, study$samples))
 #' ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)

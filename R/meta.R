@@ -35,7 +35,7 @@
 #' Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a meta-analysis.
 #' @examples
 #' set.seed(1)
-#' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, cpgs = 500)
+#' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_cpgs = 500)
 #' test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 #' meta_analyse(lapply(cohorts, test))
 #'

@@ -10,7 +10,7 @@
 #'   column `log10_<p>` exists it is used, so p-values too small to store keep their height.
 #' @param threshold The p-value at which to draw a line. The default is 0.05 divided by the number
 #'   of tests; `NA` draws none.
-#' @param labels How many chromosomes' top hits, of those past the threshold, to name.
+#' @param n_labels How many chromosomes' top hits, of those past the threshold, to name.
 #' @return A ggplot. The legend of the QQ plot gives the inflation factor \eqn{\lambda}: the median
 #'   chi-squared statistic over its expected value (Devlin and Roeder 1999). Its grey band holds
 #'   95% of each order statistic of independent null tests.
@@ -24,8 +24,8 @@
 #' plot_qq(list(adjusted = tests, unadjusted = tests$p^1.3))
 #' @export
 plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, threshold = NULL,
-                           labels = 5) {
-  labels <- check_count(labels, "labels", min = 0)
+                           n_labels = 5) {
+  n_labels <- check_count(n_labels, "n_labels", min = 0)
   points <- genome_points(x, p, chromosome, position)
   if (is.null(threshold)) threshold <- 0.05 / attr(points, "tests")
   if (!identical(is.na(threshold), TRUE)) check_number(threshold, "threshold", 0, 1, open = TRUE)
@@ -36,7 +36,7 @@ plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, thre
   hits <- take_rows(points, order(-points$y))
   hits <- take_rows(hits, which(hits$y > -log10(threshold) & !is.na(hits$name)))
   hits <- take_rows(hits, !duplicated(hits[c("trait", "chromosome")]))
-  hits <- take_rows(hits, stats::ave(hits$y, hits$trait, FUN = seq_along) <= labels)
+  hits <- take_rows(hits, stats::ave(hits$y, hits$trait, FUN = seq_along) <= n_labels)
   ggplot2::ggplot(points, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$shade), size = 1, show.legend = FALSE) +
     ggplot2::geom_hline(

@@ -5,16 +5,16 @@
 #'
 #' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs, `estimate` and `p`.
 #' @param fdr CpGs below this false discovery rate are coloured by the sign of their effect.
-#' @param labels How many of those, with the smallest p, to name.
+#' @param n_labels How many of those, with the smallest p, to name.
 #' @return A ggplot.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 120, cpgs = 2000)
+#' study <- simulate_ewas(n = 120, n_cpgs = 2000)
 #' plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 #' @export
-plot_volcano <- function(x, fdr = 0.05, labels = 5) {
+plot_volcano <- function(x, fdr = 0.05, n_labels = 5) {
   fdr <- check_number(fdr, "fdr", 0, 1)
-  labels <- check_count(labels, "labels", min = 0)
+  n_labels <- check_count(n_labels, "n_labels", min = 0)
   study <- study_results(x, "`x`", c("estimate", "p", "fdr"))
   points <- list2DF(c(study$values, list(name = study$id, y = minus_log_p(study$values$p, NULL))))
   points <- take_rows(points, which(is.finite(points$estimate + points$y)))
@@ -22,7 +22,7 @@ plot_volcano <- function(x, fdr = 0.05, labels = 5) {
   counts <- with_commas(tabulate(side, 2L))
   points$side <- factor(side, 1:3)
   points <- take_rows(points, visible_points(points$estimate, points$y))
-  named <- take_rows(points, utils::head(which(points$side != 3L), labels))
+  named <- take_rows(points, utils::head(which(points$side != 3L), n_labels))
   ggplot2::ggplot(points, ggplot2::aes(.data$estimate, .data$y)) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$side), size = 1) +
     ggplot2::geom_text(

@@ -35,7 +35,7 @@ cohort <- simulate_cohort(10000, 700)
 compare(
   "find_confounders, 10,000 x 700 (peer: eigen and svd)",
   function(threads) {
-    find_confounders(cohort$beta, cohort$samples, components = 10, threads = threads)
+    find_confounders(cohort$beta, cohort$samples, n_components = 10, threads = threads)
   },
   function() {
     centred <- cohort$beta - rowMeans(cohort$beta)

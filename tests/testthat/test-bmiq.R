@@ -80,23 +80,23 @@ test_that("a sample is fitted on its observed probes, and a bad one is named", {
   beta[gone, 1] <- NA
   beta[, 3] <- beta[, 3] / 2
   expect_warning(
-    result <- bmiq(cbind(beta, s4 = NA), type, nfit = 500), "s3.*s4", class = "epiprism_bmiq"
+    result <- bmiq(cbind(beta, s4 = NA), type, n_probes = 500), "s3.*s4", class = "epiprism_bmiq"
   )
-  expect_identical(result[-gone, 1], bmiq(beta[-gone, 1], type[-gone], nfit = 500)[, 1])
-  expect_identical(result[, 2], bmiq(beta[, 2], type, nfit = 500)[, 1])
+  expect_identical(result[-gone, 1], bmiq(beta[-gone, 1], type[-gone], n_probes = 500)[, 1])
+  expect_identical(result[, 2], bmiq(beta[, 2], type, n_probes = 500)[, 1])
   expect_true(all(is.na(result[gone, 1]), is.na(result[, 3:4])))
   expect_error(bmiq(beta[, 3], type), class = "epiprism_bmiq")
 })
 
 test_that("the caller's random state is neither used nor changed", {
-  expected <- bmiq(beta, type, nfit = 500)
+  expected <- bmiq(beta, type, n_probes = 500)
   withr::defer(RNGkind("default"))
   set.seed(2, kind = "L'Ecuyer-CMRG")
   before <- .Random.seed
-  expect_identical(bmiq(beta, type, nfit = 500), expected)
+  expect_identical(bmiq(beta, type, n_probes = 500), expected)
   expect_identical(.Random.seed, before)
   rm(".Random.seed", envir = globalenv())
-  bmiq(beta, type, nfit = 500)
+  bmiq(beta, type, n_probes = 500)
   expect_false(exists(".Random.seed", globalenv()))
   expect_identical(RNGkind()[1], "L'Ecuyer-CMRG")
 })

@@ -52,7 +52,7 @@ test_that("noise has no components, and a sample without values has no scores", 
   expect_output(print(found), "0 components")
   expect_error(plot(found), class = "epiprism_empty")
   noise[, 3] <- NA
-  expect_warning(found <- find_confounders(noise, samples, components = 2), "#3")
-  expect_equal(found$p, find_confounders(noise[, -3], samples[-3, 1:2], components = 2)$p)
+  expect_warning(found <- find_confounders(noise, samples, n_components = 2), "#3")
+  expect_equal(found$p, find_confounders(noise[, -3], samples[-3, 1:2], n_components = 2)$p)
   expect_error(find_confounders(noise[, 1:2]), class = "epiprism_input")
 })

@@ -86,7 +86,9 @@ sets <- list(large = paste0("g", order(-sizes)[1:60]), first = paste0("g", 1:30)
 
 test_that("genes with many probes are not enriched by that alone, and true sets are found", {
   tests$p[match(sets$first, genes$gene)] <- 1e-8
-  p <- function(...) with(ewas_enrichment(tests, sets, genes, top = 250, ...), setNames(P.DE, set))
+  p <- function(...) {
+    with(ewas_enrichment(tests, sets, genes, n_hits = 250, ...), setNames(P.DE, set))
+  }
   expect_gt(p()[["large"]], 1e4 * p(bias = "none")[["large"]])
   expect_lt(p()[["first"]], 1e-10)
   expect_named(p(), c("first", "large"))
@@ -108,15 +110,15 @@ test_that("regions limit the hits and not the universe", {
     ewas_enrichment(tests$probe[hits], sets, manifest, tests$probe, regions = "TSS200"),
     ewas_enrichment(tests$probe[hits & grepl("TSS", manifest[[3]])], sets, genes, tests$probe)
   )
-  expect_error(ewas_enrichment(tests, sets, manifest, top = 9, regions = "TSS"), "Body, TSS200")
+  expect_error(ewas_enrichment(tests, sets, manifest, n_hits = 9, regions = "TSS"), "Body, TSS200")
   expect_error(
-    ewas_enrichment(tests, sets, genes, top = 9, regions = "Body"), class = "epiprism_columns"
+    ewas_enrichment(tests, sets, genes, n_hits = 9, regions = "Body"), class = "epiprism_columns"
   )
 })
 
 test_that("hits that cannot be tested stop with the cause", {
   expect_error(ewas_enrichment(tests, sets, genes, fdr = 0), class = "epiprism_empty")
-  expect_error(ewas_enrichment(tests[1:5, ], sets, genes, top = 5), "every CpG")
+  expect_error(ewas_enrichment(tests[1:5, ], sets, genes, n_hits = 5), "every CpG")
   expect_error(ewas_enrichment("cg00001", sets, genes), "tested", class = "epiprism_argument")
   expect_error(ewas_enrichment("cg0", sets, genes, tests$probe), class = "epiprism_overlap")
   expect_error(ewas_enrichment("cg0", sets, genes, c("cg0", tests$probe)), class = "epiprism_empty")
