@@ -13,7 +13,9 @@ as_gene_sets <- function(sets, label = "`sets`") {
       label
     )
   }
-  sets <- lapply(sets, function(genes) setdiff(id_text(genes[!is.na(genes)]), ""))
+  texts <- lapply(sets, function(x) if (is.character(x)) x else id_text(x[!is.na(x)]))
+  pairs <- distinct_pairs(rep(seq_along(sets), lengths(texts)), unlist(texts, use.names = FALSE))
+  sets <- split(pairs$gene, structure(pairs$row, levels = names(sets), class = "factor"))
   repeated <- which(duplicated(names(sets)))
   same <- vapply(repeated, function(i) setequal(sets[[i]], sets[[names(sets)[i]]]), NA)
   if (!all(same)) {
@@ -23,6 +25,16 @@ as_gene_sets <- function(sets, label = "`sets`") {
     )
   }
   sets[!duplicated(names(sets))]
+}
+
+# A data frame of each distinct `row` and `gene`, without the `blank` genes. There are few genes
+# for many pairs, so each spelling is trimmed once.
+distinct_pairs <- function(row, gene, blank = c("", NA)) {
+  spellings <- unique(gene)
+  names <- trimws(spellings)
+  gene <- match(names, names)[match(gene, spellings)]
+  kept <- which(!(names %in% blank)[gene] & !duplicated(row * as.double(length(names)) + gene))
+  list2DF(list(row = row[kept], gene = names[gene[kept]]))
 }
 
 set_columns <- c("set", "geneset", "gsname", "term", "pathway")
@@ -77,24 +89,23 @@ as_gene_links <- function(genes, cpgs, arg = "genes") {
   sites <- if (anyNA(match(cpgs, given$cpg))) probe_sites(cpgs) else cpgs
   if (anyNA(row)) row[is.na(row)] <- match(probe_sites(given$cpg[is.na(row)]), sites)
   kept <- which(!is.na(row) & !is.na(given$gene))
-  parts <- strsplit(id_text(given$gene[kept]), ";", fixed = TRUE)
-  row <- rep(row[kept], lengths(parts))
-  parts <- unlist(parts)
-  spellings <- unique(parts)
-  names <- trimws(spellings)
-  gene <- match(names, names)[match(parts, spellings)]
-  kept <- !(names %in% c("", "NA"))[gene] & !duplicated(gene * as.double(length(cpgs)) + row)
-  if (!any(kept)) {
+  entries <- unique(given$gene[kept])
+  parts <- strsplit(id_text(entries), ";", fixed = TRUE)[match(given$gene[kept], entries)]
+  links <- distinct_pairs(rep(row[kept], lengths(parts)), unlist(parts), c("", "NA"))
+  if (nrow(links) == 0L) {
     abort(
       "overlap", "`%s` gives no gene for any of the %s (%s). It has %s. Check its IDs.",
       arg, count_of(length(cpgs), "CpG"), enumerate(cpgs, 3L), enumerate(given$cpg, 3L)
     )
   }
-  with_replicates(list2DF(list(row = row[kept], gene = names[gene[kept]])), sites)
+  with_replicates(links, sites)
 }
 
 # CpGs without a link of their own share those of the first probe at their site.
 with_replicates <- function(links, sites) {
+  if (anyDuplicated(sites) == 0L) {
+    return(links)
+  }
   first <- match(sites, sites)
   others <- setdiff(which(first != seq_along(first)), links$row)
   shared <- merge(data.frame(row = first[others], other = others), links)
