@@ -10,7 +10,7 @@
 #' their type.
 #'
 #' The probes to fit are ChAMP's draw, from its fixed seed; your random state is neither used nor
-#' changed. Samples are independent, so a cohort too large for memory can be done in parts. Missing
+#' changed. Samples are independent, so with `path` a cohort is done a few at a time. Missing
 #' values stay missing, and a sample gets the result that it would have on its observed probes
 #' alone. A sample that cannot be fitted is `NA` throughout, with a warning. Give whole arrays: a
 #' selection of probes does not have the distribution that the method assumes.
@@ -24,9 +24,11 @@
 #'   fewer.
 #' @param details Whether to return the fitted mixtures too.
 #' @inheritParams deconvolve
-#' @return A matrix with the shape and names of `x`. With `details`, a list of that (`beta`) and
-#'   `fits`: a row for each sample, with the shapes `a` and `b` and the `share` of each state (`U`,
-#'   `H`, `M`) and the two boundaries of each type, the `stretch` of the middle, and any `failure`.
+#' @inheritParams adjust_for_cells
+#' @return A matrix with the shape and names of `x`; with `path`, an `HDF5Matrix`. With `details`, a
+#'   list of that (`beta`) and `fits`: a row for each sample, with the shapes `a` and `b` and the
+#'   `share` of each state (`U`, `H`, `M`) and the two boundaries of each type, the `stretch` of the
+#'   middle, and any `failure`.
 #' @references
 #' Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
 #' design bias in Illumina Infinium 450 k DNA methylation data.
@@ -42,26 +44,70 @@
 #'   after = tapply(corrected[state == 3], type[state == 3], median)
 #' )
 #' @export
-bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FALSE,
-                 threads = NULL) {
+bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FALSE, path = NULL,
+                 overwrite = FALSE, threads = NULL) {
   n_probes <- check_number(n_probes, "n_probes", min = 100, whole = TRUE, finite = FALSE)
   details <- check_flag(details, "details")
   once_per_kind({
     data <- as_methylation(x, scale = scale, threads = threads)
+    path <- result_path(path, overwrite, data, copies = if (is_usable_as_stored(data)) 1 else 2)
     rows <- rows_by_design(type, data)
-    values <- bmiq_values(data)
-    run <- runtime(threads, "Normalising samples")
-    counts <- rust(.Call(wrap__count_by_type, values, rows, run))
-    distinct <- unique(counts)
-    result <- rust(.Call(
-      wrap__normalise_types, values, rows, draw_probes(distinct, n_probes), match(counts, distinct),
-      list(data$probes, data$samples), run
-    ))
-    failure <- c(NA, bmiq_failures)[result$failure + 1L]
-    report_failures(failure, data)
-    beta <- result$values
-    if (details) list(beta = beta, fits = fit_table(result$fits, failure, data)) else beta
+    fitted <- list(failure = character(), infinite = 0)
+    normalise <- function(some, label = NULL) {
+      part <- normalise_samples(some, rows, n_probes, threads, label)
+      fitted <<- list(
+        fits = c(fitted$fits, part$fits), infinite = fitted$infinite + part$infinite,
+        failure = c(fitted$failure, c(NA, bmiq_failures)[part$failure + 1L])
+      )
+      # Before a file is put in place, as it is an error if every sample failed.
+      if (length(fitted$failure) == data$n_samples) report_failures(fitted$failure, data)
+      part$values
+    }
+    label <- "Normalising samples"
+    beta <- if (is.null(path)) {
+      normalise(data, label)
+    } else {
+      take <- sample_taker(x, data)
+      size <- c(data$n_probes, max(1, (4 * block_bytes()) %/% (8 * data$n_probes)))
+      write_blocks(path, data, size, function(rows, columns) normalise(take(columns)), label)
+    }
+    warn_infinite(fitted$infinite, data$arg)
+    if (details) list(beta = beta, fits = fit_table(fitted$fits, fitted$failure, data)) else beta
   })
+}
+
+is_usable_as_stored <- function(data) !is.function(data$values) && !needs_conversion(data)
+
+# list(values, failure, fits, infinite) for every sample of `data`.
+normalise_samples <- function(data, rows, n_probes, threads, label) {
+  values <- if (is_usable_as_stored(data)) data$values else all_values(data)
+  summary <- summarise_columns(values)
+  values <- bmiq_values(values, summary, data)
+  run <- runtime(threads, label)
+  counts <- rust(.Call(wrap__count_by_type, values, rows, run))
+  distinct <- unique(counts)
+  result <- rust(.Call(
+    wrap__normalise_types, values, rows, draw_probes(distinct, n_probes), match(counts, distinct),
+    list(data$probes, data$samples), run
+  ))
+  c(result, list(infinite = sum(summary[, "infinite"])))
+}
+
+# A function from the numbers of some samples to their data. A container is left to read its own.
+sample_taker <- function(x, data) {
+  values <- data$values
+  if (is.function(values) && isS4(x) && identical(dim(x), c(data$n_probes, data$n_samples)) &&
+        identical(colnames(x), data$samples)) {
+    return(function(columns) as_methylation(x[, columns, drop = FALSE], scale = data$scale))
+  }
+  if (is.function(values)) values <- values(seq_len(data$n_probes))
+  function(columns) {
+    new_methylation(
+      if (is.list(values)) values[columns] else values[, columns, drop = FALSE],
+      c(data$n_probes, length(columns)), list(data$probes, data$samples[columns]), data$arg,
+      data$scale
+    )
+  }
 }
 
 bmiq_failures <- c(
@@ -69,11 +115,7 @@ bmiq_failures <- c(
 )
 
 # Beta values, as a double matrix or a list of columns; the caller's own if they need no change.
-bmiq_values <- function(data) {
-  values <- data$values
-  if (is.function(values) || needs_conversion(data)) values <- all_values(data)
-  summary <- summarise_columns(values)
-  warn_infinite(sum(summary[, "infinite"]), data$arg)
+bmiq_values <- function(values, summary, data) {
   scales <- scale_of(summary)
   other <- which(scales == "other")
   if (length(other) > 0L) {

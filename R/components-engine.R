@@ -6,21 +6,20 @@
 #   samples      The numbers of the columns to use.
 #   covariates   A finite matrix with a row for each of `samples`, regressed out of every probe
 #                along with an intercept. Aliased columns do no harm.
+#   cluster      A BiocParallel back end among whose workers to share the rows.
 #   standardise  Whether each probe is then divided by its standard deviation, with divisor n.
 # The result has `gram` (samples x samples), `sums` (the column sums of Z) and `probes` (its rows).
 sample_cross_product <- function(data, rows = NULL, samples = NULL, covariates = NULL,
-                                 standardise = FALSE, threads = NULL) {
+                                 standardise = FALSE, threads = NULL, cluster = NULL) {
   if (!is.null(rows)) data <- some_probes(data, rows)
   samples <- as.integer(samples %||% seq_len(data$n_samples))
   if (!is.null(covariates)) {
     covariates <- cbind(1, covariates)
     stopifnot(nrow(covariates) == length(samples), is.finite(covariates))
   }
-  run <- runtime(threads, "Finding components")
-  product <- rust(.Call(
-    wrap__cross_product, block_reader(data, run[[2L]]), as.integer(data$n_probes), samples,
-    covariates, standardise, run
-  ))
+  check_squares(length(samples), 2)
+  shares <- scan_shares(data, cluster, cross_rows, samples, covariates, standardise, threads)
+  product <- lapply(stats::setNames(nm = names(shares[[1L]])), sum_over, shares = shares)
   warn_infinite(product$infinite, data$arg)
   if (product$probes == 0) {
     abort(
@@ -28,7 +27,26 @@ sample_cross_product <- function(data, rows = NULL, samples = NULL, covariates =
       count_of(data$n_probes, "probe"), data$arg, count_of(length(samples), "sample")
     )
   }
+  if (!all(is.finite(diag(product$gram)))) {
+    abort("input", "`%s` has values too large to square. Check for codes in place of NA.", data$arg)
+  }
   product[c("gram", "sums", "probes")]
+}
+
+cross_rows <- function(data, samples, covariates, standardise, threads) {
+  run <- runtime(threads, "Finding components")
+  rust(.Call(
+    wrap__cross_product, block_reader(data, run[[2L]]), as.integer(data$n_probes), samples,
+    covariates, standardise, run
+  ))
+}
+
+# Asks for the memory of `copies` matrices of n x n.
+check_squares <- function(n, copies) {
+  check_memory(
+    8 * copies * n^2, sprintf("Finding the components of %s", count_of(n, "sample")),
+    "Use a random part of the samples."
+  )
 }
 
 # Some rows of `data`, as data that are read on demand.
@@ -87,6 +105,7 @@ leading_eigen <- function(gram, k, threads = NULL) {
 # The `values` largest eigenvalues of a symmetric matrix, and the vectors of the first `vectors`.
 # Unlike eigen(), it shows progress and can be interrupted.
 symmetric_eigen <- function(x, values = nrow(x), vectors = 0L, threads = NULL) {
+  check_squares(nrow(x), 1 + 2 * vectors / nrow(x))
   run <- runtime(threads, "Finding eigenvalues")
   rust(.Call(wrap__symmetric_eigen, x, as.integer(values), as.integer(vectors), run))
 }

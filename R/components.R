@@ -26,6 +26,7 @@ components_format <- 1L
 #' @param standardise Whether each CpG is scaled to unit variance.
 #' @param x Methylation values, as for [ewas()]; for the methods, a result of `find_confounders()`.
 #' @inheritParams deconvolve
+#' @inheritParams ewas
 #' @param row.names,optional,... Not used.
 #' @return A list:
 #'   * `dimension`, and the `eigenvalues` and the lower and upper `edges` behind it;
@@ -47,14 +48,15 @@ components_format <- 1L
 #' plot(found)
 #' @export
 find_confounders <- function(x, data = NULL, factors = NULL, n_components = NULL,
-                             edge = c("centred", "isva"), standardise = FALSE, threads = NULL) {
+                             edge = c("centred", "isva"), standardise = FALSE, threads = NULL,
+                             BPPARAM = NULL) { # nolint: object_name_linter.
   edge <- check_choice(edge, c("centred", "isva"), "edge")
   standardise <- check_flag(standardise, "standardise")
   if (!is.null(n_components)) n_components <- check_count(n_components, "n_components")
   once_per_kind({
     values <- check_component_size(as_methylation(x, threads = threads))
     recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
-    product <- sample_cross_product(values, standardise = standardise, threads = threads)
+    product <- sample_cross_product(values, NULL, NULL, NULL, standardise, threads, BPPARAM)
     result <- random_matrix_dimension(product, edge, threads)
     leading <- leading_components(product, n_components %||% result$dimension, threads)
     rownames(leading$scores) <- values$samples
@@ -73,6 +75,7 @@ check_component_size <- function(data) {
       count_of(data$n_probes, "probe"), count_of(data$n_samples, "sample")
     )
   }
+  check_squares(data$n_samples, 5)
   data
 }
 

@@ -9,8 +9,8 @@
 #' name one. A type that is constant or follows from the others is left out too. Sums that differ
 #' only by the rounding of the fractions count as constant.
 #'
-#' @param fractions Cell fractions, samples by named cell types: a matrix, a data frame, or the
-#'   result of [deconvolve()] or [epidish()].
+#' @param fractions Cell fractions, samples by named cell types: a matrix, a data frame, a path,
+#'   or the result of [deconvolve()] or [epidish()].
 #' @param reference The type to leave out. By default, the most abundant.
 #' @return A matrix of samples by the types kept, which can go into a formula as it is. A sample
 #'   without fractions keeps its row of `NA`. The attribute `left_out` names the other types.
@@ -46,6 +46,7 @@ independent_types <- function(fractions, reference = NULL) {
       count_of(nrow(known), "sample")
     )
   }
+  check_finite_design(known)
   # Of types that depend on each other the last is dropped, so the most abundant go last.
   types <- colnames(known)[order(colMeans(known))]
   if (is.null(reference) && sums_are_constant(known)) reference <- types[length(types)]
@@ -79,30 +80,52 @@ sums_are_constant <- function(fractions) {
 #'
 #' @param x Methylation values, CpGs in rows and samples in columns, in any form that [deconvolve()]
 #'   takes. Beta values and M-values are both used as they are.
+#' @param path A new HDF5 file for the result, which is then never in memory whole. It needs the
+#'   package HDF5Array, and `HDF5Array(path, "beta")` opens it again.
+#' @param overwrite Whether to replace a file at `path`.
 #' @inheritParams fraction_covariates
 #' @inheritParams deconvolve
-#' @return A matrix in memory, with the shape and names of `x`.
+#' @return A matrix with the shape and names of `x`; with `path`, an `HDF5Matrix`.
 #' @examples
 #' set.seed(1)
 #' blood <- simulate_mixtures(as.matrix(get_panel("blood6_epic")), n = 40)
 #' adjusted <- adjust_for_cells(blood$beta, deconvolve(blood$beta, "blood6_epic"))
 #' c(before = sd(blood$beta[1, ]), after = sd(adjusted[1, ]))
 #' @export
-adjust_for_cells <- function(x, fractions, threads = NULL) {
+adjust_for_cells <- function(x, fractions, path = NULL, overwrite = FALSE, threads = NULL) {
   once_per_kind({
     fractions <- as_fractions(fractions)
     data <- as_methylation(x, threads = threads)
+    path <- result_path(path, overwrite, data, copies = 1)
     fractions <- align_samples(fractions, data, "fractions")
     known <- is.finite(rowSums(fractions))
     design <- cbind(1, fractions[known, independent_types(fractions), drop = FALSE])
     check_adjustable(design, known, data)
-    run <- runtime(threads, "Adjusting for cells")
-    task <- linear_task(data, design, samples = which(known), run = run)
-    adjusted <- rust(.Call(wrap__residual_values, task, data$n_samples, run))
-    warn_infinite(adjusted$infinite, data$arg)
-    dimnames(adjusted$values) <- list(data$probes, data$samples)
-    adjusted$values
+    infinite <- 0
+    adjust <- function(data, label = NULL) {
+      run <- runtime(threads, label)
+      adjusted <- rust(.Call(
+        wrap__residual_values, linear_task(data, design, samples = which(known), run = run),
+        data$n_samples, list(data$probes, data$samples), run
+      ))
+      infinite <<- infinite + adjusted$infinite
+      adjusted$values
+    }
+    label <- "Adjusting for cells"
+    adjusted <- if (is.null(path)) {
+      adjust(data, label)
+    } else {
+      size <- c(length(block_rows(all_on_demand(data))[[1L]]), data$n_samples)
+      write_blocks(path, data, size, function(rows, columns) adjust(some_probes(data, rows)), label)
+    }
+    warn_infinite(infinite, data$arg)
+    adjusted
   })
+}
+
+# Data in memory would be one block.
+all_on_demand <- function(data) {
+  if (is.function(data$values)) data else some_probes(data, seq_len(data$n_probes))
 }
 
 check_adjustable <- function(design, known, data) {

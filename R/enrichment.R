@@ -49,7 +49,7 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
   sets <- as_gene_sets(sets)
   links <- as_gene_links(genes, cpgs$tested)
   links$hit <- cpgs$hit[links$row]
-  if (!is.null(regions)) links$hit <- links$hit & in_regions(links, genes, cpgs$tested, regions)
+  if (!is.null(regions)) links$hit <- hit_in_regions(links, genes, cpgs$tested, regions)
   if (!any(links$hit)) {
     abort(
       "empty",
@@ -88,7 +88,7 @@ hit_cpgs <- function(x, tested, fdr, n_hits) {
       "argument", "A table `x` lists the tested CpGs itself. With `tested`, give the hits' IDs."
     )
   }
-  study <- with_distinct_ids(list(study_results(x, "`x`", c("p", "fdr"))))[[1L]]
+  study <- with_distinct_ids(study_results(x, "`x`", c("p", "fdr")))
   known <- which(!is.na(study$values$p))
   hit <- if (is.null(n_hits)) {
     study$values$fdr[known] < check_number(fdr, "fdr", 0, 1)
@@ -124,32 +124,43 @@ check_hits <- function(tested, hit) {
   list(tested = tested, hit = hit)
 }
 
-# Whether each link lies in one of `regions`. A manifest lists regions in step with the genes.
-in_regions <- function(links, genes, tested, regions) {
+# Whether each link is a hit in one of `regions`. A manifest lists regions in step with the genes.
+hit_in_regions <- function(links, genes, tested, regions) {
   table <- if (length(dim(genes)) == 2L) as.data.frame(genes)
   region <- column_among(table, c("ucscrefgenegroup", "region", "group"))
   gene <- column_among(table, gene_columns)
   if (is.na(region) || is.na(gene)) {
     abort("columns", "With `regions`, `genes` must be a table with columns `gene` and `region`.")
   }
-  parts <- lapply(table[c(gene, region)], function(x) strsplit(id_text(x), ";", fixed = TRUE))
-  counts <- lengths(parts[[1L]])
-  place <- rep(cumsum(lengths(parts[[2L]])) - lengths(parts[[2L]]), counts) +
-    pmin(
-      sequence(counts), rep(replace(lengths(parts[[2L]]), lengths(parts[[2L]]) == 0L, NA), counts)
-    )
-  found <- trimws(unlist(parts[[2L]]))[place]
-  if (!all(regions %in% found) || length(regions) == 0L) {
+  entries <- function(x) strsplit(id_text(x), ";", fixed = TRUE)
+  check_regions(regions, trimws(unique(unlist(entries(unique(table[[region]]))))))
+  ids <- links_in_table(table, tested, "genes")$cpg
+  rows <- which(probe_sites(ids) %in% probe_sites(tested[links$row[links$hit]]))
+  own <- entries(table[[gene]][rows])
+  # Genes beyond the last region listed take that one.
+  found <- Map(function(places, count) {
+    c(NA, places)[1L + pmin(seq_len(count), length(places))]
+  }, entries(table[[region]][rows]), lengths(own))
+  chosen <- which(trimws(unlist(found)) %in% regions)
+  if (length(chosen) == 0L) {
+    return(logical(nrow(links)))
+  }
+  named <- stats::setNames(unlist(own), rep(ids[rows], lengths(own)))
+  within <- as_gene_links(named[chosen], tested)
+  key <- function(x) x$row + length(tested) * as.double(match(x$gene, within$gene))
+  links$hit & key(links) %in% key(within)
+}
+
+check_regions <- function(regions, known) {
+  if (!is.character(regions) && !is.factor(regions) || length(regions) == 0L) {
+    abort("argument", "`regions` must be names of gene regions, but it is %s.", describe(regions))
+  }
+  if (!all(regions %in% known)) {
     abort(
       "argument", "`regions` has %s, but those in `genes` are %s.",
-      enumerate(setdiff(regions, found)), enumerate(setdiff(found, NA), 12L)
+      enumerate(setdiff(regions, known)), enumerate(setdiff(known, NA), 12L)
     )
   }
-  chosen <- found %in% regions
-  ids <- rep(links_in_table(table, tested, "genes")$cpg, counts)[chosen]
-  within <- as_gene_links(stats::setNames(unlist(parts[[1L]])[chosen], ids), tested)
-  key <- function(x) x$row + length(tested) * as.double(match(x$gene, links$gene))
-  key(links) %in% key(within)
 }
 
 # A row for each gene, in the order of their IDs: whether it is `hit`, the `share` of a gene that

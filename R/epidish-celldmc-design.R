@@ -12,8 +12,10 @@ interaction_model <- function(data, phenotype, fractions, covariates) {
   coded <- code_phenotype(as_phenotype(phenotype, data), ncol(fractions))
   covariates <- as_covariates(covariates, data)
   samples <- samples_with_covariates(covariates, data)
+  check_design_size(data$n_samples, ncol(fractions) * (1 + ncol(coded)) + ncol(covariates))
   products <- lapply(seq_len(ncol(coded)), function(level) fractions * coded[, level])
   design <- do.call(cbind, c(list(fractions), products, list(covariates)))
+  check_finite_design(design[samples, , drop = FALSE])
   list(
     design = design[samples, , drop = FALSE], samples = samples, types = colnames(fractions),
     terms = ncol(fractions) + seq_len(ncol(fractions)), protected = ncol(design) - ncol(covariates)
@@ -103,6 +105,7 @@ code_phenotype <- function(x, n_types) {
 
 # A 0/1 column for each level but the first, whatever options("contrasts") says.
 indicators <- function(x, prefix = "") {
+  check_design_size(length(x), nlevels(x))
   columns <- outer(as.integer(x), seq_len(nlevels(x))[-1L], "==") + 0
   colnames(columns) <- paste0(prefix, levels(x))[-1L]
   columns

@@ -25,17 +25,19 @@
 #'   `SummarizedExperiment`, an `ExpressionSet`, a `DelayedMatrix` (read in blocks) or a file path.
 #'   Beta values, M-values and residuals are all used as they are.
 #' @param pheno.v The phenotype of each sample: numbers, a factor, text or logical values.
-#' @param frac.m Cell fractions, samples by named cell types: a matrix, a data frame, or the result
-#'   of [epidish()] or [deconvolve()]. Give every type, so that the rows sum to about 1.
+#' @param frac.m Cell fractions, samples by named cell types: a matrix, a data frame, a path, or
+#'   the result of [epidish()] or [deconvolve()]. Give every type, so that the rows sum to about 1.
 #' @param adjPMethod A method of [stats::p.adjust()].
 #' @param adjPThresh A type is called where its adjusted p-value is below this.
 #' @param cov.mod Covariates with a row for each sample, usually from [stats::model.matrix()]. The
 #'   first column is dropped if it is constant. A vector or a data frame also works.
 #' @param sort Whether to order each table of `coe` by p-value.
-#' @param mc.cores If given, the most threads to use. It never changes the numbers.
+#' @param mc.cores If given, the most threads to use; otherwise all are, as for `threads`. It never
+#'   changes the numbers.
 #' @param clip If all the data lie in \[0, 1\], `Estimate` is limited to \[-1, 1\], as in EpiDISH;
 #'   `SE`, `t` and `p` never are. `FALSE` gives the raw estimates.
 #' @inheritParams deconvolve
+#' @inheritParams ewas
 #' @return A list of two:
 #' * `dmct`, a matrix of CpGs in input order. The column of each type holds the sign of its effect
 #'   where it is called, and 0 elsewhere. The first column, `DMC`, is 1 if any type is called.
@@ -55,7 +57,8 @@
 #' head(result$coe$Neu)
 #' @export
 CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.05,
-                    cov.mod = NULL, sort = FALSE, mc.cores = 1, clip = TRUE, threads = NULL) {
+                    cov.mod = NULL, sort = FALSE, mc.cores = 1, clip = TRUE, threads = NULL,
+                    BPPARAM = NULL) {
   method <- check_choice(adjPMethod, stats::p.adjust.methods, "adjPMethod")
   threshold <- check_number(adjPThresh, "adjPThresh", min = 0)
   sort <- check_flag(sort, "sort")
@@ -63,11 +66,10 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
   if (!missing(mc.cores)) {
     threads <- threads %||% min(check_count(mc.cores, "mc.cores"), default_threads())
   }
-  threads <- resolve_threads(threads)
   once_per_kind({
     data <- as_methylation(beta.m, "beta.m", threads = threads)
     model <- interaction_model(data, pheno.v, frac.m, cov.mod)
-    tests <- test_cell_types(data, model, clip, threads)
+    tests <- test_cell_types(data, model, clip, threads, BPPARAM)
     report_untested(tests$p, data$probes)
     tests$adjP <- adjust_p(tests$p, method, threads)
     list(
@@ -80,24 +82,37 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
 # nolint end
 
 # list(Estimate, SE, t, p), each a list with a vector for each cell type.
-test_cell_types <- function(data, model, clip, threads) {
-  run <- runtime(threads, "Testing cell types")
-  task <- linear_task(
-    data, model$design, model$terms, model$samples,
-    protected = model$protected, run = run
-  )
-  check_interaction_model(model, rust(.Call(wrap__examine_design, task)))
-  fit <- rust(.Call(wrap__test_interactions, task, clip, run))
+test_cell_types <- function(data, model, clip, threads, cluster) {
+  run <- runtime(threads)
+  examined <- rust(.Call(wrap__examine_design, interaction_task(data, model, run), run))
+  check_interaction_model(model, examined)
+  shares <- scan_shares(data, cluster, test_interactions, model, threads)
+  fit <- join_fits(shares)
   warn_infinite(fit$infinite, data$arg)
-  if (fit$clipped > 0) {
+  fields <- c("Estimate", "SE", "t", "p")
+  columns <- stats::setNames(fit$values, rep(model$types, each = length(fields)))
+  tests <- split(columns, factor(fields, fields))
+  outside <- sum_over(shares, "outside")
+  if (clip && any(outside > 0) && !sum_over(shares, "beyond_unit")) {
     note(
       "clipped", "Clipped %s to [-1, 1]; SE, t and p are unaffected. `clip = FALSE` keeps them.",
-      count_of(fit$clipped, "estimate")
+      count_of(sum(outside), "estimate")
     )
+    for (type in which(outside > 0)) {
+      rows <- which(abs(tests$Estimate[[type]]) > 1)
+      tests$Estimate[[type]][rows] <- sign(tests$Estimate[[type]][rows])
+    }
   }
-  fields <- c("Estimate", "SE", "t", "p")
-  columns <- stats::setNames(fit$columns, rep(model$types, each = length(fields)))
-  split(columns, factor(fields, fields))
+  tests
+}
+
+interaction_task <- function(data, model, run) {
+  linear_task(data, model$design, model$terms, model$samples, NULL, model$protected, run)
+}
+
+test_interactions <- function(data, model, threads) {
+  run <- runtime(threads, "Testing cell types")
+  rust(.Call(wrap__test_interactions, interaction_task(data, model, run), run))
 }
 
 report_untested <- function(p, probes) {

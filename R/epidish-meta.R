@@ -35,66 +35,48 @@ DoMetaEfron <- function(stat.m, pval.m, bre = 120, df = 15, pct0 = 0.25, plotloc
   once_per_kind({
     statistics <- as_named_matrix(stat.m, "stat.m")
     p <- as_named_matrix(pval.m, "pval.m", p_values = TRUE)
-    z <- signed_scores(statistics, align_p_values(p, statistics))
+    z <- signed_scores(statistics, paired_matrix(p, statistics, c("pval.m", "stat.m")))
     nulls <- empirical_nulls(z)
-    if (draw) print(plot_nulls(z, nulls, if (length(bre) == 1L) check_count(bre, "bre") else 120L))
-    combine_scores(z, nulls)
+    if (draw) {
+      bars <- if (length(bre) == 1L) check_count(bre, "bre", max = 1e5) else 120L
+      print(plot_nulls(z, nulls, bars))
+    }
+    combine_scores(z, nulls, rownames(statistics))
   })
 }
 
 # nolint end
 
-align_p_values <- function(p, statistics) {
-  if (!identical(dim(p), dim(statistics)) || length(p) == 0L) {
-    abort(
-      "input",
-      "`stat.m` is %s and `pval.m` is %s. Give both the same features and studies, and not none.",
-      paste(dim(statistics), collapse = " x "), paste(dim(p), collapse = " x ")
-    )
-  }
-  wanted <- rownames(statistics)
-  if (!is.null(wanted) && !is.null(rownames(p)) && !identical(wanted, rownames(p))) {
-    rows <- match(wanted, rownames(p))
-    unmatched <- is.na(rows) | duplicated(rows)
-    if (any(unmatched)) {
-      abort(
-        "overlap", "%s of `stat.m` cannot be paired with `pval.m`: %s. Give both the same names.",
-        count_of(sum(unmatched), "row"), enumerate(wanted[unmatched])
-      )
-    }
-    p <- p[rows, , drop = FALSE]
-  }
-  # Columns are often named apart, as t1 and p1, so only the same set of names decides their order.
-  columns <- match(colnames(statistics), colnames(p))
-  if (setequal(columns, seq_len(ncol(p))) && is.unsorted(columns)) p[, columns] else p
-}
-
+# A list of the z-scores of each study.
 signed_scores <- function(statistics, p) {
-  if (min(p, 0, na.rm = TRUE) < 0 || max(p, 1, na.rm = TRUE) > 1) {
+  least <- min(p, 1, na.rm = TRUE)
+  if (least < 0 || max(p, 1, na.rm = TRUE) > 1) {
     abort(
       "input", "`pval.m` has %s outside [0, 1]. Give the statistics first, then plain p-values.",
       count_of(sum(p < 0 | p > 1, na.rm = TRUE), "value")
     )
   }
-  zero <- which(p == 0)
-  if (length(zero) > 0L) {
-    p[zero] <- 2^-1074
+  if (least == 0) {
     warn(
       "zero_p", "`pval.m` has %s of 0, taken as the smallest positive double (z = 38.5).",
-      count_of(length(zero), "value")
+      count_of(sum(p == 0, na.rm = TRUE), "value")
     )
   }
-  size <- stats::qnorm(p / 2, lower.tail = FALSE)
-  # Halving the very smallest doubles would round them.
-  tiny <- which(p < 1e-300)
-  size[tiny] <- stats::qnorm(log(p[tiny]) - log(2), lower.tail = FALSE, log.p = TRUE)
-  sign(statistics) * as.vector(size)
+  studies <- seq_len(ncol(p))
+  lapply(stats::setNames(studies, labels_at(colnames(statistics), studies)), function(s) {
+    own <- bare_column(p, s)
+    size <- stats::qnorm(own / 2, lower.tail = FALSE)
+    # Halving the very smallest doubles would round them.
+    tiny <- if (least < 1e-300) which(own < 1e-300)
+    size[tiny] <- -stats::qnorm(log(pmax(own[tiny], 2^-1074)) - log(2), log.p = TRUE)
+    sign(bare_column(statistics, s)) * size
+  })
 }
 
 # A data frame of each study's name, and the mean and standard deviation of its null.
 empirical_nulls <- function(z) {
-  studies <- labels_at(colnames(z), seq_len(ncol(z)))
-  fits <- vapply(seq_along(studies), function(s) empirical_null(z[, s], studies[s]), numeric(3L))
+  studies <- names(z)
+  fits <- vapply(seq_along(studies), function(s) empirical_null(z[[s]], studies[s]), numeric(3L))
   few <- fits[3L, ] < 1000
   if (any(few)) {
     warn(
@@ -108,7 +90,6 @@ empirical_nulls <- function(z) {
 
 # c(mean, sd, count). The window's half-width, in standard deviations, is Efron's.
 empirical_null <- function(z, study) {
-  names(z) <- NULL
   if (anyNA(z)) z <- z[!is.na(z)]
   if (min(z, 0) == 0 || max(z, 0) == 0) {
     abort(
@@ -162,20 +143,25 @@ truncated_normal <- function(z, centre, width) {
   NULL
 }
 
-combine_scores <- function(z, nulls) {
-  corrected <- (z - rep(nulls$mean, each = nrow(z))) / rep(nulls$sd, each = nrow(z))
-  studies <- if (anyNA(z)) rowSums(!is.na(z)) else ncol(z)
-  combined <- .rowSums(corrected, nrow(z), ncol(z), na.rm = TRUE) / sqrt(as.vector(studies))
+combine_scores <- function(z, nulls, features) {
+  total <- studies <- 0
+  for (s in seq_along(z)) {
+    corrected <- (z[[s]] - nulls$mean[s]) / nulls$sd[s]
+    known <- if (anyNA(corrected)) !is.na(corrected) else TRUE
+    total <- total + if (all(known)) corrected else replace(corrected, !known, 0)
+    studies <- studies + known
+  }
+  combined <- total / sqrt(studies)
   combined[is.nan(combined)] <- NA
   p <- two_sided_p(combined)
   result <- cbind(combined, p, adjust_p(p))
-  dimnames(result) <- list(rownames(z), c("z(Stouffer)", "P(Stouffer)", "AdjP(BH)"))
+  dimnames(result) <- list(features, c("z(Stouffer)", "P(Stouffer)", "AdjP(BH)"))
   result
 }
 
 plot_nulls <- function(z, nulls, bars) {
   panels <- lapply(seq_len(nrow(nulls)), function(s) {
-    scores <- z[!is.na(z[, s]), s]
+    scores <- z[[s]][!is.na(z[[s]])]
     # A few strong hits would squeeze the null into one bar.
     limit <- min(max(abs(scores)), abs(nulls$mean[s]) + 8 * nulls$sd[s])
     edges <- seq(-limit, limit, length.out = bars + 1L)

@@ -11,6 +11,7 @@ study_design <- function(formula, table, data) {
   model$values <- lapply(model$values, in_samples, model$samples)
   factors <- Filter(function(x) is.factor(x) && is.null(attr(x, "contrasts")), model$values)
   check_level_counts(factors, length(model$samples))
+  check_design_size(length(model$samples), most_columns(model))
   frame <- structure(
     model$values,
     class = "data.frame", row.names = seq_along(model$samples), terms = model$terms
@@ -18,7 +19,9 @@ study_design <- function(formula, table, data) {
   # Each level is compared with the first, whatever options("contrasts") says.
   contrasts <- if (length(factors) > 0L) lapply(factors, function(x) "contr.treatment")
   model$design <- stats::model.matrix(model$terms, frame, contrasts)
-  dimnames(model$design) <- list(data$samples[model$samples], unquoted(colnames(model$design)))
+  names <- unquoted(colnames(model$design), model)
+  dimnames(model$design) <- list(data$samples[model$samples], names)
+  check_finite_design(model$design)
   model$kept <- independent_columns(model$design)
   if (length(model$samples) <= length(model$kept)) {
     abort(
@@ -29,7 +32,30 @@ study_design <- function(formula, table, data) {
   model
 }
 
-unquoted <- function(names) gsub("`", "", names, fixed = TRUE)
+most_columns <- function(model) {
+  widths <- vapply(model$values, function(x) max(nlevels(x), NCOL(x)), 0)
+  1 + sum(apply(attr(model$terms, "factors") > 0L, 2L, function(used) prod(widths[used])))
+}
+
+# Labels with the names of the variables as their table has them, not as R code would quote them.
+unquoted <- function(labels, model) {
+  names <- all.vars(model$terms)
+  for (name in names[names != make.names(names)]) {
+    labels <- gsub(deparse1(as.name(name), backtick = TRUE), name, labels, fixed = TRUE)
+  }
+  labels
+}
+
+# A column whose squares overflow would pass for one that depends on the others.
+check_finite_design <- function(design) {
+  huge <- !is.finite(colSums(design^2))
+  if (any(huge)) {
+    abort(
+      "design", "The model has values too large to fit in %s: %s. Check for codes in place of NA.",
+      count_of(sum(huge), "column"), enumerate(labels_at(colnames(design), huge))
+    )
+  }
+}
 
 complete_samples <- function(values, data) {
   lacking <- lapply(values, function(x) if (is.matrix(x)) is.na(rowSums(x)) else is.na(x))
@@ -86,10 +112,10 @@ check_level_counts <- function(factors, n) {
 # its reference.
 tested_coefficient <- function(model, term) {
   names <- colnames(model$design)
-  labels <- unquoted(attr(model$terms, "term.labels"))
+  labels <- unquoted(attr(model$terms, "term.labels"), model)
   assign <- attr(model$design, "assign")
-  term <- unquoted(if (is.null(term)) model$first else check_string(term, "term"))
-  if (!term %in% c(labels, names)) term <- same_interaction(term, c(labels, names))
+  term <- unquoted(if (is.null(term)) model$first else check_string(term, "term"), model)
+  if (!term %in% c(labels, names)) term <- same_term(term, c(labels, names))
   columns <- if (term %in% labels) which(assign == match(term, labels)) else which(names == term)
   if (length(columns) == 0L) {
     abort(
@@ -119,9 +145,10 @@ tested_coefficient <- function(model, term) {
   tested
 }
 
-# R spells an interaction in the order in which the formula first names its variables.
-same_interaction <- function(term, known) {
-  parts <- strsplit(c(term, known), ":", fixed = TRUE)
+# R spells an interaction in the order in which the formula first names its variables, and quotes
+# only the names that need it.
+same_term <- function(term, known) {
+  parts <- strsplit(c(gsub("`", "", term, fixed = TRUE), known), ":", fixed = TRUE)
   c(known[vapply(parts[-1L], setequal, NA, trimws(parts[[1L]]))], term)[1L]
 }
 
@@ -171,7 +198,7 @@ check_estimable <- function(model, tested) {
   matrices <- names(Filter(function(x) NCOL(x) > 1L, model$values[involved]))
   abort(
     "aliased", "%s follows exactly from %s, so their effects cannot be told apart. Drop %s.",
-    tested$name, enumerate(unique(unquoted(attr(model$terms, "term.labels"))[terms])),
+    tested$name, enumerate(unique(unquoted(attr(model$terms, "term.labels"), model)[terms])),
     if (length(matrices) > 0L) paste("a column of", matrices[1L]) else "the covariate"
   )
 }

@@ -8,8 +8,8 @@
 #' Fractions sum to 1, so a rise in one type lowers the others. A type that is the same in every
 #' sample has no test.
 #'
-#' @param fractions Cell fractions, samples by cell types: a matrix, a data frame, or the result of
-#'   [deconvolve()] or [epidish()].
+#' @param fractions Cell fractions, samples by cell types: a matrix, a data frame, a path, or the
+#'   result of [deconvolve()] or [epidish()].
 #' @param standardise Whether each type is first scaled to unit variance, over the samples used.
 #'   Effects are then in standard deviations, and otherwise in fractions.
 #' @param data A table with a row for each sample; see [ewas()] for how variables are read.

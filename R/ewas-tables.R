@@ -20,6 +20,7 @@ study_results <- function(table, name, columns) {
   if (!is.data.frame(table)) {
     abort("argument", "%s must be a table of results, but it is %s.", name, describe(table))
   }
+  if (nrow(table) == 0L) abort("empty", "%s has no rows. Give a table with results.", name)
   if (!is.null(attr(table, "format_version"))) check_format(table, ewas_format, "result")
   found <- lapply(stats::setNames(nm = names(result_columns)), result_column, table = table)
   found$id <- found$id %||% given_row_names(table)
@@ -60,44 +61,4 @@ check_study_values <- function(numbers, name) {
       )
     }
   }
-}
-
-# A table for each column of `estimate`, with `se` matched to it by name.
-tables_from_matrices <- function(estimate, se) {
-  as_rows <- function(x, arg) as_named_matrix(if (is.numeric(x) && !is.matrix(x)) t(x) else x, arg)
-  estimate <- as_rows(estimate, "x")
-  se <- as_rows(se, "se")
-  if (!identical(dim(estimate), dim(se)) || length(se) == 0L) {
-    abort(
-      "input", "`x` is %s and `se` is %s. Give both the same rows and studies, and not none.",
-      paste(dim(estimate), collapse = " x "), paste(dim(se), collapse = " x ")
-    )
-  }
-  rows <- paired_by_name(rownames(estimate), rownames(se), nrow(se), "row")
-  columns <- paired_by_name(colnames(estimate), colnames(se), ncol(se), "column")
-  ids <- rownames(estimate) %||% as.character(seq_len(nrow(estimate)))
-  names <- colnames(estimate)
-  dimnames(estimate) <- dimnames(se) <- NULL
-  stats::setNames(lapply(seq_along(columns), function(j) {
-    list2DF(list(probe = ids, estimate = estimate[, j], se = se[rows, columns[j]]))
-  }), names)
-}
-
-# Columns are often named apart, as b1 and se1, and are then taken in order.
-paired_by_name <- function(wanted, names, count, what) {
-  if (is.null(wanted) || is.null(names) || identical(wanted, names)) {
-    return(seq_len(count))
-  }
-  places <- match(wanted, names)
-  if (what == "column" && all(is.na(places))) {
-    return(seq_len(count))
-  }
-  unpaired <- is.na(places) | duplicated(places)
-  if (any(unpaired)) {
-    abort(
-      "overlap", "%s of `x` cannot be paired with `se`: %s. Give both the same names.",
-      count_of(sum(unpaired), what), enumerate(wanted[unpaired])
-    )
-  }
-  places
 }

@@ -18,6 +18,9 @@ ewas_format <- 1L
 #' groups. For paired samples, add the donor as a factor. A sample with a missing, blank or infinite
 #' variable is left out.
 #'
+#' A name with spaces or other odd characters goes between backticks in the formula, as anywhere in
+#' R; `term` takes it with or without them.
+#'
 #' A column that follows from those before it, as the last of the cell fractions does, is dropped
 #' and named. If the tested term follows from the covariates, nothing can be learnt of it, and the
 #' call stops.
@@ -77,32 +80,22 @@ ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads
 }
 
 # The test of one coefficient in every row of `data`: the `columns` of the result, the `samples`
-# used, each row's `df`, and what the `study` was.
+# used, each row's residual `df`, and what the `study` was.
 test_term <- function(data, formula, table, term, moderated, threads = NULL, cluster = NULL) {
   model <- study_design(formula, table, data)
   tested <- tested_coefficient(model, term)
   aliased <- report_aliased(model)
   fit <- fit_term(data, model, tested$column, threads, cluster)
-  error <- if (moderated) {
-    moderated_variances(fit$sigma, fit$df)
-  } else {
-    list(variance = fit$sigma^2, df = fit$df)
-  }
-  se <- fit$unscaled * sqrt(error$variance)
-  se[is.nan(se)] <- NA
-  t <- fit$estimate / se
-  t[is.nan(t)] <- NA
-  p <- two_sided_p(t, error$df, threads)
+  prior <- if (moderated) variance_prior(fit, threads) else no_prior
+  tests <- t_tests(fit, prior, threads)
   list(
-    columns = list(
-      estimate = fit$estimate, se = se, t = t, p = p, fdr = adjust_p(p, "BH", threads)
-    ),
-    samples = model$samples, df = error$df,
+    columns = c(fit["estimate"], tests, list(fdr = adjust_p(tests$p, "BH", threads))),
+    samples = model$samples, df = fit$df,
     study = list(
-      term = tested$name, levels = tested$levels, rows = length(p),
+      term = tested$name, levels = tested$levels, rows = data$n_probes,
       samples = length(model$samples), left_out = data$n_samples - length(model$samples),
       aliased = aliased, df = length(model$samples) - length(model$kept),
-      prior_df = error$prior_df, prior_variance = error$prior_variance
+      prior_df = if (moderated) prior$df, prior_variance = if (moderated) prior$variance
     )
   )
 }
@@ -118,7 +111,7 @@ fit_term <- function(data, model, column, threads, cluster) {
   fit$estimate <- as.vector(fit$coefficients)
   fit$unscaled <- as.vector(fit$unscaled)
   # As in limma, a probe with no residual keeps the fit of the leading columns.
-  sparse <- which(fit$df == 0 & !is.na(fit$mean))
+  sparse <- if (min(fit$df) == 0) which(fit$df == 0 & !is.na(fit$mean))
   if (length(sparse) > 0L) {
     leading <- suppressWarnings(
       fit_probes(some_probes(data, sparse), design, term, model$samples, threads = threads),
@@ -127,8 +120,8 @@ fit_term <- function(data, model, column, threads, cluster) {
     fit$estimate[sparse] <- leading$coefficients
     fit$unscaled[sparse] <- leading$unscaled
   }
-  untested <- is.na(fit$estimate)
-  if (any(untested)) {
+  if (anyNA(fit$estimate)) {
+    untested <- is.na(fit$estimate)
     note(
       "untestable", "The results are NA for %s whose observed samples cannot show the effect: %s.",
       count_of(sum(untested), "row"), enumerate(labels_at(data$probes, untested))

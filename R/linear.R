@@ -20,11 +20,7 @@
 fit_probes <- function(data, design, terms = seq_len(ncol(design)), samples = NULL, outcomes = NULL,
                        protected = 0L, threads = NULL, label = "Fitting CpGs", cluster = NULL) {
   model <- list(design, terms, samples, outcomes, protected)
-  fit <- if (is.null(check_cluster(cluster))) {
-    fit_rows(data, model, threads, label)
-  } else {
-    join_fits(map_on(cluster, worker_shares(data, cluster), fit_rows, model, threads))
-  }
+  fit <- join_fits(scan_shares(data, cluster, fit_rows, model, threads, label))
   warn_infinite(fit$infinite, data$arg)
   for (field in c("coefficients", "unscaled")) {
     dimnames(fit$values[[field]]) <- list(NULL, colnames(design)[terms])
@@ -35,9 +31,17 @@ fit_probes <- function(data, design, terms = seq_len(ncol(design)), samples = NU
   c(fit$values, list(kept = fit$kept))
 }
 
-fit_rows <- function(data, model, threads, label = NULL) {
+fit_rows <- function(data, model, threads, label) {
   run <- runtime(threads, label)
   rust(.Call(wrap__fit_probes, do.call(linear_task, c(list(data), model, list(run))), run))
+}
+
+# The list of `scan(share, ...)` over the workers' shares of the rows; with no `cluster`, one share.
+scan_shares <- function(data, cluster, scan, ...) {
+  if (is.null(check_cluster(cluster))) {
+    return(list(scan(data, ...)))
+  }
+  map_on(cluster, worker_shares(data, cluster), scan, ...)
 }
 
 # The rows of each worker. A share of data on disk is only a way to read it; any other is a copy,
@@ -54,17 +58,23 @@ worker_shares <- function(data, cluster) {
   })
 }
 
+# Each of `fits` has `values` by probe, a count of the `infinite`, and what all shares have alike.
 join_fits <- function(fits) {
-  join <- function(...) if (is.matrix(..1)) rbind(...) else c(...)
-  list(
-    values = do.call(Map, c(list(join), lapply(fits, `[[`, "values"))), kept = fits[[1L]]$kept,
-    infinite = sum(vapply(fits, `[[`, 0, "infinite"))
-  )
+  fit <- fits[[1L]]
+  if (length(fits) > 1L) {
+    join <- function(...) if (is.matrix(..1)) rbind(...) else c(...)
+    fit$values <- do.call(Map, c(list(join), lapply(fits, `[[`, "values")))
+    fit$infinite <- sum_over(fits, "infinite")
+  }
+  fit
 }
+
+sum_over <- function(shares, field) Reduce(`+`, lapply(shares, `[[`, field))
 
 # The arguments of fit_probes(), in the order and types that Rust takes.
 linear_task <- function(data, design, terms = seq_len(ncol(design)), samples = NULL,
                         outcomes = NULL, protected = 0L, run = NULL) {
+  check_design_size(nrow(design), ncol(design))
   samples <- as.integer(samples %||% seq_len(data$n_samples))
   outcomes <- outcomes %||% matrix(0, length(samples), 0L)
   storage.mode(design) <- "double"
@@ -91,6 +101,16 @@ warn_infinite <- function(count, arg) {
 
 # The numbers of the columns that do not depend on those before them, by lm()'s rule.
 independent_columns <- function(design) {
+  check_design_size(nrow(design), ncol(design))
   storage.mode(design) <- "double"
-  rust(.Call(wrap__independent_columns, design))
+  rust(.Call(wrap__independent_columns, design, runtime(1L)))
+}
+
+# A fit holds several copies of the design and its factor Q, and a few squares of its width.
+check_design_size <- function(n, columns) {
+  check_memory(
+    8 * as.double(columns) * (5 * n + 2 * columns),
+    sprintf("A model of %s for %s", count_of(columns, "coefficient"), count_of(n, "sample")),
+    "Drop a factor or an interaction with many levels."
+  )
 }

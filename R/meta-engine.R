@@ -21,18 +21,8 @@ meta_rows <- function(estimate, se, method = "REML", threads = NULL) {
   fit
 }
 
-# Q's p-value, and I2 with its 95% interval, which comes from that of log H (Higgins & Thompson
-# 2002).
-heterogeneity <- function(q, k) {
-  df <- replace(k - 1, k < 2L, NA)
-  log_h <- log(pmax(1, q / df)) / 2
-  se <- sqrt((1 - 1 / (3 * (df - 1)^2)) / (2 * replace(df - 1, which(df < 2), NA)))
-  wide <- which(q > k)
-  se[wide] <- log_h[wide] / (sqrt(2 * q[wide]) - sqrt(2 * df[wide] - 1))
-  i2 <- function(log_h) -expm1(-2 * pmax(log_h, 0))
-  reach <- stats::qnorm(0.975) * se
-  list(
-    q_p = stats::pchisq(q, df, lower.tail = FALSE),
-    i2 = i2(log_h), i2_lower = i2(log_h - reach), i2_upper = i2(log_h + reach)
-  )
+# Q's p-value, and I2 with its 95% interval.
+heterogeneity <- function(q, k, threads = NULL) {
+  columns <- rust(.Call(wrap__heterogeneity_rows, q, as.double(k), runtime(threads)))
+  stats::setNames(columns, c("q_p", "i2", "i2_lower", "i2_upper"))
 }

@@ -2,40 +2,64 @@
 
 # list(key, ids, estimate, se, ...) from a list of result tables. `key` names what the rows are, and
 # `ids` are the rows of any study. Each of `columns` is a list with a vector for each study.
-align_studies <- function(tables, columns = c("estimate", "se")) {
+align_studies <- function(tables, columns = c("estimate", "se"), threads = NULL) {
   names(tables) <- study_names(names(tables), length(tables))
   studies <- in_one_direction(Map(study_results, tables, names(tables), list(columns)))
-  studies <- with_distinct_ids(in_one_spelling(studies))
-  ids <- studies[[1L]]$id
-  places <- lapply(studies, function(study) {
-    if (identical(study$id, ids)) {
-      return(seq_along(ids))
-    }
-    place <- match(study$id, ids)
-    new <- which(is.na(place))
-    place[new] <- length(ids) + seq_along(new)
-    if (length(new) > 0L) ids <<- c(ids, study$id[new])
-    place
-  })
-  values <- Map(function(study, place) {
-    if (length(place) == length(ids) && !is.unsorted(place)) {
-      return(study$values)
-    }
-    lapply(study$values, function(x) `[<-`(rep(NA_real_, length(ids)), place, x))
-  }, studies, places)
-  if (length(studies) > 1L && length(ids) == sum(lengths(places))) {
+  studies <- in_one_spelling(studies)
+  places <- place_ids(studies, threads)
+  repeats <- vapply(places, `[[`, NA, "repeats")
+  if (any(repeats)) {
+    studies[repeats] <- lapply(studies[repeats], with_distinct_ids)
+    places <- place_ids(studies, threads)
+  }
+  own <- lapply(studies, `[[`, "id")
+  new <- unlist(Map(function(id, place) id[place$new], own, places), use.names = FALSE)
+  ids <- if (length(new) > 0L) c(own[[1L]], new) else own[[1L]]
+  if (length(studies) > 1L && length(ids) == sum(lengths(own))) {
     abort(
       "overlap", "The studies share no row: %s has %s, and %s has %s. Give them the same IDs.",
       names(studies)[1L], enumerate(studies[[1L]]$id, 3L),
       names(studies)[2L], enumerate(studies[[2L]]$id, 3L)
     )
   }
+  values <- in_common_rows(studies, places, length(ids))
   by_column <- lapply(stats::setNames(nm = columns), function(name) lapply(values, `[[`, name))
   about <- studies[[1L]]$about
   c(
     list(key = studies[[1L]]$key, ids = ids), about[names(about) %in% c("term", "levels", "unit")],
     by_column
   )
+}
+
+# For each study: its `rows` in the result (NULL if they are the first study's), which of its IDs
+# are `new`, and whether it `repeats` any.
+place_ids <- function(studies, threads) {
+  ids <- lapply(studies, `[[`, "id")
+  places <- rust(.Call(wrap__place_ids, ids, runtime(threads)))
+  # One text in two encodings is two IDs to Rust. Every spelling is the first study's, or new.
+  distinct <- c(ids[1L], Map(function(id, place) id[place$new], ids, places))
+  if (all(vapply(distinct, function(id) rust(.Call(wrap__all_ascii, id)), NA))) {
+    return(places)
+  }
+  rust(.Call(wrap__place_ids, lapply(ids, enc2utf8), runtime(threads)))
+}
+
+# Each study's values in `count` rows, with NA for those that it lacks.
+in_common_rows <- function(studies, places, count) {
+  whole <- lengths(lapply(studies, `[[`, "id")) == count &
+    vapply(places, function(place) is.null(place$rows), NA)
+  check_memory(
+    8 * count * sum(!whole) * length(studies[[1L]]$values),
+    sprintf("Lining up %s studies on %s", with_commas(length(whole)), count_of(count, "ID")),
+    "Check that they share their IDs, or combine a part of the rows at a time."
+  )
+  Map(function(study, place, whole) {
+    if (whole) {
+      return(study$values)
+    }
+    rows <- place$rows %||% seq_along(study$id)
+    lapply(study$values, function(x) `[<-`(rep(NA_real_, count), rows, x))
+  }, studies, places, whole)
 }
 
 study_names <- function(names, count) {
@@ -107,18 +131,14 @@ in_one_spelling <- function(studies) {
   studies
 }
 
-with_distinct_ids <- function(studies) {
-  checked <- NULL
-  lapply(studies, function(study) {
-    if (identical(study$id, checked) || anyDuplicated(study$id) == 0L) {
-      checked <<- study$id
-      return(study)
-    }
-    again <- duplicated(study$id)
-    warn(
-      "repeated", "%s has several rows for %s (%s), and the first of each was used.", study$name,
-      count_of(length(unique(study$id[again])), "ID"), enumerate(unique(study$id[again]))
-    )
-    replace(study, c("id", "values"), list(study$id[!again], lapply(study$values, `[`, !again)))
-  })
+with_distinct_ids <- function(study) {
+  if (anyDuplicated(study$id) == 0L) {
+    return(study)
+  }
+  again <- duplicated(study$id)
+  warn(
+    "repeated", "%s has several rows for %s (%s), and the first of each was used.", study$name,
+    count_of(length(unique(study$id[again])), "ID"), enumerate(unique(study$id[again]))
+  )
+  replace(study, c("id", "values"), list(study$id[!again], lapply(study$values, `[`, !again)))
 }

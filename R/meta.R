@@ -55,7 +55,8 @@ meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threa
       describe(x)
     )
   }
-  studies <- once_per_kind(align_studies(if (is.null(se)) x else tables_from_matrices(x, se)))
+  tables <- if (is.null(se)) x else tables_from_matrices(x, se)
+  studies <- once_per_kind(align_studies(tables, threads = threads))
   fit <- meta_rows(studies$estimate, studies$se, method, threads)
   reach <- stats::qnorm(0.975) * fit$random_se
   columns <- c(
@@ -64,7 +65,8 @@ meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threa
       upper = fit$random + reach, z = fit$random / fit$random_se, p = fit$random_p,
       fdr = adjust_p(fit$random_p, "BH", threads)
     ),
-    fit[c("common", "common_se", "common_p", "tau2", "q")], heterogeneity(fit$q, fit$k)
+    fit[c("common", "common_se", "common_p", "tau2", "q")],
+    heterogeneity(fit$q, fit$k, threads)
   )
   study <- c(studies, list(method = method, rows = length(fit$k)))
   ids <- stats::setNames(list(studies$ids), studies$key)

@@ -31,7 +31,8 @@ minus_log_p <- function(x, p) {
   } else {
     logged <- NULL
   }
-  if (all(is.na(x))) abort("empty", "`x` has no p-value to plot. Check the status of its tests.")
+  if (!is.atomic(x)) abort("argument", "P-values must be numbers, but they are %s.", describe(x))
+  if (all(is.na(x))) abort("empty", "`x` has no p-value. Check the status of its tests.")
   if (!is.numeric(x) || min(x, na.rm = TRUE) < 0 || max(x, na.rm = TRUE) > 1) {
     odd <- if (is.numeric(x)) x[which(x < 0 | x > 1)] else x
     abort(
@@ -39,7 +40,7 @@ minus_log_p <- function(x, p) {
       count_of(length(odd), "value is", "values are"), enumerate(odd, 3L)
     )
   }
-  y <- -as.vector(logged %||% log10(x))
+  y <- -as.vector(if (is.numeric(logged)) logged else log10(x))
   y[y == Inf] <- 324
   y
 }

@@ -28,7 +28,9 @@ plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, thre
   n_labels <- check_count(n_labels, "n_labels", min = 0)
   points <- genome_points(x, p, chromosome, position)
   if (is.null(threshold)) threshold <- 0.05 / attr(points, "tests")
-  if (!identical(is.na(threshold), TRUE)) check_number(threshold, "threshold", 0, 1, open = TRUE)
+  if (!identical(threshold, NA) && !identical(threshold, NA_real_)) {
+    check_number(threshold, "threshold", 0, 1, open = TRUE)
+  }
   axis <- genome_axis(points)
   points$x <- axis$offset[points$chromosome] + points$position
   points$shade <- points$chromosome %% 2L == 0L

@@ -18,6 +18,7 @@ plot_volcano <- function(x, fdr = 0.05, n_labels = 5) {
   study <- study_results(x, "`x`", c("estimate", "p", "fdr"))
   points <- list2DF(c(study$values, list(name = study$id, y = minus_log_p(study$values$p, NULL))))
   points <- take_rows(points, which(is.finite(points$estimate + points$y)))
+  if (nrow(points) == 0L) abort("empty", "No row of `x` has both an estimate and a p-value.")
   side <- 3L - (points$fdr < fdr) * (1L + (points$estimate < 0))
   counts <- with_commas(tabulate(side, 2L))
   points$side <- factor(side, 1:3)
@@ -49,7 +50,13 @@ effect_label <- function(study) {
 }
 
 plot_cell_effects <- function(x) {
-  table <- plain_table(x)
+  needed <- c("cell_type", "estimate", "lower", "upper")
+  absent <- setdiff(needed, names(x))
+  if (length(absent) > 0L) {
+    abort("columns", "`x` lacks %s. Plot the result with all its columns.", enumerate(absent))
+  }
+  table <- plain_table(x)[needed]
+  if (all(is.na(table$estimate))) abort("empty", "No cell type of `x` has an effect to draw.")
   table$cell_type <- factor(table$cell_type, unique(table$cell_type))
   table <- table[!is.na(table$estimate), ]
   ggplot2::ggplot(table, ggplot2::aes(.data$cell_type, .data$estimate)) +
@@ -82,16 +89,19 @@ plot_cell_effects <- function(x) {
 #' @export
 plot_forest <- function(x, rows = NULL) {
   study <- attr(x, "study")
-  if (!inherits(x, "epiprism_meta") || is.null(study)) {
+  needed <- c("k", "estimate", "se", "p", "common", "common_se", "tau2", "q_p", "i2")
+  if (!inherits(x, "epiprism_meta") || is.null(study) || !all(c(study$key, needed) %in% names(x))) {
     abort("argument", "`x` must be a result of meta_analyse(), with all of its columns.")
   }
   ids <- check_format(x, ewas_format, "result")[[study$key]]
+  if (!is.null(rows) && !is.atomic(rows)) abort("argument", "`rows` must be IDs, as text.")
   rows <- unique(as.character(rows %||% ids[which.min(x$p)]))
-  unknown <- setdiff(rows, ids[x$k > 0L])
+  # The studies' own estimates are kept under the IDs that they came with.
+  unknown <- rows[!(rows %in% ids[x$k > 0L] & rows %in% study$ids)]
   if (length(unknown) > 0L || !length(rows) %in% 1:24) {
     abort(
       "argument", "`rows` must name 1 to 24 tested rows of `x`, such as %s, but it has %s.",
-      enumerate(ids, 3L), if (length(unknown) > 0L) enumerate(unknown) else length(rows)
+      enumerate(study$ids, 3L), if (length(unknown) > 0L) enumerate(unknown) else length(rows)
     )
   }
   lines <- bind_rows(lapply(match(rows, ids), function(i) forest_lines(take_rows(x, i), study)))

@@ -25,6 +25,11 @@ simulate_ewas <- function(n = 200, n_cpgs = 5000) {
   n <- check_count(n, "n", min = 4)
   n_cpgs <- check_count(n_cpgs, "n_cpgs", min = 0)
   markers <- simulation_centroids("blood6_epic", "panel")
+  check_memory(
+    8 * (n + 10) * 4 * (as.double(n_cpgs) + nrow(markers)),
+    sprintf("Simulating %s at %s", count_of(n, "sample"), count_of(n_cpgs, "CpG")),
+    "Lower `n` or `n_cpgs`."
+  )
   samples <- data.frame(
     disease = factor(rep_len(c("control", "case"), n), c("control", "case")),
     age = round(stats::runif(n, 25, 80)), sex = sample(c("F", "M"), n, replace = TRUE),

@@ -14,7 +14,8 @@ CellDMC(
   sort = FALSE,
   mc.cores = 1,
   clip = TRUE,
-  threads = NULL
+  threads = NULL,
+  BPPARAM = NULL
 )
 }
 \arguments{
@@ -24,8 +25,8 @@ Beta values, M-values and residuals are all used as they are.}
 
 \item{pheno.v}{The phenotype of each sample: numbers, a factor, text or logical values.}
 
-\item{frac.m}{Cell fractions, samples by named cell types: a matrix, a data frame, or the result
-of \code{\link[=epidish]{epidish()}} or \code{\link[=deconvolve]{deconvolve()}}. Give every type, so that the rows sum to about 1.}
+\item{frac.m}{Cell fractions, samples by named cell types: a matrix, a data frame, a path, or
+the result of \code{\link[=epidish]{epidish()}} or \code{\link[=deconvolve]{deconvolve()}}. Give every type, so that the rows sum to about 1.}
 
 \item{adjPMethod}{A method of \code{\link[stats:p.adjust]{stats::p.adjust()}}.}
 
@@ -36,12 +37,16 @@ first column is dropped if it is constant. A vector or a data frame also works.}
 
 \item{sort}{Whether to order each table of \code{coe} by p-value.}
 
-\item{mc.cores}{If given, the most threads to use. It never changes the numbers.}
+\item{mc.cores}{If given, the most threads to use; otherwise all are, as for \code{threads}. It never
+changes the numbers.}
 
 \item{clip}{If all the data lie in [0, 1], \code{Estimate} is limited to [-1, 1], as in EpiDISH;
 \code{SE}, \code{t} and \code{p} never are. \code{FALSE} gives the raw estimates.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{BPPARAM}{A BiocParallel back end, to share the CpGs among processes or machines. Workers
+read their own rows of a file-backed \code{x}; other forms are copied to them.}
 }
 \value{
 A list of two:

@@ -4,19 +4,24 @@
 \alias{adjust_for_cells}
 \title{Methylation adjusted for cell composition}
 \usage{
-adjust_for_cells(x, fractions, threads = NULL)
+adjust_for_cells(x, fractions, path = NULL, overwrite = FALSE, threads = NULL)
 }
 \arguments{
 \item{x}{Methylation values, CpGs in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
 takes. Beta values and M-values are both used as they are.}
 
-\item{fractions}{Cell fractions, samples by named cell types: a matrix, a data frame, or the
-result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
+\item{fractions}{Cell fractions, samples by named cell types: a matrix, a data frame, a path,
+or the result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
+
+\item{path}{A new HDF5 file for the result, which is then never in memory whole. It needs the
+package HDF5Array, and \code{HDF5Array(path, "beta")} opens it again.}
+
+\item{overwrite}{Whether to replace a file at \code{path}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
 }
 \value{
-A matrix in memory, with the shape and names of \code{x}.
+A matrix with the shape and names of \code{x}; with \code{path}, an \code{HDF5Matrix}.
 }
 \description{
 Regresses each CpG on the cell fractions, with an intercept, and gives its residuals plus its

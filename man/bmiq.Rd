@@ -7,9 +7,11 @@
 bmiq(
   x,
   type = NULL,
-  nfit = 10000,
+  n_probes = 10000,
   scale = "auto",
   details = FALSE,
+  path = NULL,
+  overwrite = FALSE,
   threads = NULL
 )
 }
@@ -21,31 +23,39 @@ takes.}
 in the order of the rows; or a manifest of Illumina, minfi or sesame, as a table or a path. By
 default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are.}
 
-\item{nfit}{The number of probes of each type to fit, or all if there are fewer.}
+\item{n_probes}{The number of probes of each type to fit (ChAMP's \code{nfit}), or all if there are
+fewer.}
 
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{details}{Whether to return the fitted mixtures too.}
 
+\item{path}{A new HDF5 file for the result, which is then never in memory whole. It needs the
+package HDF5Array, and \code{HDF5Array(path, "beta")} opens it again.}
+
+\item{overwrite}{Whether to replace a file at \code{path}.}
+
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
 }
 \value{
-A matrix with the shape and names of \code{x}. With \code{details}, a list of that (\code{beta}) and
-\code{fits}: a row for each sample, with the shapes \code{a} and \code{b} and the \code{share} of each state (\code{U},
-\code{H}, \code{M}) and the two boundaries of each type, the \code{stretch} of the middle, and any \code{failure}.
+A matrix with the shape and names of \code{x}; with \code{path}, an \code{HDF5Matrix}. With \code{details}, a
+list of that (\code{beta}) and \code{fits}: a row for each sample, with the shapes \code{a} and \code{b} and the
+\code{share} of each state (\code{U}, \code{H}, \code{M}) and the two boundaries of each type, the \code{stretch} of the
+middle, and any \code{failure}.
 }
 \description{
 Beta-mixture quantile normalisation (BMIQ; Teschendorff et al. 2013) maps the type II probes of
 each sample onto the distribution of its type I probes. The numbers are those of ChAMP's version.
 }
 \details{
-Each type is fitted as a mixture of three beta distributions, by five rounds of EM on \code{nfit} of
-its probes. Unmethylated type II probes, and methylated ones above their mean, take the quantiles
-of the same state of type I. The rest are stretched linearly between them. Type I values are
-kept, except that 0, 1 and anything beyond them become the nearest other value of their type.
+Each type is fitted as a mixture of three beta distributions, by five rounds of EM on \code{n_probes}
+of its probes. Unmethylated type II probes, and methylated ones above their mean, take the
+quantiles of the same state of type I. The rest are stretched linearly between them. Type I
+values are kept, except that 0, 1 and anything beyond them become the nearest other value of
+their type.
 
 The probes to fit are ChAMP's draw, from its fixed seed; your random state is neither used nor
-changed. Samples are independent, so a cohort too large for memory can be done in parts. Missing
+changed. Samples are independent, so with \code{path} a cohort is done a few at a time. Missing
 values stay missing, and a sample gets the result that it would have on its observed probes
 alone. A sample that cannot be fitted is \code{NA} throughout, with a warning. Give whole arrays: a
 selection of probes does not have the distribution that the method assumes.

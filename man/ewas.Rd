@@ -63,6 +63,9 @@ samples share are chip barcodes, and so a factor too; write \code{factor(batch)}
 groups. For paired samples, add the donor as a factor. A sample with a missing, blank or infinite
 variable is left out.
 
+A name with spaces or other odd characters goes between backticks in the formula, as anywhere in
+R; \code{term} takes it with or without them.
+
 A column that follows from those before it, as the last of the cell fractions does, is dropped
 and named. If the tested term follows from the covariates, nothing can be learnt of it, and the
 call stops.
@@ -78,7 +81,7 @@ tested with the prior variance: filter out such CpGs first.
 
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, cpgs = 1000)
+study <- simulate_ewas(n = 120, n_cpgs = 1000)
 cells <- deconvolve(study$beta, "blood6_epic")
 inflation(ewas(study$beta, ~ disease + age, study$samples))
 ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)

@@ -10,7 +10,7 @@ ewas_enrichment(
   genes,
   tested = NULL,
   fdr = 0.05,
-  top = NULL,
+  n_hits = NULL,
   regions = NULL,
   bias = c("weight", "count", "none"),
   fractional = TRUE
@@ -29,7 +29,7 @@ vector named by CpG. Several genes may be joined by semicolons.}
 
 \item{fdr}{The hits of a table are its CpGs below this false discovery rate.}
 
-\item{top}{Or they are this many with the smallest p, to compare lists of one length.}
+\item{n_hits}{Or they are this many with the smallest p, to compare lists of one length.}
 
 \item{regions}{Gene regions, such as \code{c("TSS200", "TSS1500", "1stExon")}, outside which a hit is
 ignored. The universe stays whole. \code{genes} must then be a table with a column
@@ -62,7 +62,7 @@ one.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 150, cpgs = 3000)
+study <- simulate_ewas(n = 150, n_cpgs = 3000)
 result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 }

@@ -11,10 +11,11 @@ find_confounders(
   x,
   data = NULL,
   factors = NULL,
-  components = NULL,
+  n_components = NULL,
   edge = c("centred", "isva"),
   standardise = FALSE,
-  threads = NULL
+  threads = NULL,
+  BPPARAM = NULL
 )
 
 \method{as.data.frame}{epiprism_components}(x, row.names = NULL, optional = FALSE, ...)
@@ -32,13 +33,16 @@ table of a \code{SummarizedExperiment} or an \code{ExpressionSet}.}
 \item{factors}{A formula of the variables to test, read as by \code{\link[=ewas]{ewas()}}. By default every column
 of \code{data}; \code{~ . + cells} adds each type of the cell fractions \code{cells}.}
 
-\item{components}{How many components to keep and test. By default the dimension.}
+\item{n_components}{How many components to keep and test. By default the dimension.}
 
 \item{edge}{\code{"centred"} or \code{"isva"}; see Details.}
 
 \item{standardise}{Whether each CpG is scaled to unit variance.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{BPPARAM}{A BiocParallel back end, to share the CpGs among processes or machines. Workers
+read their own rows of a file-backed \code{x}; other forms are copied to them.}
 
 \item{row.names, optional, ...}{Not used.}
 }
@@ -73,7 +77,7 @@ chip, slide, plate, batch or position. Sample IDs and constant columns are skipp
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 96, cpgs = 2000)
+study <- simulate_ewas(n = 96, n_cpgs = 2000)
 cells <- deconvolve(study$beta, "blood6_epic")
 found <- find_confounders(study$beta, study$samples, ~ . + cells)
 found

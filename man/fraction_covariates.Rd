@@ -7,8 +7,8 @@
 fraction_covariates(fractions, reference = NULL)
 }
 \arguments{
-\item{fractions}{Cell fractions, samples by named cell types: a matrix, a data frame, or the
-result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
+\item{fractions}{Cell fractions, samples by named cell types: a matrix, a data frame, a path,
+or the result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
 
 \item{reference}{The type to leave out. By default, the most abundant.}
 }

@@ -19,8 +19,8 @@ fraction_effects(
 \method{plot}{epiprism_effects}(x, ...)
 }
 \arguments{
-\item{fractions}{Cell fractions, samples by cell types: a matrix, a data frame, or the result of
-\code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
+\item{fractions}{Cell fractions, samples by cell types: a matrix, a data frame, a path, or the
+result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
 
 \item{formula}{A formula with nothing on its left, such as \code{~ disease + age + fractions}.}
 
@@ -52,7 +52,7 @@ sample has no test.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, cpgs = 0)
+study <- simulate_ewas(n = 120, n_cpgs = 0)
 cells <- deconvolve(study$beta, "blood6_epic")
 effects <- fraction_effects(cells, ~ disease + age + sex, study$samples)
 effects

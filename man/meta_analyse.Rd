@@ -55,7 +55,7 @@ effects are as small as those on beta values.
 }
 \examples{
 set.seed(1)
-cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, cpgs = 500)
+cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_cpgs = 500)
 test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 meta_analyse(lapply(cohorts, test))
 

@@ -11,7 +11,7 @@ plot_manhattan(
   chromosome = NULL,
   position = NULL,
   threshold = NULL,
-  labels = 5
+  n_labels = 5
 )
 
 plot_qq(x, p = NULL)
@@ -27,7 +27,7 @@ column \verb{log10_<p>} exists it is used, so p-values too small to store keep t
 \item{threshold}{The p-value at which to draw a line. The default is 0.05 divided by the number
 of tests; \code{NA} draws none.}
 
-\item{labels}{How many chromosomes' top hits, of those past the threshold, to name.}
+\item{n_labels}{How many chromosomes' top hits, of those past the threshold, to name.}
 }
 \value{
 A ggplot. The legend of the QQ plot gives the inflation factor \eqn{\lambda}: the median

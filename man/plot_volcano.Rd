@@ -4,14 +4,14 @@
 \alias{plot_volcano}
 \title{Volcano plot}
 \usage{
-plot_volcano(x, fdr = 0.05, labels = 5)
+plot_volcano(x, fdr = 0.05, n_labels = 5)
 }
 \arguments{
 \item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs, \code{estimate} and \code{p}.}
 
 \item{fdr}{CpGs below this false discovery rate are coloured by the sign of their effect.}
 
-\item{labels}{How many of those, with the smallest p, to name.}
+\item{n_labels}{How many of those, with the smallest p, to name.}
 }
 \value{
 A ggplot.
@@ -22,6 +22,6 @@ would fall on the same spot is drawn.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, cpgs = 2000)
+study <- simulate_ewas(n = 120, n_cpgs = 2000)
 plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 }

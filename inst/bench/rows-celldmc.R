@@ -41,7 +41,7 @@ compare_celldmc("The same, with 0.1% NA", with_missing(study, 0.001))
 compare_celldmc("The same, with 5% NA", with_missing(study, 0.05))
 compare(
   "adjust_for_cells, 100,000 x 500, 12 types (peer: qr.resid)",
-  function(threads) adjust_for_cells(study$beta, study$fractions, threads),
+  function(threads) adjust_for_cells(study$beta, study$fractions, threads = threads),
   function() t(qr.resid(qr(study$fractions), t(study$beta))) + rowMeans(study$beta)
 )
 

@@ -56,3 +56,14 @@ test_that("noise has no components, and a sample without values has no scores", 
   expect_equal(found$p, find_confounders(noise[, -3], samples[-3, 1:2], n_components = 2)$p)
   expect_error(find_confounders(noise[, 1:2]), class = "epiprism_input")
 })
+
+test_that("workers find the same components", {
+  skip_if_not_installed("BiocParallel")
+  skip_on_os("windows")
+  set.seed(5)
+  study <- simulate_ewas(24, 300)
+  expect_equal(
+    find_confounders(study$beta, study$samples, BPPARAM = BiocParallel::MulticoreParam(2)),
+    find_confounders(study$beta, study$samples)
+  )
+})

@@ -212,3 +212,16 @@ test_that("a model that makes no sense is refused, with the reason", {
   expect_error(run(cov.mod = ~age), class = "epiprism_argument")
   expect_error(run(adjPMethod = "qvalue"), class = "epiprism_argument")
 })
+
+test_that("workers give the same result, and clip by the range of all the data", {
+  skip_if_not_installed("BiocParallel")
+  skip_on_os("windows")
+  beta <- study$beta
+  beta[1, ] <- pmin(1, 3 * study$case * study$fractions[, 1]^2)
+  for (last in c(0.5, 2, Inf)) {
+    beta[20, 1] <- last
+    shared <- with_conditions(attempt(beta, BPPARAM = BiocParallel::MulticoreParam(2)))
+    expect_equal(shared, with_conditions(attempt(beta)))
+    expect_identical("epiprism_clipped" %in% shared$classes, last != 2)
+  }
+})

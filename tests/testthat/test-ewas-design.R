@@ -173,3 +173,24 @@ test_that("a model that cannot be fitted stops with the cause", {
   fails("~ case", "must be a formula", "argument")
   fails(~case, "must be a table", "argument", 1:48)
 })
+
+test_that("the names of columns, levels and terms are text, and never code", {
+  set.seed(12)
+  study <- small_ewas(30)
+  table <- study$samples[c("age", "case")]
+  expected <- ewas(study$beta, ~ age + case, table, "case")$p
+  for (name in c("a b", "a`b", "5% %s", "a\\b", "a:b", "stop('no')", "if", "a\"b", "\u00e2ge 2")) {
+    if (!l10n_info()[["UTF-8"]] && name == "\u00e2ge 2") next
+    names(table)[2] <- name
+    written <- eval(call("~", call("+", quote(age), as.name(name))))
+    for (term in c(name, deparse(as.name(name), backtick = TRUE))) {
+      result <- ewas(study$beta, written, table, term)
+      expect_identical(result$p, expected)
+      expect_identical(attr(result, "study")$term, name)
+    }
+    expect_identical(ewas(study$beta, ~., table, name)$p, expected)
+    expect_identical(colnames(find_confounders(study$beta, table, NULL, 1)$p), names(table))
+  }
+  table$g <- factor(rep(c("b", "a", "a`"), 16), c("b", "a", "a`"))
+  expect_identical(attr(quietly(ewas(study$beta, ~g, table, "ga`")), "study")$levels, c("a`", "b"))
+})

@@ -122,3 +122,29 @@ test_that("infinite values are missing, with a warning", {
   y <- rbind(c(0.1, Inf, 0.4, 0.2, -Inf, 0.8))
   expect_warning(expect_fits(y, cbind(1, 1:6)), "2 infinite values", class = "epiprism_infinite")
 })
+
+test_that("a pair that is missing whole lowers the rank, and leaves the term as lm() has it", {
+  set.seed(11)
+  for (pairs in c(6, 20, 70)) {
+    design <- model.matrix(~ rep(0:1, pairs) + rnorm(2 * pairs) + gl(pairs, 2))
+    y <- matrix(rnorm(120 * pairs), 60)
+    y[runif(length(y)) < seq(0, 0.35, length.out = 60)] <- NA
+    y[1:30, 1:2] <- NA
+    expected <- fit_each(y, design)
+    fit <- fit_probes(as_methylation(y), design, terms = 2)
+    known <- expected$df > 0
+    expect_gt(sum(expected$df > rowSums(!is.na(y)) - ncol(design)), 29)
+    expect_equal(fit$df, expected$df)
+    expect_close(fit$coefficients[known], expected$coefficients[known, 2], 1e-9)
+    expect_close(fit$unscaled[known], expected$unscaled[known, 2], 1e-9)
+    expect_close(fit$sigma, expected$sigma, 1e-9)
+    expect_fits(y, design)
+  }
+})
+
+test_that("a probe whose squares overflow is missing, and the rest go on", {
+  y <- rbind(c(1e300, 1:7), c(1:7, -1e200), c(3, 1, 4, 1, 5, 9, 2, 6))
+  result <- quietly(ewas(y, ~case, data.frame(case = 0:1, row = 1:8)))
+  expect_true(all(is.na(result[1:2, -1])))
+  expect_equal(result$p[3], t.test(y[3, ] ~ rep(0:1, 4), var.equal = TRUE)$p.value)
+})

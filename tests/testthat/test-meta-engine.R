@@ -47,3 +47,11 @@ test_that("rows with one study or none are marked", {
   expect_identical(fit$tau2, c(NA_real_, NA))
   expect_true(all(is.na(unlist(expect_silent(heterogeneity(fit$q, fit$k))))))
 })
+
+test_that("Q's p-value is R's, far into the tail and for many studies", {
+  grid <- expand.grid(q = c(0, 1e-8, 0.3, 2, 17, 150, 1300, 1450, 2500), k = c(2:9, 40, 41, 1500))
+  expected <- pchisq(grid$q, grid$k - 1, lower.tail = FALSE)
+  found <- heterogeneity(grid$q, grid$k)$q_p
+  expect_lt(max(abs(found / expected - 1)[expected > 1e-300]), 1e-9)
+  expect_lt(max(found[expected <= 1e-300]), 1e-299)
+})

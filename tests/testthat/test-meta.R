@@ -76,3 +76,20 @@ test_that("studies of different terms are not combined silently", {
   )
   expect_silent(meta_analyse(list(test(~age), test(~Age))))
 })
+
+test_that("rows are the union of the IDs, in any order and encoding", {
+  set.seed(9)
+  ids <- c("\u00e2ge", paste0("p", 1:299))
+  studies <- lapply(c(200, 250, 120, 250), function(rows) {
+    data.frame(probe = c(sample(ids[-1], rows), ids[1]), estimate = rnorm(rows + 1), se = 1)
+  })
+  studies[[5]] <- studies[[1]]
+  all <- do.call(rbind, studies)
+  studies[[2]]$probe <- iconv(studies[[2]]$probe, "UTF-8", "latin1")
+  result <- meta_analyse(studies, method = "common")
+  expect_identical(result$probe, unique(all$probe))
+  expect_equal(result$estimate, ave(all$estimate, all$probe)[!duplicated(all$probe)])
+  studies[[3]] <- rbind(studies[[3]], transform(studies[[3]][1:2, ], estimate = 9))
+  expect_warning(again <- meta_analyse(studies, method = "common"), class = "epiprism_repeated")
+  expect_identical(again, result)
+})

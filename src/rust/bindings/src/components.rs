@@ -33,7 +33,8 @@ fn cross_product(
                 product.add(&block.select(&samples), job)
             })
         })?;
-        product.write(output.values());
+        let out = output.values();
+        runtime.run(3e-9 * out.len() as f64, |job| product.write(out, job))?;
         Ok(list!(
             gram = output.into_matrix(count, count)?,
             sums = product.totals.sums,

@@ -1,16 +1,19 @@
 //! The per-probe linear models, and the tests and adjustments that follow them.
 
-use epiprism_core::Result;
 use epiprism_core::linalg::Basis;
 use epiprism_core::linear::remove_effects;
 use epiprism_core::stats::MISSING;
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use epiprism_core::{Error, Result};
+use extendr_api::symbol::dimnames_symbol;
+use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
 
 use crate::convert::{columns, from_indices};
 use crate::reply::reply;
+use crate::runtime::Runtime;
 use crate::sexp::Output;
 
 mod celldmc;
+mod moderation;
 mod p_values;
 mod task;
 
@@ -47,10 +50,10 @@ fn fit_probes(task: Robj, runtime: Robj) -> Robj {
     })
 }
 
-/// The residuals plus each probe's mean, in a matrix with `samples` columns. Those of the samples
-/// that were left out are missing.
+/// The residuals plus each probe's mean, in a matrix with `samples` columns and these `names`. The
+/// samples that were left out are missing.
 #[extendr]
-fn residual_values(task: Robj, samples: i32, runtime: Robj) -> Robj {
+fn residual_values(task: Robj, samples: i32, names: Robj, runtime: Robj) -> Robj {
     reply(|| {
         let task = Task::new(&task)?;
         let mut output = Output::new(task.probes * samples as usize)?;
@@ -58,20 +61,26 @@ fn residual_values(task: Robj, samples: i32, runtime: Robj) -> Robj {
         let used = task.samples.iter().filter_map(|&sample| all[sample].take()).collect();
         all.into_iter().flatten().for_each(|out| out.fill(MISSING));
         let scanned = task.scan(used, &runtime, remove_effects)?;
-        let values = output.into_matrix(task.probes, samples as usize)?;
+        let mut values = output.into_matrix(task.probes, samples as usize)?;
+        values.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
         Ok(list!(values = values, infinite = scanned.seen.infinite as f64))
     })
 }
 
 /// The columns that do not depend on those before them.
 #[extendr]
-fn independent_columns(design: Robj) -> Robj {
-    reply(|| Ok(from_indices(Basis::new(&columns(&design)?).kept)))
+fn independent_columns(design: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let (design, runtime) = (columns(&design)?, Runtime::new(&runtime)?);
+        let basis = runtime.run(Basis::seconds(&design), |job| Basis::within(&design, job))?;
+        Ok(from_indices(basis.kept))
+    })
 }
 
 extendr_module! {
     mod linear;
     use celldmc;
+    use moderation;
     use p_values;
     fn fit_probes;
     fn residual_values;

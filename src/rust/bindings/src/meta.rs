@@ -1,13 +1,13 @@
 //! Meta-analysis over rows.
 
 use epiprism_core::Error;
-use epiprism_core::meta::{Between, FIELDS, combine_rows};
-use extendr_api::{List, Robj, extendr, extendr_module};
+use epiprism_core::meta::{Between, FIELDS, Places, combine_rows, heterogeneity, place_studies};
+use extendr_api::{List, Robj, extendr, extendr_module, list};
 
-use crate::convert::columns;
+use crate::convert::{columns, from_indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
-use crate::sexp::Output;
+use crate::sexp::{Output, Text, doubles, texts};
 
 /// A named list of vectors, with an entry for each row of `estimates` and `errors`.
 #[extendr]
@@ -32,7 +32,55 @@ fn meta_rows(estimates: Robj, errors: Robj, method: &str, runtime: Robj) -> Robj
     })
 }
 
+/// The four values of `heterogeneity` for each row, as separate vectors.
+#[extendr]
+fn heterogeneity_rows(q: Robj, k: Robj, runtime: Robj) -> Robj {
+    const PIECE: usize = 4096;
+    reply(|| {
+        let (q, k) = (doubles(&q)?, doubles(&k)?);
+        let mut outputs = (0..4).map(|_| Output::new(q.len())).collect::<Result<Vec<_>, _>>()?;
+        let mut chunks: Vec<_> = outputs.iter_mut().map(|x| x.values().chunks_mut(PIECE)).collect();
+        let pieces = q
+            .chunks(PIECE)
+            .zip(k.chunks(PIECE))
+            .map(|rows| (rows, chunks.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
+        Runtime::new(&runtime)?.run(5e-8 * q.len() as f64, |job| {
+            job.map(
+                pieces,
+                || (),
+                |(), ((q, k), mut parts)| {
+                    for (row, (&q, &k)) in q.iter().zip(k).enumerate() {
+                        let values = heterogeneity(q, k as usize);
+                        parts.iter_mut().zip(values).for_each(|(part, value)| part[row] = value);
+                    }
+                    Ok(())
+                },
+            )
+        })?;
+        Ok(List::from_values(outputs.into_iter().map(Output::into_vector)))
+    })
+}
+
+/// The `Places` of each study's IDs, which are compared by address. Text outside ASCII must
+/// therefore be in one encoding.
+#[extendr]
+fn place_ids(ids: List, runtime: Robj) -> Robj {
+    reply(|| {
+        let addresses = |ids: Robj| Ok(texts(&ids)?.iter().map(Text::address).collect());
+        let keys = ids.values().map(addresses).collect::<Result<Vec<Vec<usize>>, Error>>()?;
+        let seconds = 1e-8 * keys.iter().map(Vec::len).sum::<usize>() as f64;
+        let places = Runtime::new(&runtime)?.run(seconds, |job| place_studies(&keys, job))?;
+        let numbers = |rows: Vec<u32>| from_indices(rows.into_iter().map(|row| row as usize));
+        let as_list = |Places { rows, new, repeats }| {
+            list!(rows = rows.map_or(().into(), numbers), new = numbers(new), repeats = repeats)
+        };
+        Ok(List::from_values(places.into_iter().map(as_list).collect::<Vec<_>>()))
+    })
+}
+
 extendr_module! {
     mod meta;
     fn meta_rows;
+    fn heterogeneity_rows;
+    fn place_ids;
 }

@@ -88,14 +88,19 @@ impl CrossProduct {
     }
 
     /// Writes the whole symmetric matrix.
-    pub fn write(&self, out: &mut [f64]) {
+    pub fn write(&self, out: &mut [f64], job: &Job) -> Result<()> {
+        const BAND: usize = 32;
         let n = self.samples;
-        for j in 0..n {
-            for i in j..n {
-                let value = self.partial_sums.iter().map(|sum| sum[j * n + i]).sum();
-                (out[j * n + i], out[i * n + j]) = (value, value);
+        let fill = |(): &mut (), (first, band): (usize, &mut [f64])| {
+            for i in 0..n {
+                for (j, column) in (first..).zip(band.chunks_mut(n)) {
+                    let lower = i.min(j) * n + i.max(j);
+                    column[i] = self.partial_sums.iter().map(|sum| sum[lower]).sum();
+                }
             }
-        }
+            Ok(())
+        };
+        job.map((0..).step_by(BAND).zip(out.chunks_mut(BAND * n)), || (), fill).map(drop)
     }
 
     /// Turns some rows of the data into rows of Z.

@@ -8,6 +8,7 @@
 //! [`Model::scan`] hands each tile's [`Fits`] to the caller, who writes what it needs.
 
 mod adjust;
+mod cholesky;
 mod downdate;
 mod fits;
 mod interaction;
@@ -18,7 +19,7 @@ mod scan;
 
 pub use adjust::remove_effects;
 pub use fits::Fits;
-pub use interaction::{TESTS_PER_TERM, call_directions, clip_to_unit, write_tests};
+pub use interaction::{TESTS_PER_TERM, call_directions, write_tests};
 pub use model::{Design, Model};
 pub use project::Seen;
 

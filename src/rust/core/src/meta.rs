@@ -1,7 +1,11 @@
 //! Inverse-variance meta-analysis of each row of a table of studies.
 
+mod heterogeneity;
 mod reml;
+mod rows;
 
+pub use self::heterogeneity::heterogeneity;
+pub use self::rows::{Places, place_studies};
 use crate::stats::MISSING;
 use crate::{Columns, Error, Job, Result};
 

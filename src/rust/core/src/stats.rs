@@ -1,6 +1,7 @@
 //! Distributions and summaries shared by the engines.
 
 pub mod fdr;
+pub mod moderation;
 pub mod tails;
 
 /// A result that does not exist: the quiet NaN that statistical software shows as "NA".

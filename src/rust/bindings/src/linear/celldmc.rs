@@ -1,6 +1,6 @@
 //! The tests and calls of `CellDMC`.
 
-use epiprism_core::linear::{Model, TESTS_PER_TERM, call_directions, clip_to_unit, write_tests};
+use epiprism_core::linear::{TESTS_PER_TERM, call_directions, write_tests};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 
 use super::task::Task;
@@ -9,23 +9,21 @@ use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, list_of_doubles};
 
-/// The estimate, standard error, t and p of each term in turn, as separate vectors. With `clip`,
-/// estimates are limited to [−1, 1] if all the data lie in [0, 1].
+/// The estimate, standard error, t and p of each term in turn, as separate vectors; how many of
+/// each term's estimates lie `outside` [−1, 1]; and whether any of the data lie beyond [0, 1].
 #[extendr]
-fn test_interactions(task: Robj, clip: bool, runtime: Robj) -> Robj {
+fn test_interactions(task: Robj, runtime: Robj) -> Robj {
     reply(|| {
         let task = Task::new(&task)?;
         let mut outputs = task.outputs(vec![1; TESTS_PER_TERM * task.design()?.terms.len()])?;
         let all = outputs.iter_mut().map(Output::values).collect();
         let scanned = task.scan(all, &runtime, |_, _, fits, parts| write_tests(fits, parts))?;
-        let mut clipped = 0;
-        if clip && !scanned.seen.beyond_unit {
-            let estimates = outputs.iter_mut().step_by(TESTS_PER_TERM);
-            clipped = estimates.map(|estimate| clip_to_unit(estimate.values())).sum();
-        }
+        let outside = |x: &mut Output| x.values().iter().filter(|x| x.abs() > 1.0).count() as f64;
+        let outside: Vec<f64> = outputs.iter_mut().step_by(TESTS_PER_TERM).map(outside).collect();
         Ok(list!(
-            columns = List::from_values(outputs.into_iter().map(Output::into_vector)),
-            clipped = clipped as f64,
+            values = List::from_values(outputs.into_iter().map(Output::into_vector)),
+            outside = outside,
+            beyond_unit = scanned.seen.beyond_unit,
             infinite = scanned.seen.infinite as f64
         ))
     })
@@ -33,9 +31,9 @@ fn test_interactions(task: Robj, clip: bool, runtime: Robj) -> Robj {
 
 /// Whether each term can be estimated when no value is missing, and the columns that are kept.
 #[extendr]
-fn examine_design(task: Robj) -> Robj {
+fn examine_design(task: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let model = Model::new(&Task::new(&task)?.design()?);
+        let model = Task::new(&task)?.model(&Runtime::new(&runtime)?)?;
         let kept = from_indices(model.kept().iter().copied());
         Ok(list!(estimable = model.estimable().collect::<Vec<_>>(), kept = kept))
     })

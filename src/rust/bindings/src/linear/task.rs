@@ -1,5 +1,6 @@
 //! Running the linear model over data that may come in blocks.
 
+use epiprism_core::linalg::Basis;
 use epiprism_core::linear::{Design, Fits, Model, Seen};
 use epiprism_core::{Columns, Error, Result};
 use extendr_api::{Conversions, Robj};
@@ -53,6 +54,11 @@ impl Task {
         })
     }
 
+    pub fn model(&self, runtime: &Runtime) -> Result<Model> {
+        let design = self.design()?;
+        runtime.run(Basis::seconds(&design.columns), |job| Model::new(&design, job))
+    }
+
     /// A vector for each of `widths`, with that many values for every probe.
     pub fn outputs(&self, widths: impl IntoIterator<Item = usize>) -> Result<Vec<Output>> {
         widths.into_iter().map(|width| Output::new(width * self.probes)).collect()
@@ -67,7 +73,7 @@ impl Task {
         write: impl Fn(&Design, &Columns, &Fits, &mut [&mut [f64]]) + Sync,
     ) -> Result<Scanned> {
         let (design, runtime, probes) = (self.design()?, Runtime::new(runtime)?, self.probes);
-        let model = Model::new(&design);
+        let model = self.model(&runtime)?;
         let (mut seen, mut read) = (Seen::default(), 0);
         for_each_block(&self.reader, |block, first| {
             let data = block.select(&self.samples);

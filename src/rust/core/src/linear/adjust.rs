@@ -28,12 +28,18 @@ pub fn remove_effects(design: &Design, data: &Columns, fits: &Fits, outputs: &mu
         let into = fitted.as_mut().subcols_mut(0, outputs.len());
         matmul(into, Accum::Replace, &effects, &samples, 1.0, Par::Seq);
         for (sample, out) in outputs.iter_mut().enumerate() {
-            let values = &data.column(first + sample)[fits.rows()];
-            for (out, (y, fitted)) in
-                out.iter_mut().zip(values.iter().zip(fitted.col_as_slice(sample)))
-            {
-                *out = if (y - fitted).is_finite() { y - fitted } else { MISSING };
-            }
+            subtract(out, &data.column(first + sample)[fits.rows()], fitted.col_as_slice(sample));
         }
     }
+}
+
+fn subtract(out: &mut [f64], values: &[f64], fitted: &[f64]) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (out, (y, fitted)) in out.iter_mut().zip(values.iter().zip(fitted)) {
+                *out = if (y - fitted).is_finite() { y - fitted } else { MISSING };
+            }
+        },
+    );
 }

@@ -8,17 +8,27 @@
 //! ```
 //!
 //! When S outnumbers the rank, the smaller system comes from M⁻¹ = I + Q_S (I − Q_S'Q_S)⁻¹ Q_S'.
+//! A term's v is Q w, so its v'v is then w'(I − Q_S'Q_S)⁻¹w, and w itself is its right-hand side.
+//!
+//! M is singular where S is all that a column had, as when both samples of a pair are missing. The
+//! rank then falls, and the formulas hold with a generalised inverse if no readout needs that column.
 
 use pulp::Simd;
 
+use super::cholesky::{eliminate, subtract_products};
 use super::model::Fit;
 use super::{LEAST_SHARE, Model};
-use crate::linalg::kernels::{add_scaled_with, dot, dot_with};
+use crate::linalg::kernels::dot;
 use crate::linalg::lanes::{Lanes, Padded, WIDTH, vectors, vectors_mut};
+
+/// A readout does not need a lost column if less than this share of its square lies there.
+const UNNEEDED: f64 = 1e-20;
 
 /// A row for each sample: its row of Q, then each readout's entry and a place for its residual.
 pub(super) struct SampleRows {
-    values: Vec<f64>,
+    values: Padded,
+    /// The system of the size of the rank before any sample is missing: 0, and each term's w.
+    start: Padded,
     /// The widths of the two parts.
     left: usize,
     right: usize,
@@ -33,7 +43,7 @@ impl SampleRows {
     pub fn new(model: &Model, ones_residual: &[f64]) -> Self {
         let (rank, readouts) = (model.rank(), model.readouts());
         let (left, right) = part_widths(model);
-        let mut values = vec![0.0; model.samples * (left + right)];
+        let mut values = Padded::zeros(model.samples * (left + right));
         for (sample, row) in values.chunks_mut(left + right).enumerate() {
             let (q, v) = row.split_at_mut(left);
             for (index, q) in q[..rank].iter_mut().enumerate() {
@@ -47,15 +57,21 @@ impl SampleRows {
             }
             v[readouts] = ones_residual[sample];
         }
-        Self { values, left, right }
+        let mut start = Padded::zeros(left * (left + right));
+        for term in 0..model.terms {
+            for (row, &w) in start.chunks_mut(left + right).zip(model.weights_of(term)) {
+                row[left + term] = w;
+            }
+        }
+        Self { values, start, left, right }
     }
 }
 
 pub(super) struct Downdate {
     /// Q'z of the probe, padded.
-    coordinates: Vec<f64>,
+    coordinates: Padded,
     /// The missing samples' rows, with their residuals in place.
-    rows: Vec<f64>,
+    rows: Padded,
     /// The symmetric system, with the right-hand sides after each row.
     system: Padded,
     /// Q_S', where the system has the size of S.
@@ -75,8 +91,8 @@ impl Downdate {
     pub fn new(model: &Model) -> Self {
         let (left, right) = part_widths(model);
         Self {
-            coordinates: vec![0.0; left],
-            rows: Vec::new(),
+            coordinates: Padded::zeros(left),
+            rows: Padded::zeros(0),
             system: Padded::zeros(left * (left + right)),
             transposed: Padded::zeros(left * left),
             products: Padded::zeros(right),
@@ -94,9 +110,8 @@ impl Downdate {
         fit: &mut Fit,
     ) -> bool {
         self.coordinates[..model.rank()].iter_mut().zip(coordinates).for_each(|(to, c)| *to = c);
-        if !solve(self, model, samples, gaps) {
-            return false;
-        }
+        let Some(lost) = solve(self, model, samples, gaps) else { return false };
+        fit.rank = model.rank() - lost;
         fit.rss -= self.squares[model.readouts()];
         for (product, change) in fit.products.iter_mut().zip(self.products.iter()) {
             *product -= change;
@@ -114,6 +129,7 @@ impl Downdate {
     }
 }
 
+/// Fills `products` and `squares`, and gives the rank that is lost.
 #[pulp::with_simd(solve = pulp::Arch::new())]
 #[inline(always)]
 fn solve_with<S: Simd>(
@@ -122,122 +138,125 @@ fn solve_with<S: Simd>(
     model: &Model,
     samples: &SampleRows,
     gaps: Gaps<'_>,
-) -> bool {
+) -> Option<usize> {
     let Downdate { coordinates, rows, system, transposed, products, squares } = space;
     let (left, right, residual) = (samples.left, samples.right, model.readouts());
     let (count, width) = (gaps.missing.len(), left + right);
-    rows.clear();
-    for &sample in gaps.missing {
-        let row = &samples.values[sample as usize * width..][..width];
-        let e = gaps.shift * row[left + residual] - dot_with(simd, &row[..left], coordinates);
-        let place = rows.len() + left + residual;
-        rows.extend_from_slice(row);
-        rows[place] = e;
+    if rows.len() < count * width {
+        *rows = Padded::zeros(2 * count * width);
     }
-    let size = count.min(model.rank());
-    let front = size.next_multiple_of(WIDTH);
+    let rows = &mut rows[..count * width];
+    for (copy, &sample) in rows.chunks_exact_mut(width).zip(gaps.missing) {
+        let row = &samples.values[sample as usize * width..][..width];
+        let fitted = copy_and_multiply(simd, copy, row, coordinates);
+        copy[left + residual] = gaps.shift * row[left + residual] - fitted;
+    }
+    let front = count.next_multiple_of(WIDTH).min(left);
     let stride = front + right;
+    let system = &mut system[..front * stride];
     products.fill(0.0);
     squares.fill(0.0);
-    system[..front * stride].fill(0.0);
-    // The system is I less the cross-product of `factor`, whose identity is added at each pivot.
-    let (factor, factor_width) = if count > size {
-        for row in rows.chunks_exact(width) {
-            accumulate(simd, products, squares, &row[left..], residual);
+    // The system is I less the cross-product of the first `front` columns of `factor`.
+    let (factor, factor_width) = if front == left {
+        system.copy_from_slice(&samples.start);
+        for readout in model.terms..=residual {
+            project(simd, system, rows, (left, width), left + readout);
         }
-        (rows.as_slice(), width)
+        accumulate(simd, products, squares, rows, width, (model.terms, residual));
+        for term in 0..model.terms {
+            (products[term], squares[term]) = (0.0, -model.squares[term]);
+        }
+        (&*rows, width)
     } else {
+        system.fill(0.0);
         let transposed = &mut transposed[..model.rank() * front];
         transposed.fill(0.0);
         for (i, (row, equation)) in rows.chunks(width).zip(system.chunks_mut(stride)).enumerate() {
             equation[front..].copy_from_slice(&row[left..]);
-            for (j, &q) in row[..model.rank()].iter().enumerate() {
-                transposed[j * front + i] = q;
+            for (column, &q) in transposed.chunks_exact_mut(front).zip(row) {
+                column[i] = q;
             }
         }
         (&*transposed, front)
     };
 
-    // Cholesky's method on the upper triangle and the right-hand sides, `WIDTH` rows at a time.
-    for first in (0..size).step_by(WIDTH) {
+    let mut lost = 0;
+    for first in (0..front).step_by(WIDTH) {
         let (done, rest) = system.split_at_mut(first * stride);
         let block = &mut rest[..WIDTH * stride];
-        subtract_products(simd, block, factor, factor_width, first);
-        subtract_products(simd, block, done, stride, first);
-        let block = &mut block[..WIDTH.min(size - first) * stride];
-        if !eliminate(simd, block, stride, first) {
-            return false;
+        subtract_products(simd, block, factor, factor_width, (first, front));
+        if first > 0 {
+            subtract_products(simd, block, done, stride, (first, stride));
         }
-        for row in block.chunks_exact(stride) {
-            accumulate(simd, products, squares, &row[front..], residual);
+        let singular = eliminate(simd, block, first)?;
+        for (row, _) in block.chunks_exact_mut(stride).zip(singular).filter(|&(_, zero)| zero) {
+            if row[front..].iter().zip(&model.squares).any(|(v, square)| v * v > UNNEEDED * square)
+            {
+                return None;
+            }
+            row.fill(0.0);
+            lost += 1;
         }
     }
-    true
+    accumulate(simd, products, squares, system, stride, (0, residual));
+    Some(lost)
 }
 
-/// With e the entry at `residual`: products += e v, and squares += v².
+/// Copies `row`, and gives the product of its start with `coordinates`.
+#[inline(always)]
+fn copy_and_multiply<S: Simd>(simd: S, copy: &mut [f64], row: &[f64], coordinates: &[f64]) -> f64 {
+    let (mut sum, coordinates) = (Lanes::splat(simd, 0.0), vectors::<S>(coordinates));
+    for (j, (copy, &x)) in vectors_mut::<S>(copy).iter_mut().zip(vectors::<S>(row)).enumerate() {
+        *copy = x;
+        if let Some(&coordinate) = coordinates.get(j) {
+            sum = sum.plus_product(Lanes(simd, x), Lanes(simd, coordinate));
+        }
+    }
+    sum.sum()
+}
+
+/// Sets a `column` of the system to Q_S' times that column of `rows`.
+#[inline(always)]
+fn project<S: Simd>(
+    simd: S,
+    system: &mut [f64],
+    rows: &[f64],
+    (left, width): (usize, usize),
+    column: usize,
+) {
+    for j in 0..left / S::F64_LANES {
+        let mut sum = Lanes::splat(simd, 0.0);
+        for row in rows.chunks_exact(width) {
+            sum = sum.plus_product(Lanes::splat(simd, row[column]), Lanes::load(simd, row, j));
+        }
+        let mut entries = [0.0; WIDTH];
+        sum.store(&mut entries, 0);
+        for (i, &entry) in entries[..S::F64_LANES].iter().enumerate() {
+            system[(j * S::F64_LANES + i) * width + column] = entry;
+        }
+    }
+}
+
+/// With v the end of each row, and e its entry at `residual`: products += e v, and squares += v².
+/// The entries before `from` may be left out.
 #[inline(always)]
 fn accumulate<S: Simd>(
     simd: S,
     products: &mut [f64],
     squares: &mut [f64],
-    v: &[f64],
-    residual: usize,
-) {
-    add_scaled_with(simd, products, v[residual], v);
-    for (square, &v) in vectors_mut::<S>(squares).iter_mut().zip(vectors::<S>(v)) {
-        *square = simd.mul_add_e_f64s(v, v, *square);
-    }
-}
-
-/// `block[a][j] -= Σ row[first + a] row[j]` over `rows`, for j from `first` to the rows' width.
-#[inline(always)]
-fn subtract_products<S: Simd>(
-    simd: S,
-    block: &mut [f64],
     rows: &[f64],
     width: usize,
-    first: usize,
+    (from, residual): (usize, usize),
 ) {
-    let block = vectors_mut::<S>(block);
-    let stride = block.len() / WIDTH;
-    for j in first / S::F64_LANES..width / S::F64_LANES {
-        let mut sums = [Lanes::splat(simd, 0.0); WIDTH];
+    let start = width - products.len();
+    for j in from / S::F64_LANES..products.len() / S::F64_LANES {
+        let mut sums = (Lanes::load(simd, products, j), Lanes::load(simd, squares, j));
         for row in rows.chunks_exact(width) {
-            let entry = Lanes::load(simd, row, j);
-            for (sum, &factor) in sums.iter_mut().zip(&row[first..first + WIDTH]) {
-                *sum = sum.plus_product(Lanes::splat(simd, factor), entry);
-            }
+            let v = Lanes::load(simd, row, start / S::F64_LANES + j);
+            let e = Lanes::splat(simd, row[start + residual]);
+            sums = (sums.0.plus_product(e, v), sums.1.plus_product(v, v));
         }
-        for (a, sum) in sums.into_iter().enumerate() {
-            block[a * stride + j] = simd.sub_f64s(block[a * stride + j], sum.1);
-        }
+        sums.0.store(products, j);
+        sums.1.store(squares, j);
     }
-}
-
-/// Finishes the rows of a block, whose diagonal starts at column `first`. False at a small pivot.
-#[inline(always)]
-fn eliminate<S: Simd>(simd: S, mut block: &mut [f64], stride: usize, first: usize) -> bool {
-    let mut diagonal = 0;
-    while let Some((row, below)) = block.split_at_mut_checked(stride) {
-        let row = &mut row[first..];
-        let pivot = 1.0 + row[diagonal];
-        if pivot < LEAST_SHARE {
-            return false;
-        }
-        diagonal += 1;
-        let per_pivot = 1.0 / pivot;
-        for (other, &entry) in below.chunks_exact_mut(stride).zip(&row[diagonal..]) {
-            let factor = simd.splat_f64s(-entry * per_pivot);
-            for (y, &x) in vectors_mut::<S>(&mut other[first..]).iter_mut().zip(vectors::<S>(row)) {
-                *y = simd.mul_add_e_f64s(factor, x, *y);
-            }
-        }
-        let scale = simd.splat_f64s(per_pivot.sqrt());
-        for entry in vectors_mut::<S>(row) {
-            *entry = simd.mul_f64s(*entry, scale);
-        }
-        block = below;
-    }
-    true
 }

@@ -74,6 +74,12 @@ impl Fits {
         self.sigma[probe] = fit.rss;
     }
 
+    /// For a probe whose squares overflow.
+    pub(super) fn give_up(&mut self, probe: usize) {
+        self.spreads.iter_mut().skip(probe).step_by(STRIDE).for_each(|spread| *spread = MISSING);
+        (self.df[probe], self.mean[probe], self.constant[probe]) = (0.0, MISSING, false);
+    }
+
     #[inline(always)]
     pub(super) fn finish(&mut self, terms: usize) {
         let count = self.rows.len();

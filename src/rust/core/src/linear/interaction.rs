@@ -33,15 +33,6 @@ pub fn write_tests(fits: &Fits, outputs: &mut [&mut [f64]]) {
     }
 }
 
-/// Limits the estimates to [−1, 1], and counts those that changed.
-pub fn clip_to_unit(estimates: &mut [f64]) -> usize {
-    let beyond = estimates.iter().filter(|estimate| estimate.abs() > 1.0).count();
-    if beyond > 0 {
-        estimates.iter_mut().for_each(|estimate| *estimate = estimate.clamp(-1.0, 1.0));
-    }
-    beyond
-}
-
 /// Fills `out`, which is probes x (1 + terms): whether any term is called, then for each term the
 /// sign of its estimate where its adjusted p-value is below `threshold`, and 0 elsewhere.
 pub fn call_directions(

@@ -1,9 +1,9 @@
 //! A design, its factorisation, and the fit of one complete probe.
 
-use crate::Columns;
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::linalg::{Basis, RANK_TOLERANCE};
 use crate::stats::MISSING;
+use crate::{Columns, Job, Result};
 
 /// Anything below this share of a probe's length is rounding error.
 const ROUNDING: f64 = 1e-13;
@@ -52,8 +52,8 @@ pub(super) struct Fit {
 }
 
 impl Model {
-    pub fn new(design: &Design) -> Self {
-        let basis = Basis::new(&design.columns);
+    pub fn new(design: &Design, job: &Job) -> Result<Self> {
+        let basis = Basis::within(&design.columns, job)?;
         let mut model = Self {
             samples: design.columns.nrows(),
             terms: design.terms.len(),
@@ -62,7 +62,7 @@ impl Model {
             weights: Vec::new(),
             squares: Vec::new(),
         };
-        model.add_terms(design);
+        model.add_terms(design, job)?;
         for &outcome in design.outcomes.as_slice() {
             let mut rest = outcome.to_vec();
             model.take_out_design(&mut rest);
@@ -72,7 +72,7 @@ impl Model {
             model.squares.push(if varies { square } else { MISSING });
             model.directions.extend(rest);
         }
-        model
+        Ok(model)
     }
 
     /// The columns of the design that do not depend on those before them.
@@ -108,13 +108,14 @@ impl Model {
     }
 
     /// The weights of a term are its row of R⁻¹.
-    fn add_terms(&mut self, design: &Design) {
+    fn add_terms(&mut self, design: &Design, job: &Job) -> Result<()> {
         let (rank, r) = (self.rank(), &self.basis.r);
         let lost: Vec<Vec<f64>> = (0..design.protected)
             .filter(|column| !self.kept().contains(column))
             .map(|column| self.take_out_design(&mut design.columns.column(column).to_vec()))
             .collect();
         for term in &design.terms {
+            job.check()?;
             let mut row = vec![0.0; rank];
             let position = self.basis.kept.binary_search(term);
             for j in position.unwrap_or(rank)..rank {
@@ -130,6 +131,7 @@ impl Model {
             self.squares.push(if estimable { square } else { MISSING });
             self.weights.extend(row);
         }
+        Ok(())
     }
 
     /// Turns `y` into its residuals, and gives Q'y.

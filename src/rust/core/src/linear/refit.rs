@@ -2,7 +2,7 @@
 
 use super::model::Fit;
 use super::{Design, Model};
-use crate::Columns;
+use crate::{Columns, Job, Result};
 
 /// The models of the latest patterns of missing samples. Patterns recur, as when one array lacks
 /// some probes of another.
@@ -14,18 +14,25 @@ pub(super) struct Refit {
 impl Refit {
     const REMEMBERED: usize = 4;
 
-    pub fn fit(&mut self, design: &Design, model: &Model, y: &[f64], missing: &[u32]) -> Fit {
+    pub fn fit(
+        &mut self,
+        design: &Design,
+        model: &Model,
+        y: &[f64],
+        missing: &[u32],
+        job: &Job,
+    ) -> Result<Fit> {
         let mut observed = observed_in(y, y);
         if missing.is_empty() {
-            return model.fit_directly(&mut observed);
+            return Ok(model.fit_directly(&mut observed));
         }
         let entry = match self.recent.iter().position(|(pattern, _)| pattern == missing) {
             Some(position) => self.recent.remove(position),
-            None => (missing.to_vec(), reduced_model(design, y, observed.len())),
+            None => (missing.to_vec(), reduced_model(design, y, observed.len(), job)?),
         };
         self.recent.insert(0, entry);
         self.recent.truncate(Self::REMEMBERED);
-        self.recent[0].1.fit_directly(&mut observed)
+        Ok(self.recent[0].1.fit_directly(&mut observed))
     }
 }
 
@@ -35,15 +42,16 @@ fn observed_in(y: &[f64], column: &[f64]) -> Vec<f64> {
     kept
 }
 
-fn reduced_model(design: &Design, y: &[f64], observed: usize) -> Model {
+fn reduced_model(design: &Design, y: &[f64], observed: usize, job: &Job) -> Result<Model> {
     let reduce = |table: &Columns| {
         table.as_slice().iter().map(|column| observed_in(y, column)).collect::<Vec<_>>().concat()
     };
     let (columns, outcomes) = (reduce(&design.columns), reduce(&design.outcomes));
-    Model::new(&Design {
+    let reduced = Design {
         columns: Columns::from_matrix(&columns, observed, design.columns.ncols()),
         outcomes: Columns::from_matrix(&outcomes, observed, design.outcomes.ncols()),
         terms: design.terms.clone(),
         protected: design.protected,
-    })
+    };
+    Model::new(&reduced, job)
 }

@@ -132,6 +132,11 @@ impl Scan<'_> {
             job.check()?;
             let (missing, shift) = (z.missing[probe].as_slice(), z.shift[probe]);
             let (observed, mut rank) = (model.samples - missing.len(), model.rank());
+            let operands = z.sum_of_squares[probe] + shift * shift * self.ones.rss;
+            if !operands.is_finite() {
+                fits.give_up(probe);
+                continue;
+            }
             let mut sound = observed > rank;
             if sound && !missing.is_empty() {
                 for (readout, product) in fit.products.iter_mut().enumerate() {
@@ -144,11 +149,11 @@ impl Scan<'_> {
                 let coordinates = z.coordinates.iter().skip(probe).step_by(STRIDE).copied();
                 sound = downdate.apply(model, rows, Gaps { missing, shift }, coordinates, fit);
                 fits.store(probe, fit);
+                rank = fit.rank;
             }
-            let operands = z.sum_of_squares[probe] + shift * shift * self.ones.rss;
             if !sound || fits.sigma[probe] < LEAST_SHARE * operands {
                 let y: Vec<f64> = self.data.as_slice().iter().map(|column| column[row]).collect();
-                let fit = refit.fit(self.design, model, &y, missing);
+                let fit = refit.fit(self.design, model, &y, missing, job)?;
                 fits.store(probe, &fit);
                 rank = fit.rank;
             }
@@ -186,14 +191,17 @@ mod tests {
                     *value = f64::NAN;
                 }
             }
-            let (data, model) =
-                (Columns::from_matrix(&values, probes, samples), Model::new(&design));
+            let job = Job::default();
+            let (data, model) = (
+                Columns::from_matrix(&values, probes, samples),
+                Model::new(&design, &job).unwrap(),
+            );
             let compare = |fits: &Fits, _: &mut [&mut [f64]]| {
                 for (probe, row) in fits.rows().enumerate() {
                     let y: Vec<f64> = data.as_slice().iter().map(|column| column[row]).collect();
                     let missing: Vec<u32> =
                         (0..).zip(&y).filter(|(_, y)| y.is_nan()).map(|(j, _)| j).collect();
-                    let fit = Refit::default().fit(&design, &model, &y, &missing);
+                    let fit = Refit::default().fit(&design, &model, &y, &missing, &job).unwrap();
                     let close = |a: f64, b: f64| assert!((a - b).abs() < 1e-11, "{row}: {a} {b}");
                     close(fits.sigma()[probe].powi(2) * fits.df()[probe], fit.rss);
                     close(fits.estimate(width)[probe], fit.products[width] / fit.rss);
@@ -203,7 +211,6 @@ mod tests {
                     }
                 }
             };
-            let job = Job::default();
             assert_eq!(model.scan(&design, &data, Vec::new(), &job, compare), Ok(Seen::default()));
             assert_eq!(job.progress().0, probes);
         }
