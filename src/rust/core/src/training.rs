@@ -6,6 +6,7 @@
 mod cohort;
 mod ld;
 mod tune;
+mod walk;
 
 pub use cohort::Cohort;
 pub use ld::Shrinkage;

@@ -3,11 +3,10 @@
 use faer::MatRef;
 
 use super::cohort::Scorer;
+use super::walk::{Leg, TIE, Walk};
 use crate::penalised::{Family, GramPath, Grid, Limits, Outcome, Real, lambda_grid};
 use crate::{Job, Result};
 
-/// Correlations this close are tied, as are those of all fits with the same single SNP.
-const TIE: f64 = 1e-6;
 /// The most by which the tolerance is loosened while the grid is searched.
 const ROUGHNESS: f64 = 300.0;
 /// A rough fit this many tolerances below the best correlation may yet be the best.
@@ -20,7 +19,8 @@ pub struct Search<'a> {
     pub thetas: &'a [f64],
     pub lambdas: Grid<'a>,
     pub limits: Limits,
-    /// A path is left after this many successive fits that are worse than its best.
+    /// A path is left after this many successive fits that are worse than its best. With
+    /// `usize::MAX`, every point of the grid is fitted.
     pub patience: usize,
 }
 
@@ -130,40 +130,44 @@ impl Search<'_> {
         failures: &mut usize,
         job: &Job,
     ) -> Result<Vec<Candidate>> {
-        let (exact, lambdas) = (self.limits.tolerance, self.grid(problem));
-        let margin = MARGIN * exact + 2.0 * TIE;
+        let lambdas = self.grid(problem);
+        let margin = MARGIN * self.limits.tolerance + 2.0 * TIE;
         let (mut candidates, mut highest) = (Vec::new(), f64::NEG_INFINITY);
         for &theta in self.thetas {
             let mut path = problem.path(theta);
-            let (mut peak, mut worse) = (f64::NEG_INFINITY, 0);
-            let mut left = lambdas.as_slice();
-            while !left.is_empty() && worse < self.patience {
-                // The path goes on for this many fits, however they tune.
-                let count = left.len().min(self.patience - worse).min(16);
+            let mut walk = Walk::new(&lambdas, self.patience);
+            while let Some(leg) = walk.next_leg(highest) {
                 let mut fits = Vec::new();
-                for &lambda in &left[..count] {
-                    let tolerance =
-                        (problem.family.at(lambda).l1 / 10.0).clamp(exact, ROUGHNESS * exact);
-                    let outcome = path.solve(lambda, &Limits { tolerance, ..self.limits }, job)?;
+                for place in leg.places() {
+                    let limits = self.rough_limits(problem.family.at(lambdas[place]).l1, &leg);
+                    let outcome = path.solve(lambdas[place], &limits, job)?;
                     *failures += usize::from(outcome != Outcome::Converged);
                     if outcome == Outcome::Diverged {
+                        walk.end_before(place);
                         break;
                     }
-                    fits.push((lambda, path.non_zero()));
+                    fits.push(path.non_zero());
                 }
-                left = if fits.len() < count { &[] } else { &left[count..] };
-                let weights: Vec<_> = fits.iter().map(|(_, weights)| weights.as_slice()).collect();
-                for (score, (lambda, weights)) in
-                    scorer.correlations(&weights).into_iter().zip(fits)
-                {
-                    (peak, highest) = (peak.max(score), highest.max(score));
-                    // A tie does not count: a strong SNP stays alone long before a second enters.
-                    worse = if score < peak - TIE { worse + 1 } else { 0 };
-                    candidates.push(Candidate { theta, lambda, weights, score });
+                let scores = scorer.correlations(&Vec::from_iter(fits.iter().map(Vec::as_slice)));
+                for ((place, score), weights) in leg.places().zip(scores).zip(fits) {
+                    if !walk.reach(place, score, &weights, highest) {
+                        let (weights, lambda) = walk.last_fit();
+                        path.start_from(weights, lambda);
+                        break;
+                    }
+                    highest = highest.max(score);
+                    candidates.push(Candidate { theta, lambda: lambdas[place], weights, score });
                 }
                 candidates.retain(|candidate| candidate.score >= highest - margin);
             }
         }
         Ok(candidates)
+    }
+
+    fn rough_limits(&self, l1: f64, leg: &Leg) -> Limits {
+        let exact = self.limits.tolerance;
+        let tolerance = (l1 / 5.0).clamp(exact, ROUGHNESS * exact);
+        // A stride only has to show that the path is still far below the best.
+        Limits { tolerance: if leg.skips() { 2.0 * tolerance } else { tolerance }, ..self.limits }
     }
 }
