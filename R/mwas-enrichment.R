@@ -13,8 +13,8 @@
 #' @param sets A named list of genes, a data frame of set and gene, or the path of a GMT file.
 #' @param genes Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
 #'   vector named by CpG. Several genes may be joined by semicolons.
-#' @param min_size,max_size The limits on a set's number of scored genes. Others are not tested.
-#' @param permutations The number of random sets of each size, drawn with R's generator. The
+#' @param min_genes,max_genes The limits on a set's number of scored genes. Others are not tested.
+#' @param n_permutations The number of random sets of each size, drawn with R's generator. The
 #'   smallest p-value is about 2 divided by this.
 #' @inheritParams mwas
 #' @return A data frame with a row for each tested set, in order of p-value: `set`, `size`, `ES`,
@@ -26,28 +26,29 @@
 #' set.seed(1)
 #' scores <- setNames(rnorm(200, mean = rep(c(1.5, 0), c(15, 185))), paste0("gene", 1:200))
 #' sets <- list(raised = paste0("gene", 1:15), other = paste0("gene", 101:130))
-#' mwas_enrichment(scores, sets, permutations = 2000)[1:6]
+#' mwas_enrichment(scores, sets, n_permutations = 2000)[1:6]
 #' @export
-mwas_enrichment <- function(x, sets, genes = NULL, min_size = 2, max_size = 500,
-                            permutations = 10000, threads = NULL) {
-  min_size <- check_count(min_size, "min_size")
-  max_size <- check_number(max_size, "max_size", min_size, finite = FALSE)
-  permutations <- check_count(permutations, "permutations", max = 1e8)
+mwas_enrichment <- function(x, sets, genes = NULL, min_genes = 2, max_genes = 500,
+                            n_permutations = 10000, threads = NULL) {
+  min_genes <- check_count(min_genes, "min_genes")
+  max_genes <- check_number(max_genes, "max_genes", min_genes, finite = FALSE)
+  n_permutations <- check_count(n_permutations, "n_permutations", max = 1e8)
   scores <- gene_scores(x, genes)
   sets <- as_gene_sets(sets)
   ranks <- lapply(gene_set_members(sets, names(scores)), sort.int)
-  ranks <- ranks[lengths(ranks) >= min_size & lengths(ranks) <= min(max_size, length(scores) - 1)]
+  most <- min(max_genes, length(scores) - 1)
+  ranks <- ranks[lengths(ranks) >= min_genes & lengths(ranks) <= most]
   if (length(ranks) == 0L) {
     abort(
       "overlap", "None of the %s has from %d to %s of the %s with a score. Widen those limits.",
-      count_of(length(sets), "set"), min_size, format(max_size), count_of(length(scores), "gene")
+      count_of(length(sets), "set"), min_genes, format(max_genes), count_of(length(scores), "gene")
     )
   }
   size <- unname(lengths(ranks))
-  observed <- rust(
-    .Call(wrap__score_gene_sets, unlist(ranks, use.names = FALSE), size, abs(scores))
-  )
-  null <- random_gene_sets(size, observed$score, abs(scores), permutations, threads)
+  # The statistic does not depend on the scale, and on this one no sum can overflow.
+  magnitudes <- abs(scores) / 2^floor(log2(max(abs(scores))))
+  observed <- rust(.Call(wrap__score_gene_sets, unlist(ranks, use.names = FALSE), size, magnitudes))
+  null <- random_gene_sets(size, observed$score, magnitudes, n_permutations, threads)
   p <- (1 + null$as_extreme) / (1 + null$same_sign)
   edge <- Map(function(members, score, peak) {
     leading <- if (score > 0) seq_len(peak) else if (score < 0) length(members):peak
@@ -77,22 +78,28 @@ gene_scores <- function(x, genes) {
       describe(x)
     )
   }
-  x <- stats::setNames(as.double(x), names(x))[is.finite(x)]
+  x <- stats::setNames(as.double(x), names(x))[is.finite(x) & !is.na(names(x)) & nzchar(names(x))]
+  if (length(unique(x)) < 2L) {
+    abort(
+      "empty", "`x` has %s with a score, and no two differ, so they cannot be ranked. Check it.",
+      count_of(length(x), "gene")
+    )
+  }
   x[order(-x, names(x), method = "radix")]
 }
 
-random_gene_sets <- function(size, observed, magnitudes, permutations, threads) {
+random_gene_sets <- function(size, observed, magnitudes, n_permutations, threads) {
   n <- length(magnitudes)
   largest <- max(size)
   total <- list(same_sign = 0, as_extreme = 0, sum = 0)
   report <- progress_reporter("Drawing random sets", environment())
   batch <- max(100, 1e6 %/% largest)
-  for (done in seq(0, permutations - 1, by = batch)) {
+  for (done in seq(0, n_permutations - 1, by = batch)) {
     draw <- function(i) sample.int(n, largest, useHash = largest < n / 8)
-    draws <- vapply(seq_len(min(batch, permutations - done)), draw, integer(largest))
+    draws <- vapply(seq_len(min(batch, n_permutations - done)), draw, integer(largest))
     null <- rust(.Call(wrap__draw_gene_sets, size, observed, magnitudes, draws, runtime(threads)))
     total <- Map(`+`, total, null)
-    report(done + batch, permutations)
+    report(done + batch, n_permutations)
   }
   total
 }

@@ -18,17 +18,31 @@ allele_rules <- function(ambiguous = "auto", other_build = "stop") {
 }
 
 # For each of `variants`, its `row` in `panel` (NA if dropped), its `sign` and its `outcome`; and
-# the `counts` of outcomes. `labels` name the two sides in messages. Given `z`, rows without one
-# and repeated rows are dropped too.
-align_variants <- function(variants, panel, labels, rules, z = NULL, threads = NULL) {
+# the `counts` of outcomes. `labels` name the two sides in messages.
+align_variants <- function(variants, panel, labels, rules, threads = NULL) {
   aligned <- with_alignment_checks(panel, labels, rules, function(rules) {
     value <- rust(.Call(
-      wrap__harmonise, variants, z, panel, rules, runtime(threads, "Aligning alleles")
+      wrap__harmonise, variants, panel, rules, runtime(threads, "Aligning alleles")
     ))
     c(value, list(first = variants))
   })
   aligned$sign <- c(1, -1, 1, -1)[aligned$outcome]
   aligned[c("row", "sign", "outcome", "counts")]
+}
+
+# `z`, and `n` if asked for, for each variant of `panel`. Rows without a z, and repeated rows that
+# disagree, are dropped.
+align_gwas <- function(gwas, panel, label, rules, threads, with_n = FALSE) {
+  gwas <- as_sumstats(gwas, threads, with_n)
+  rules$one_allele <- gwas$one_allele
+  if (identical(gwas$format, "FinnGen")) rules$other_build <- "by_id"
+  aligned <- with_alignment_checks(panel, c(label, "the panel"), rules, function(rules) {
+    value <- rust(.Call(
+      wrap__harmonise_z, gwas$variants, gwas$z, panel, rules, runtime(threads, "Aligning alleles")
+    ))
+    c(value, list(first = gwas$variants))
+  })
+  list(z = aligned$z, n = if (with_n) as.double(gwas$n)[aligned$from], counts = aligned$counts)
 }
 
 # Runs `align`, a function of the rules that gives a list with the core's `tally` and the source's

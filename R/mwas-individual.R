@@ -40,25 +40,30 @@ mwas_individual <- function(models, genotypes, trait, covariates = NULL,
                             BPPARAM = NULL) { # nolint: object_name_linter.
   family <- check_choice(family, c("auto", "gaussian", "binomial"), "family")
   rules <- allele_rules(ambiguous, other_build)
+  check_cluster(BPPARAM)
   once_per_kind({
     genotypes <- as_plink(genotypes, "genotypes", threads)
     traits <- per_person(trait, genotypes$people$id, "trait")
     if (!is.null(covariates)) {
       covariates <- per_person(covariates, genotypes$people$id, "covariates")
     }
-    cohorts <- Map(regression_cohort, traits, names(traits), list(covariates), family)
     models <- as_models(models, cluster = BPPARAM)
+    check_room_for_traits(models, length(traits))
+    cohorts <- Map(
+      regression_cohort, traits, names(traits), list(covariates), family, length(traits)
+    )
     models <- align_models(models, genotypes$variants, "the genotypes", rules, threads)
     cpgs <- locate_cpgs(models, cpg_positions, genotypes$variants)
   })
   rows <- which(models$fits$satisfactory)
-  tables <- lapply(unname(cohorts), function(cohort) {
-    task <- c(scoring_task(models, rows, genotypes$bed), list(cohort = cohort))
-    tests <- run_task(task, wald_tests, threads, BPPARAM)
+  task <- c(scoring_task(models, rows, genotypes$bed), list(cohorts = cohorts))
+  all_tests <- run_task(task, wald_tests, threads, BPPARAM)
+  tables <- lapply(seq_along(cohorts), function(i) {
+    tests <- tests_of_trait(all_tests, i, length(cohorts))
     z <- tests$estimate / tests$se
-    why <- ifelse(tests$converged, "no variance beyond the covariates", "did not converge")
+    why <- c("did not converge", "no variance beyond the covariates")[1L + tests$converged]
     mwas_table(models, cpgs, genotypes$variants, list(
-      row = rows, z = z, log_p = log(2) + stats::pt(-abs(z), cohort$df, log.p = TRUE),
+      row = rows, z = z, log_p = log(2) + stats::pt(-abs(z), cohorts[[i]]$df, log.p = TRUE),
       used = tests$used, why = replace(why, tests$used == 0L, "no SNP in the genotypes"),
       extra = tests[c("estimate", "se")]
     ))
@@ -67,7 +72,7 @@ mwas_individual <- function(models, genotypes, trait, covariates = NULL,
 }
 
 wald_tests <- function(task, threads) {
-  rust(.Call(wrap__test_individuals, task, task$cohort, runtime(threads, "Testing CpGs")))
+  rust(.Call(wrap__test_individuals, task, task$cohorts, runtime(threads, "Testing CpGs")))
 }
 
 #' @rdname mwas_individual
@@ -94,7 +99,7 @@ predict.epiprism_models <- function(object, genotypes, method = NULL,
 }
 
 # The people with complete data, and their trait and covariates as numbers.
-regression_cohort <- function(y, name, covariates, family) {
+regression_cohort <- function(y, name, covariates, family, n_traits = 1L) {
   y <- without_plink_missing(y, name)
   people <- which(Reduce(`&`, lapply(covariates, is_known), is_known(y)))
   if (length(people) < length(y)) {
@@ -104,7 +109,7 @@ regression_cohort <- function(y, name, covariates, family) {
     )
   }
   outcome <- trait_values(y[people], name, family)
-  design <- people_design(covariates, people)
+  design <- people_design(covariates, people, copies = 2 * n_traits)
   rank <- length(independent_columns(design))
   if (length(people) < rank + 2L) {
     abort(

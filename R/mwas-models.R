@@ -48,7 +48,7 @@ new_models <- function(cpgs, fits, variants, variant, weight, source, methods = 
   fits$satisfactory <- fits$status == "ok"
   fits$cpg <- as.integer(fits$cpg)
   fits$r2 <- as.double(fits$r2)
-  distinct <- rust(.Call(wrap__distinct_variants, variants))
+  distinct <- rust(.Call(wrap__distinct_variants, variants, runtime(1L)))
   as_models_object(list(
     cpgs = complete_cpgs(cpgs), fits = take_rows(fits, order(fits$cpg)),
     variants = distinct$variants, variant = distinct$place[variant[kept]],
@@ -106,17 +106,7 @@ best_fits <- function(models, preferred = TRUE) {
   if (missing(i)) {
     return(x)
   }
-  if (is.factor(i)) i <- as.character(i)
-  chosen <- if (is.character(i)) match(i, x$cpgs$CpG) else seq_len(nrow(x$cpgs))[i]
-  if (anyNA(chosen)) {
-    abort(
-      "argument", "The models lack %s of those asked for: %s. They have CpGs such as %s.",
-      count_of(sum(is.na(chosen)), "CpG"),
-      enumerate(if (is.character(i)) i[is.na(chosen)] else "-"),
-      enumerate(x$cpgs$CpG, 3L)
-    )
-  }
-  chosen <- unique(chosen)
+  chosen <- chosen_cpgs(x$cpgs$CpG, i)
   place <- match(x$fits$cpg, chosen)
   rows <- order(place, na.last = NA)
   entries <- fit_entries(x$fits, rows)
@@ -127,6 +117,31 @@ best_fits <- function(models, preferred = TRUE) {
   x$variant <- x$variant[entries]
   x$weight <- x$weight[entries]
   x
+}
+
+# The distinct places in `cpgs` that the subscript `i` picks.
+chosen_cpgs <- function(cpgs, i) {
+  if (is.factor(i)) i <- as.character(i)
+  valid <- if (is.logical(i)) {
+    length(i) %in% c(1L, length(cpgs))
+  } else {
+    is.character(i) || (is.numeric(i) && !isTRUE(any(i < 0) && any(i > 0)))
+  }
+  if (!valid || anyNA(i)) {
+    abort(
+      "argument", "Choose CpGs by name, by number or by %s, with no NA. The choice is %s.",
+      count_of(length(cpgs), "logical value"), describe(i)
+    )
+  }
+  chosen <- if (is.character(i)) match(i, cpgs) else seq_along(cpgs)[i]
+  if (anyNA(chosen)) {
+    abort(
+      "argument", "The models lack %s of those asked for: %s. They have %s, such as %s.",
+      count_of(sum(is.na(chosen)), "CpG"), enumerate(i[i != 0][is.na(chosen)]),
+      with_commas(length(cpgs)), enumerate(cpgs, 3L)
+    )
+  }
+  unique(chosen)
 }
 
 #' @rdname epiprism_models
@@ -145,14 +160,12 @@ c.epiprism_models <- function(...) {
       count_of(length(repeated), "CpG is", "CpGs are"), enumerate(repeated)
     )
   }
-  before <- function(counts) cumsum(counts) - counts
+  counts <- vapply(part("cpgs"), nrow, 0L)
   fits <- bind_rows(part("fits"))
-  fits$cpg <- fits$cpg + rep(before(vapply(part("cpgs"), nrow, 0L)), vapply(part("fits"), nrow, 0L))
-  distinct <- rust(.Call(wrap__distinct_variants, bind_variants(part("variants"))))
-  offsets <- before(vapply(part("variants"), n_variants, 0L))
-  variant <- Map(function(rows, offset) distinct$place[rows + offset], part("variant"), offsets)
+  fits$cpg <- fits$cpg + rep(cumsum(counts) - counts, vapply(part("fits"), nrow, 0L))
+  merged <- merge_variants(part("variants"), part("variant"))
   as_models_object(list(
-    cpgs = cpgs, fits = fits, variants = distinct$variants, variant = unlist(variant),
+    cpgs = cpgs, fits = fits, variants = merged$variants, variant = merged$rows,
     weight = unlist(part("weight")), methods = unique(unlist(part("methods"))),
     per_allele = sets[[1L]]$per_allele, source = unique(unlist(part("source")))
   ))
@@ -161,6 +174,7 @@ c.epiprism_models <- function(...) {
 #' @rdname epiprism_models
 #' @export
 as.data.frame.epiprism_models <- function(x, ...) {
+  check_format(x, models_format, "set of models")
   first <- c("method", "r2", "n_snps", "satisfactory", "status")
   list2DF(
     c(list(CpG = x$cpgs$CpG[x$fits$cpg]), x$fits[union(first, setdiff(names(x$fits), "cpg"))])
@@ -172,17 +186,25 @@ as.data.frame.epiprism_models <- function(x, ...) {
 #' @export
 coef.epiprism_models <- function(object, cpgs = NULL, ...) {
   if (!is.null(cpgs)) object <- object[cpgs]
-  fit <- rep.int(seq_len(nrow(object$fits)), object$fits$n_snps)
+  check_format(object, models_format, "set of models")
+  check_memory(
+    64 * length(object$weight), sprintf("A table of %s", count_of(length(object$weight), "weight")),
+    "Choose some `cpgs`."
+  )
+  fits <- object$fits
+  # Each variant is unpacked once, however many models weight it.
+  used <- tabulate(object$variant, n_variants(object$variants)) > 0L
   list2DF(c(
-    list(CpG = object$cpgs$CpG[object$fits$cpg[fit]], method = object$fits$method[fit]),
-    variant_table(object$variants, object$variant), list(weight = object$weight)
+    lapply(list(CpG = object$cpgs$CpG[fits$cpg], method = fits$method), rep.int, fits$n_snps),
+    take_rows(variant_table(object$variants, which(used)), cumsum(used)[object$variant]),
+    list(weight = object$weight)
   ))
 }
 
 #' @rdname epiprism_models
 #' @export
 print.epiprism_models <- function(x, ...) {
-  best <- best_fits(x)
+  best <- best_fits(check_format(x, models_format, "set of models"))
   cat(sprintf(
     "Prediction models (%s) for %s, %s with a satisfactory model\n%s, per %s\n",
     paste(x$source, collapse = ", "), count_of(nrow(x$cpgs), "CpG"), with_commas(sum(!is.na(best))),

@@ -1,12 +1,11 @@
 # Matching traits and covariates to the people of a PLINK file set.
 
+most_levels <- 2000L
+
 # A vector or table as a data frame with a row for each of `people`, NA for those that it lacks, and
 # without its ID columns.
 per_person <- function(object, people, arg) {
-  if (is.null(object) || !(is.atomic(object) || is.data.frame(object))) {
-    abort("argument", "`%s` must be a vector or a table, but it is %s.", arg, describe(object))
-  }
-  table <- vector_columns(object, arg)
+  table <- plain_columns(object, arg)
   plain <- plain_names(names(table))
   is_family <- plain %in% c("fid", "xfid")
   is_id <- plain %in% c("iid", "xiid", "id", "eid", "feid", "sample", "sampleid", "person")
@@ -28,6 +27,22 @@ per_person <- function(object, people, arg) {
     match_people(people, names, arg)
   }
   take_rows(table[!is_id], rows)
+}
+
+plain_columns <- function(object, arg) {
+  table <- if (!is.null(object) && (is.atomic(object) || is.data.frame(object))) {
+    vector_columns(object, arg)
+  }
+  is_plain <- function(x) {
+    typeof(x) %in% c("logical", "integer", "double", "character") && length(x) == NROW(object)
+  }
+  if (length(table) == 0L || !all(vapply(table, is_plain, NA))) {
+    abort(
+      "argument", "`%s` must be a vector or a table of numbers, text or factors, but it is %s.",
+      arg, describe(object)
+    )
+  }
+  table
 }
 
 # A named list of vectors. As in a model formula, a matrix within a table stands for all its
@@ -82,4 +97,29 @@ match_people <- function(people, names, arg) {
     )
   }
   rows
+}
+
+is_known <- function(x) if (is.numeric(x)) is.finite(x) else !is.na(x) & nzchar(as.character(x))
+
+# An intercept and the covariates of `people`, with text and factors as indicators. The caller will
+# hold about so many `copies`.
+people_design <- function(covariates, people, copies = 2) {
+  covariates <- lapply(covariates, `[`, people)
+  levels <- lapply(covariates, function(x) if (!is.numeric(x)) unique(as.character(x)))
+  many <- which(lengths(levels) > most_levels)
+  if (length(many) > 0L) {
+    abort(
+      "limit", "The covariate `%s` is text with %s; the limit is %s. Make it numeric or drop it.",
+      names(levels)[many[1L]], count_of(length(levels[[many[1L]]]), "different value"),
+      with_commas(most_levels)
+    )
+  }
+  check_memory(
+    8 * (copies + 2) * length(people) * (1 + sum(pmax(lengths(levels) - 1, 1))),
+    "The table of covariates", "Use fewer covariates, or fewer traits in each call."
+  )
+  columns <- Map(function(x, levels) {
+    if (is.numeric(x)) as.double(x) else outer(as.character(x), levels[-1L], `==`)
+  }, covariates, levels)
+  do.call(cbind, c(list(rep(1, length(people))), unname(columns)))
 }

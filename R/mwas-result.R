@@ -34,17 +34,25 @@ cauchy_log_p <- function(log_p, weights) {
 
 # The models' CpGs, with the positions that the user gave, and the chromosomes that the panel shows.
 locate_cpgs <- function(models, cpg_positions, panel) {
-  cpgs <- models$cpgs
-  if (!is.null(cpg_positions)) {
-    given <- as_cpg_positions(cpg_positions, cpgs$CpG)
-    known <- which(!is.na(given$position))
-    cpgs$chromosome[known] <- given$chromosome[known]
-    cpgs$position[known] <- given$position[known]
-  }
+  cpgs <- with_positions(models$cpgs, cpg_positions)
   unknown <- which(is.na(cpgs$chromosome))
   cpgs$chromosome[unknown] <- middle_site(models, best_fits(models)[unknown], panel, "chromosome")
   cpgs
 }
+
+# `cpgs`, with the chromosome and position of those that `positions` has.
+with_positions <- function(cpgs, positions) {
+  if (!is.null(positions)) {
+    given <- as_cpg_positions(positions, cpgs$CpG)
+    known <- which(!is.na(given$position))
+    cpgs$chromosome[known] <- given$chromosome[known]
+    cpgs$position[known] <- given$position[known]
+  }
+  cpgs
+}
+
+# On GRCh37. The same stretch holds the MHC on GRCh38.
+in_mhc <- function(chromosome, position) chromosome == 6L & position >= 26e6 & position <= 34e6
 
 # list(chromosome, position) for each of `ids`, which are NA for those that `positions` lacks.
 as_cpg_positions <- function(positions, ids) {
@@ -69,7 +77,7 @@ middle_site <- function(models, rows, panel, part) {
 mwas_table <- function(models, cpgs, panel, tests) {
   fits <- models$fits
   tests$z[is.na(tests$z)] <- NA
-  tests$log_p <- ifelse(is.na(tests$z), NA_real_, pmin(tests$log_p, 0))
+  tests$log_p <- replace(pmin(tests$log_p, 0), is.na(tests$z), NA)
   cells <- cbind(fits$cpg[tests$row], match(fits$method[tests$row], models$methods))
   by_method <- function(values) {
     replace(matrix(NA_real_, nrow(cpgs), length(models$methods)), cells, values)
@@ -78,11 +86,11 @@ mwas_table <- function(models, cpgs, panel, tests) {
     stats::setNames(as.data.frame(by_method(values)), paste0(prefix, models$methods))
   }
   combined <- cauchy_log_p(by_method(tests$log_p), by_method(pmax(fits$r2[tests$row], 0)))
-  best_row <- best_fits(models, seq_len(nrow(fits)) %in% tests$row[!is.na(tests$z)])
+  best_row <- best_fits(models, replace(logical(nrow(fits)), tests$row, !is.na(tests$z)))
   best <- match(best_row, tests$row)
   model_pos <- middle_site(models, best_row, panel, "position")
   place <- ifelse(is.na(cpgs$position), model_pos, cpgs$position)
-  status <- replace(fits$status, tests$row, ifelse(is.na(tests$z), tests$why, "ok"))
+  status <- replace(fits$status, tests$row, replace(tests$why, !is.na(tests$z), "ok"))
   list2DF(c(
     list(
       CpG = cpgs$CpG, chromosome = cpgs$chromosome, model_best = fits$method[best_row],
@@ -93,13 +101,13 @@ mwas_table <- function(models, cpgs, panel, tests) {
       p_Union = exp(tests$log_p[best]), p_ACAT = exp(combined), CpG_pos = cpgs$position,
       z_best = tests$z[best]
     ),
-    lapply(tests$extra, function(values) ifelse(is.na(tests$z), NA_real_, values)[best]),
+    lapply(tests$extra, function(values) replace(values, is.na(tests$z), NA)[best]),
     list(
       log10_p_Union = tests$log_p[best] / log(10), log10_p_ACAT = combined / log(10),
       significant = !is.na(combined) & combined < log(0.05 / sum(!is.na(combined))),
       snps_used = replace(tests$used[best], is.na(best), 0L),
       snps_model = replace(fits$n_snps[best_row], is.na(best), 0L), model_pos = model_pos,
-      mhc = cpgs$chromosome == 6L & place >= 26e6 & place <= 34e6
+      mhc = in_mhc(cpgs$chromosome, place)
     ),
     cpg_status(cpgs, fits, status, best_row), cpgs[intersect("gene_name", names(cpgs))]
   ))

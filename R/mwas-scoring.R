@@ -7,6 +7,9 @@ split_evenly <- function(n, size) {
   Map(function(before, end) seq_len(end - before) + as.integer(before), c(0, ends[-pieces]), ends)
 }
 
+# At most `n` of `x`, from its first to its last.
+evenly_spaced <- function(x, n) x[round(seq(1, length(x), length.out = min(n, length(x))))]
+
 check_cluster <- function(cluster) {
   if (!is.null(cluster) && !methods::is(cluster, "BiocParallelParam")) {
     abort(
@@ -42,7 +45,7 @@ align_models <- function(models, panel, label, rules, threads) {
       count_of(nrow(models$cpgs), "CpG"), enumerate(paste(with_commas(reasons), names(reasons)))
     )
   }
-  aligned <- align_variants(models$variants, panel, c("the models", label), rules, NULL, threads)
+  aligned <- align_variants(models$variants, panel, c("the models", label), rules, threads)
   models[names(aligned)] <- aligned
   models
 }
@@ -67,6 +70,20 @@ narrow_task <- function(task, fits) {
     variant = match(variant, needed), weight = task$weight[entries], row = task$row[needed],
     sign = task$sign[needed], z = if (!is.null(task[["z"]])) task$z[needed, , drop = FALSE]
   ))
+}
+
+# One trait's part of results that run through `n_traits` traits within fits.
+tests_of_trait <- function(tests, trait, n_traits) {
+  if (n_traits == 1L) tests else lapply(tests, function(x) matrix(x, n_traits)[trait, ])
+}
+
+# Each trait needs about 50 bytes for each model and 400 for each CpG's row, and perhaps a number
+# for each of `n_variants`.
+check_room_for_traits <- function(models, n_traits, n_variants = 0) {
+  check_memory(
+    n_traits * (50 * nrow(models$fits) + 400 * nrow(models$cpgs) + 8 * n_variants),
+    sprintf("Testing %s", count_of(n_traits, "trait")), "Give fewer traits in each call."
+  )
 }
 
 # Runs `test(task, threads)`, which gives a list of vectors in order of fit. Workers get only their

@@ -54,7 +54,7 @@ as_cohort <- function(cohort, arg, study, rules, threads) {
   }
   panel <- study$panel$variants
   labels <- c(paste("the", arg, "genotypes"), "the panel")
-  aligned <- align_variants(genotypes$variants, panel, labels, rules, NULL, threads)
+  aligned <- align_variants(genotypes$variants, panel, labels, rules, threads)
   rows <- match(seq_len(n_variants(panel)), aligned$row)
   c(located, list(
     genotypes = genotypes, people = people, rows = rows, signs = aligned$sign[rows],
@@ -126,7 +126,7 @@ without_tuning_people <- function(validation, tuning) {
   }
   common <- which(!is.na(validation$rows) & !is.na(tuning$rows))
   if (length(common) >= 50L) {
-    common <- common[unique(round(seq(1, length(common), length.out = 500L)))]
+    common <- evenly_spaced(common, 500L)
     values <- function(cohort, who) {
       counts <- read_genotypes(cohort$genotypes, cohort$rows[common])
       t(counts[cohort$people[who], , drop = FALSE] - 1) * cohort$signs[common]
@@ -176,15 +176,4 @@ cohort_methylation <- function(cohort, members) {
     }
   }
   residuals
-}
-
-is_known <- function(x) if (is.numeric(x)) is.finite(x) else !is.na(x) & nzchar(as.character(x))
-
-# An intercept and the covariates of `people`, with text and factors as indicators.
-people_design <- function(covariates, people) {
-  columns <- lapply(covariates, function(x) {
-    x <- x[people]
-    if (is.numeric(x)) as.double(x) else outer(as.character(x), unique(as.character(x))[-1L], `==`)
-  })
-  do.call(cbind, c(list(rep(1, length(people))), unname(columns)))
 }

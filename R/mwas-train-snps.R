@@ -13,17 +13,13 @@ locate_mqtl <- function(mqtl, panel, cpg_positions, selection, rules, scratch, t
     CpG = ids, chromosome = index$cpgs$chromosome[entry], position = rep(NA_integer_, length(ids)),
     entry = entry
   )
-  if (!is.null(cpg_positions)) {
-    given <- as_cpg_positions(cpg_positions, ids)
-    known <- which(!is.na(given$position))
-    cpgs$chromosome[known] <- given$chromosome[known]
-    cpgs$position[known] <- given$position[known]
-  }
+  cpgs <- with_positions(cpgs, cpg_positions)
   check_windows(cpgs, index$has_cis, selection$window_given)
   place <- ifelse(is.na(cpgs$position), index$cpgs$position[entry], cpgs$position)
+  cpgs <- take_rows(cpgs, order(cpgs$chromosome, place, ids, method = "radix"))
+  if (selection$check_build) check_cpg_build(cpgs, index, panel$variants, selection$window)
   list(
-    panel = panel, index = index, selection = selection,
-    cpgs = take_rows(cpgs, order(cpgs$chromosome, place, ids, method = "radix")),
+    panel = panel, index = index, selection = selection, cpgs = cpgs,
     shards = split_evenly(length(ids), selection$shard_size)
   )
 }
@@ -61,7 +57,7 @@ cis_pairs <- function(study, cpgs) {
   filters <- list(
     "no SNP in the panel" = TRUE,
     "no cis SNP" = cis & chromosome == cpgs$chromosome[pairs$cpg] & !is.na(position),
-    "in the MHC" = !(study$selection$remove_mhc & chromosome == 6L & abs(position - 30e6) <= 4e6),
+    "in the MHC" = !(study$selection$remove_mhc & in_mhc(chromosome, position)),
     "no sample size" = sized,
     "no SNP in the cohorts" = Reduce(`&`, lapply(study$cohorts, in_cohort), TRUE)
   )

@@ -10,9 +10,15 @@
 #' correlation, \eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
 #'
 #' The panel's correlation between two SNPs \eqn{d} Morgans apart is multiplied by
-#' \eqn{\exp(-2 N_e d / m)}, or by 0 where that is below `cutoff` (Wen and Stephens 2010). SUMMIT,
-#' on which MIMOSA builds, takes centimorgans for Morgans. `ne = 1140000` reproduces that, at a cost
-#' in accuracy, and `ne = 0` leaves the correlations as they are.
+#' \eqn{\exp(-2 N_e d / m)} (Wen and Stephens 2010), which removes much of a small panel's noise.
+#'
+#' @section Genome builds:
+#' CpG positions from another build than the panel's would shift every window, and EPICv2 manifests
+#' are on GRCh38 where GoDMC and most panels are on GRCh37. So the call stops if neighbouring CpGs
+#' lie about the same distance to one side of their strongest mQTLs, or of the middle of their SNPs.
+#' A shift of some hundred kb shows in about a dozen CpGs that are 100 kb apart, or in two if the
+#' table has whole cis windows of 1 Mb and marks them. Fewer CpGs, or a shift under about 50 kb, may
+#' pass unseen.
 #'
 #' @section Tuning and validation:
 #' Each penalty is fitted over the grid of `theta` and `lambda`, as by [penalised_summary()]. The
@@ -43,31 +49,37 @@
 #'     regressed first.
 #' @param cpg_positions Where the CpGs are, on the panel's genome build: a data frame of IDs,
 #'   chromosomes and positions, a `GRanges`, or the path of a manifest. A CpG without a position
-#'   takes the SNPs that the table marks as cis. A CpG's position on another build cannot be
-#'   recognised, and shifts its window: EPICv2 manifests are on GRCh38.
+#'   takes the SNPs that the table marks as cis.
 #' @param map A genetic map: a path or a data frame that [read_genetic_map()] takes. Without one,
 #'   the cM of the `.bim` file are used, or else 1 cM for each Mb.
 #' @param cpgs The CpGs to train. The default is all of the table's.
 #' @param window How far a SNP may be from its CpG, in bases.
 #' @param remove_mhc Whether to leave out SNPs on chromosome 6 from 26 to 34 Mb.
-#' @param n The mQTL study's sample size, in place of the table's.
+#' @param n_mqtl The mQTL study's sample size, in place of the table's.
 #' @param penalties Any of `"enet"`, `"mnet"`, `"scad"`, `"mcp"` and `"lasso"`.
-#' @param theta The ridges to try.
+#' @param theta The ridges to try: each is added to the diagonal of the LD matrix.
 #' @param lambda The lambdas to try, in place of each CpG's own grid.
-#' @param patience A path is left after this many successive lambdas that tune worse than its best.
-#'   `Inf` fits them all, at several times the cost.
-#' @param tolerance A fit has converged when no weight would move by as much as this. The grid is
-#'   searched at up to 300 times it, and the fits near the best are then finished and compared.
-#'   With a `theta` below 0.4, MCP, MNet and SCAD have many local minima, and which is reached can
-#'   depend on the tolerance.
 #' @param min_r2 The validation R² that a satisfactory model exceeds.
-#' @param ne,map_size,cutoff The effective population size \eqn{N_e}, the number of people \eqn{m}
-#'   behind the genetic map, and the smallest shrinkage factor that is kept.
+#' @param control A list of any of these settings, which few runs need to change:
+#'   * `n_lambda = 100`, `lambda_ratio = 1e-3`: each CpG's grid runs, evenly in the logarithm, from
+#'     the lambda at which every weight is 0 down to this share of it.
+#'   * `patience = 15`: a path is left after this many successive lambdas that tune worse than its
+#'     best. While its correlation is over 0.001 below the best of any path, only every third lambda
+#'     of a fine grid is fitted. `Inf` fits them all, at several times the cost.
+#'   * `tolerance = 1e-6`, `max_passes = 10000`: a fit has converged when no weight would move by as
+#'     much as this, and fails after so many passes. The grid is searched at up to 300 times the
+#'     tolerance, and the fits near the best are then finished and compared. With a `theta` below
+#'     0.4, MCP, MNet and SCAD have many local minima, and which is reached can depend on it.
+#'   * `effective_size = 11400`, `map_size = 183`: the population's effective size \eqn{N_e}, and
+#'     the number of people \eqn{m} behind the genetic map. These are for Europeans and HapMap.
+#'     `effective_size = 0` leaves the correlations as they are. SUMMIT, on which MIMOSA builds,
+#'     takes centimorgans for Morgans; `1140000` reproduces that, at a cost in accuracy.
+#'   * `shrinkage_cutoff = 1e-3`: a correlation whose factor is below this becomes 0.
+#'   * `shard_size = 100`: the most CpGs in a shard.
+#'   * `check_build = TRUE`: `FALSE` takes `cpg_positions` on trust.
 #' @param checkpoint A folder in which to save finished shards.
-#' @param shard_size The most CpGs in a shard.
 #' @param BPPARAM A BiocParallel back end over which to spread the shards. Its workers must see the
 #'   genotype files, and on other machines the `checkpoint` folder. Threads are quicker on one.
-#' @inheritParams penalised_summary
 #' @inheritParams mwas
 #' @return [Models][epiprism_models] for [mwas()], in genome order, with weights per SD of genotype
 #'   and of methylation. `as.data.frame()` also gives each model's validation `correlation`, its
@@ -82,7 +94,7 @@
 #' Wen X, Stephens M (2010). *Annals of Applied Statistics* 4, 1158-1182.
 #' @examples
 #' set.seed(1)
-#' population <- simulate_genotypes(n_people = 300, n_snps = 400)
+#' population <- simulate_genotypes(n = 300, n_snps = 400)
 #' study <- simulate_mwas(population, n_cpgs = 4, n_snps = 80, window = 1e5)
 #' models <- train_mwas(
 #'   study$mqtl, study$ld, study$cohorts$tuning, study$cohorts$validation,
@@ -93,22 +105,20 @@
 #' plot(models)
 #' @export
 train_mwas <- function(mqtl, ld, tuning = NULL, validation = NULL, cpg_positions = NULL, map = NULL,
-                       cpgs = NULL, window = 1e6, remove_mhc = TRUE, n = NULL,
+                       cpgs = NULL, window = 1e6, remove_mhc = TRUE, n_mqtl = NULL,
                        penalties = c("enet", "mnet", "scad", "mcp", "lasso"), theta = 1:9 / 10,
-                       lambda = NULL, n_lambda = 100, lambda_ratio = 1e-3, patience = 15,
-                       min_r2 = 0.005, ne = 11400, map_size = 183, cutoff = 1e-3, tolerance = 1e-6,
-                       max_passes = 10000, ambiguous = c("auto", "keep", "drop"),
-                       other_build = c("stop", "by_id"), checkpoint = NULL, shard_size = 100,
+                       lambda = NULL, min_r2 = 0.005, ambiguous = c("auto", "keep", "drop"),
+                       other_build = c("stop", "by_id"), control = list(), checkpoint = NULL,
                        threads = NULL, BPPARAM = NULL) { # nolint: object_name_linter.
-  search <- training_search(penalties, theta, lambda, patience, ne, map_size, cutoff)
-  search$grid <- grid_settings(n_lambda, lambda_ratio)
-  search$limits <- solver_limits(tolerance, max_passes)
+  control <- training_control(control)
+  search <- training_search(penalties, theta, lambda, control)
   selection <- list(
-    cpgs = if (!is.null(cpgs)) unique(as.character(cpgs)),
+    cpgs = if (!is.null(cpgs)) as_cpg_names(cpgs),
     window = check_number(window, "window", min = 0, finite = FALSE),
     window_given = !missing(window), remove_mhc = check_flag(remove_mhc, "remove_mhc"),
-    n = if (!is.null(n)) check_number(n, "n", min = 3),
-    shard_size = check_count(shard_size, "shard_size")
+    n = as_sample_size(n_mqtl, "n_mqtl"),
+    shard_size = check_count(control$shard_size, "shard_size"),
+    check_build = check_flag(control$check_build, "check_build")
   )
   min_r2 <- check_number(min_r2, "min_r2", -1, 1)
   rules <- allele_rules(ambiguous, other_build)
@@ -132,29 +142,6 @@ train_mwas <- function(mqtl, ld, tuning = NULL, validation = NULL, cpg_positions
   })
   shards <- train_shards(study, search, scratch, !is.null(checkpoint), threads, BPPARAM)
   trained_models(shards, study, search$methods, min_r2)
-}
-
-# The penalties by the names of MIMOSA's files, in its order.
-method_of_penalty <- c(enet = "ElNet", mnet = "MNet", scad = "SCAD", mcp = "MCP", lasso = "LASSO")
-
-training_search <- function(penalties, theta, lambda, patience, ne, map_size, cutoff) {
-  if (!is.character(penalties) || length(penalties) == 0L) {
-    abort("argument", "`penalties` must name at least one, but it is %s.", describe(penalties))
-  }
-  known <- names(method_of_penalty)
-  penalties <- sub("^elnet$", "enet", tolower(penalties))
-  penalties <- intersect(known, vapply(penalties, check_choice, "", known, "penalties"))
-  list(
-    methods = unname(method_of_penalty[penalties]),
-    penalties = unlist(lapply(lapply(penalties, as_penalty), penalty_code)),
-    theta = sort(unique(check_numbers(theta, "theta", min = 0))),
-    lambda = unique(as.double(as_lambda(lambda))),
-    patience = check_number(patience, "patience", min = 1, whole = TRUE, finite = FALSE),
-    shrinkage = c(
-      check_number(ne, "ne", min = 0), check_number(map_size, "map_size", min = 1),
-      check_number(cutoff, "cutoff", 0, 1)
-    )
-  )
 }
 
 trained_models <- function(shards, study, methods, min_r2) {
@@ -209,7 +196,7 @@ report_training <- function(cpgs, fits, unsized) {
   if (any(fits$failures > 0L)) {
     warn(
       "convergence",
-      "%s did not converge, in the searches for %s; %s marked. Raise `max_passes` or `theta`.",
+      "%s did not converge, for %s; %s marked. Raise `theta`, or `max_passes` in `control`.",
       count_of(sum(as.double(fits$failures)), "fit"), count_of(sum(fits$failures > 0L), "model"),
       count_of(sum(!fits$converged), "model is", "models are")
     )

@@ -49,12 +49,32 @@ bind_variants <- function(lists) {
   )
 }
 
+# The distinct `variants` of several lists, and the places among them of each list's `rows`. Parts
+# of one set of models have the same list, which is then taken once.
+merge_variants <- function(lists, rows) {
+  kept <- list()
+  among_kept <- integer(length(lists))
+  for (i in seq_along(lists)) {
+    is_same <- function(other) identical(other, lists[[i]])
+    among_kept[i] <- Position(is_same, kept, nomatch = length(kept) + 1L)
+    kept[[among_kept[i]]] <- lists[[i]]
+  }
+  if (length(kept) == 1L) {
+    return(list(variants = kept[[1L]], rows = unlist(rows)))
+  }
+  distinct <- rust(.Call(wrap__distinct_variants, bind_variants(kept), runtime(1L)))
+  counts <- vapply(kept, n_variants, 0L)
+  before <- (cumsum(counts) - counts)[among_kept]
+  list(variants = distinct$variants, rows = distinct$place[unlist(Map(`+`, rows, before))])
+}
+
 # A data frame of id, chromosome, position, effect_allele and other_allele.
 variant_table <- function(variants, rows = NULL) {
   if (!is.null(rows)) variants <- select_variants(variants, rows)
   text <- rust(.Call(wrap__variant_strings, variants))
+  id <- as.character(unlist(text$id))
   alleles <- lapply(text[-1L], function(allele) allele$levels[allele$codes])
-  list2DF(c(text["id"], variants[c("chromosome", "position")], alleles))
+  list2DF(c(list(id = id), variants[c("chromosome", "position")], alleles))
 }
 
 # "rs1 at 20:1500175 (A/C)", for messages.

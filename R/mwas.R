@@ -85,12 +85,11 @@ mwas <- function(models, gwas, ld, cpg_positions = NULL, ambiguous = c("auto", "
     }
   })
   tables <- lapply(seq_along(traits), function(i) {
-    own <- seq(i, by = length(traits), length.out = length(rows))
-    z <- tests$z[own]
+    own <- tests_of_trait(tests, i, length(traits))
     why <- c("no variance in the panel", "no SNP in both the GWAS and the panel")
     mwas_table(study$models, cpgs, study$panel$variants, list(
-      row = rows, z = z, log_p = log(2) + stats::pnorm(-abs(z), log.p = TRUE),
-      used = tests$used[own], why = why[1L + (tests$used[own] == 0L)]
+      row = rows, z = own$z, log_p = log(2) + stats::pnorm(-abs(own$z), log.p = TRUE),
+      used = own$used, why = why[1L + (own$used == 0L)]
     ))
   })
   new_mwas(tables, names(traits), study$counts)
@@ -112,18 +111,21 @@ as_traits <- function(gwas) {
     )
   }
   names <- names(gwas) %||% character(length(gwas))
-  for (i in which(is.na(names) | !nzchar(names))) {
-    names[i] <- if (is.character(gwas[[i]])) {
-      sub("\\.[[:alpha:]]+$", "", sub("\\.b?gz$", "", basename(gwas[[i]][1L])))
-    } else {
-      paste0("trait", i)
-    }
-  }
+  unnamed <- which(is.na(names) | !nzchar(names))
+  names[unnamed] <- vapply(unnamed, function(i) trait_name(gwas[[i]], i), "")
   stats::setNames(as.list(gwas), make.unique(names))
+}
+
+trait_name <- function(gwas, place) {
+  if (!is.character(gwas) || is.na(gwas[1L])) {
+    return(paste0("trait", place))
+  }
+  sub("\\.[[:alpha:]]+$", "", sub("\\.b?gz$", "", basename(gwas[1L])))
 }
 
 # The `panel`, the aligned `models`, and `z`: the models' variants x traits, signed for the panel.
 align_study <- function(models, traits, ld, rules, threads) {
+  check_room_for_traits(models, length(traits), n_variants(models$variants))
   panel <- as_ld(ld, models, threads)
   models <- align_models(models, panel$variants, "the panel", rules, threads)
   z <- matrix(NA_real_, length(models$row), length(traits))
@@ -131,26 +133,12 @@ align_study <- function(models, traits, ld, rules, threads) {
   for (i in seq_along(traits)) {
     label <- paste(c("the GWAS", names(traits)[i]), collapse = " of ")
     gwas <- align_gwas(traits[[i]], panel$variants, label, rules, threads)
-    z[, i] <- gwas$z[models$row]
-    if (all(is.na(z[, i]))) abort_no_shared_snp(models, gwas, panel$variants, label)
+    z[, i] <- own <- gwas$z[models$row]
+    if (all(is.na(own))) abort_no_shared_snp(models, gwas, panel$variants, label)
     counts[[i + 1L]] <- gwas$counts
   }
   names(counts)[-1L] <- names(traits) %||% "gwas"
   list(panel = panel, models = models, z = z, counts = counts)
-}
-
-# `z`, and `n` if asked for, for each variant of `panel`.
-align_gwas <- function(gwas, panel, label, rules, threads, with_n = FALSE) {
-  gwas <- as_sumstats(gwas, threads)
-  rules$one_allele <- gwas$one_allele
-  if (identical(gwas$format, "FinnGen")) rules$other_build <- "by_id"
-  aligned <- align_variants(gwas$variants, panel, c(label, "the panel"), rules, gwas$z, threads)
-  kept <- which(!is.na(aligned$row))
-  on_panel <- function(values) replace(rep(NA_real_, n_variants(panel)), aligned$row[kept], values)
-  list(
-    z = on_panel(gwas$z[kept] * aligned$sign[kept]), n = if (with_n) on_panel(gwas$n[kept]),
-    counts = aligned$counts
-  )
 }
 
 abort_no_shared_snp <- function(models, gwas, panel, label) {
@@ -163,41 +151,4 @@ abort_no_shared_snp <- function(models, gwas, panel, label) {
     ),
     label, first(stats::na.omit(models$row)), first(which(!is.na(gwas$z)))
   )
-}
-
-#' The SNPs behind a CpG's test
-#'
-#' @inheritParams mwas
-#' @param gwas One GWAS, as for [mwas()].
-#' @param cpgs The names of the CpGs.
-#' @return A data frame with a row for each SNP of each satisfactory model: the columns of
-#'   [`coef()`][epiprism_models], then `z` (the GWAS z-score of the model's effect allele), `used`,
-#'   and the `reason` why not.
-#' @examples
-#' example <- function(file) file.path(system.file("extdata", "mwas", package = "epiprism"), file)
-#' head(mwas_snps(example("models.epm"), example("gwas.tsv.gz"), example("panel"), "cg_sim01"))
-#' @export
-mwas_snps <- function(models, gwas, ld, cpgs, ambiguous = c("auto", "keep", "drop"),
-                      other_build = c("stop", "by_id"), threads = NULL) {
-  rules <- allele_rules(ambiguous, other_build)
-  study <- once_per_kind(align_study(as_models(models), list(gwas), ld, rules, threads))
-  models <- study$models[cpgs]
-  rows <- which(models$fits$satisfactory)
-  entries <- fit_entries(models$fits, rows)
-  variant <- models$variant[entries]
-  snps <- take_rows(stats::coef(models), entries)
-  snps$z <- study$z[variant, 1L] * models$sign[variant]
-  scored <- !is.na(models$row[variant])
-  if (!is.null(study$panel$bed)) {
-    task <- scoring_task(models, rows, study$panel$bed)
-    usable <- rust(.Call(wrap__usable_variants, task, runtime(threads)))
-    keys <- paste(rep(rows, models$fits$n_snps[rows]), variant)
-    scored <- keys %in% paste(rep(rows, lengths(usable)), unlist(usable)) & !duplicated(keys)
-  }
-  snps$used <- scored & !is.na(snps$z)
-  snps$reason <- ifelse(
-    is.na(models$row[variant]), paste("panel:", outcome_labels[models$outcome[variant]]),
-    ifelse(!scored, "constant in the panel, or repeated", ifelse(snps$used, NA, "not in the GWAS"))
-  )
-  snps
 }

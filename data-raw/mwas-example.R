@@ -11,7 +11,7 @@ write_table <- function(table, name, sep) {
   write.table(table, connection, sep = sep, quote = FALSE, row.names = FALSE)
 }
 
-panel <- simulate_genotypes(path("panel"), 300, n_snps = 300, chromosomes = 1:3, spacing = 10000)
+panel <- simulate_genotypes(300, 300, chromosomes = 1:3, spacing = 10000, path = path("panel"))
 study <- simulate_mwas(
   panel,
   n_cpgs = 24, n_snps = 25, window = 1.2e5, p_causal = 0.3, h2 = rep(c(0.1, 0.05, 0.3, 0.001), 6),

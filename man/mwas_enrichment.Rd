@@ -8,9 +8,9 @@ mwas_enrichment(
   x,
   sets,
   genes = NULL,
-  min_size = 2,
-  max_size = 500,
-  permutations = 10000,
+  min_genes = 2,
+  max_genes = 500,
+  n_permutations = 10000,
   threads = NULL
 )
 }
@@ -23,9 +23,9 @@ vector.}
 \item{genes}{Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
 vector named by CpG. Several genes may be joined by semicolons.}
 
-\item{min_size, max_size}{The limits on a set's number of scored genes. Others are not tested.}
+\item{min_genes, max_genes}{The limits on a set's number of scored genes. Others are not tested.}
 
-\item{permutations}{The number of random sets of each size, drawn with R's generator. The
+\item{n_permutations}{The number of random sets of each size, drawn with R's generator. The
 smallest p-value is about 2 divided by this.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
@@ -49,7 +49,7 @@ set whose genes lie together on the genome gets too small a p-value.
 set.seed(1)
 scores <- setNames(rnorm(200, mean = rep(c(1.5, 0), c(15, 185))), paste0("gene", 1:200))
 sets <- list(raised = paste0("gene", 1:15), other = paste0("gene", 101:130))
-mwas_enrichment(scores, sets, permutations = 2000)[1:6]
+mwas_enrichment(scores, sets, n_permutations = 2000)[1:6]
 }
 \references{
 Subramanian A et al. (2005). Gene set enrichment analysis. \emph{PNAS} 102, 15545-15550.

@@ -5,10 +5,11 @@
 \title{Check MWAS hits for SNPs that act on the trait directly}
 \usage{
 mwas_sensitivity(
-  cpgs,
   mqtl,
   gwas,
   ld,
+  cpgs,
+  n_mqtl = NULL,
   n_gwas = NULL,
   max_r2 = 0.5,
   p_relevant = 1e-05,
@@ -18,15 +19,15 @@ mwas_sensitivity(
 )
 }
 \arguments{
-\item{cpgs}{The names of the CpGs, or a result of \code{\link[=mwas]{mwas()}}, whose significant CpGs are taken.}
-
 \item{mqtl}{mQTL statistics: a file or a data frame that \code{\link[=read_mqtl]{read_mqtl()}} recognises.}
 
 \item{gwas}{One GWAS, as for \code{\link[=mwas]{mwas()}}.}
 
 \item{ld}{A PLINK prefix, or what \code{\link[=read_plink]{read_plink()}} gives.}
 
-\item{n_gwas}{The GWAS sample size, if \code{gwas} does not give it.}
+\item{cpgs}{The names of the CpGs, or a result of \code{\link[=mwas]{mwas()}}, whose significant CpGs are taken.}
+
+\item{n_mqtl, n_gwas}{The two studies' sample sizes, in place of those in their tables.}
 
 \item{max_r2, p_relevant}{The limits for choosing SNPs; see Details.}
 
@@ -61,7 +62,7 @@ three are needed. These choices have not been calibrated.
 \examples{
 # Simulated data
 example <- function(file) file.path(system.file("extdata", "mwas", package = "epiprism"), file)
-mwas_sensitivity("cg_sim03", example("mqtl.csv.gz"), example("gwas.tsv.gz"), example("panel"))
+mwas_sensitivity(example("mqtl.csv.gz"), example("gwas.tsv.gz"), example("panel"), "cg_sim03")
 }
 \references{
 Xue H, Shen X, Pan W (2023). Causal inference in transcriptome-wide association studies with

@@ -14,23 +14,15 @@ train_mwas(
   cpgs = NULL,
   window = 1e+06,
   remove_mhc = TRUE,
-  n = NULL,
+  n_mqtl = NULL,
   penalties = c("enet", "mnet", "scad", "mcp", "lasso"),
   theta = 1:9/10,
   lambda = NULL,
-  n_lambda = 100,
-  lambda_ratio = 0.001,
-  patience = 15,
   min_r2 = 0.005,
-  ne = 11400,
-  map_size = 183,
-  cutoff = 0.001,
-  tolerance = 1e-06,
-  max_passes = 10000,
   ambiguous = c("auto", "keep", "drop"),
   other_build = c("stop", "by_id"),
+  control = list(),
   checkpoint = NULL,
-  shard_size = 100,
   threads = NULL,
   BPPARAM = NULL
 )
@@ -51,8 +43,7 @@ regressed first.
 
 \item{cpg_positions}{Where the CpGs are, on the panel's genome build: a data frame of IDs,
 chromosomes and positions, a \code{GRanges}, or the path of a manifest. A CpG without a position
-takes the SNPs that the table marks as cis. A CpG's position on another build cannot be
-recognised, and shifts its window: EPICv2 manifests are on GRCh38.}
+takes the SNPs that the table marks as cis.}
 
 \item{map}{A genetic map: a path or a data frame that \code{\link[=read_genetic_map]{read_genetic_map()}} takes. Without one,
 the cM of the \code{.bim} file are used, or else 1 cM for each Mb.}
@@ -63,31 +54,15 @@ the cM of the \code{.bim} file are used, or else 1 cM for each Mb.}
 
 \item{remove_mhc}{Whether to leave out SNPs on chromosome 6 from 26 to 34 Mb.}
 
-\item{n}{The mQTL study's sample size, in place of the table's.}
+\item{n_mqtl}{The mQTL study's sample size, in place of the table's.}
 
 \item{penalties}{Any of \code{"enet"}, \code{"mnet"}, \code{"scad"}, \code{"mcp"} and \code{"lasso"}.}
 
-\item{theta}{The ridges to try.}
+\item{theta}{The ridges to try: each is added to the diagonal of the LD matrix.}
 
 \item{lambda}{The lambdas to try, in place of each CpG's own grid.}
 
-\item{n_lambda, lambda_ratio}{Without \code{lambda}: the length of the grid, which starts at
-\code{max(abs(r)) / alpha}, and its last value as a share of its first.}
-
-\item{patience}{A path is left after this many successive lambdas that tune worse than its best.
-\code{Inf} fits them all, at several times the cost.}
-
 \item{min_r2}{The validation R² that a satisfactory model exceeds.}
-
-\item{ne, map_size, cutoff}{The effective population size \eqn{N_e}, the number of people \eqn{m}
-behind the genetic map, and the smallest shrinkage factor that is kept.}
-
-\item{tolerance}{A fit has converged when no weight would move by as much as this. The grid is
-searched at up to 300 times it, and the fits near the best are then finished and compared.
-With a \code{theta} below 0.4, MCP, MNet and SCAD have many local minima, and which is reached can
-depend on the tolerance.}
-
-\item{max_passes}{The most passes over the coefficients for one fit.}
 
 \item{ambiguous}{What to do with A/T and C/G SNPs, whose alleles cannot show their strand.
 \code{"auto"} keeps them if at least 100 other SNPs of that source match the panel and under 1\% of
@@ -97,9 +72,27 @@ those are on the other strand. \code{"keep"} follows MIMOSA, and \code{"drop"} F
 \code{"stop"}, or match it \code{"by_id"} alone. FinnGen files, known to be on GRCh38, are matched by ID
 when that happens.}
 
-\item{checkpoint}{A folder in which to save finished shards.}
+\item{control}{A list of any of these settings, which few runs need to change:
+\itemize{
+\item \code{n_lambda = 100}, \code{lambda_ratio = 1e-3}: each CpG's grid runs, evenly in the logarithm, from
+the lambda at which every weight is 0 down to this share of it.
+\item \code{patience = 15}: a path is left after this many successive lambdas that tune worse than its
+best. While its correlation is over 0.001 below the best of any path, only every third lambda
+of a fine grid is fitted. \code{Inf} fits them all, at several times the cost.
+\item \code{tolerance = 1e-6}, \code{max_passes = 10000}: a fit has converged when no weight would move by as
+much as this, and fails after so many passes. The grid is searched at up to 300 times the
+tolerance, and the fits near the best are then finished and compared. With a \code{theta} below
+0.4, MCP, MNet and SCAD have many local minima, and which is reached can depend on it.
+\item \code{effective_size = 11400}, \code{map_size = 183}: the population's effective size \eqn{N_e}, and
+the number of people \eqn{m} behind the genetic map. These are for Europeans and HapMap.
+\code{effective_size = 0} leaves the correlations as they are. SUMMIT, on which MIMOSA builds,
+takes centimorgans for Morgans; \code{1140000} reproduces that, at a cost in accuracy.
+\item \code{shrinkage_cutoff = 1e-3}: a correlation whose factor is below this becomes 0.
+\item \code{shard_size = 100}: the most CpGs in a shard.
+\item \code{check_build = TRUE}: \code{FALSE} takes \code{cpg_positions} on trust.
+}}
 
-\item{shard_size}{The most CpGs in a shard.}
+\item{checkpoint}{A folder in which to save finished shards.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
 
@@ -125,9 +118,17 @@ and the cohorts, and that vary in the panel. Every source is aligned to the pane
 correlation, \eqn{z / \sqrt{n - 2 + z^2}}, with its own sample size.
 
 The panel's correlation between two SNPs \eqn{d} Morgans apart is multiplied by
-\eqn{\exp(-2 N_e d / m)}, or by 0 where that is below \code{cutoff} (Wen and Stephens 2010). SUMMIT,
-on which MIMOSA builds, takes centimorgans for Morgans. \code{ne = 1140000} reproduces that, at a cost
-in accuracy, and \code{ne = 0} leaves the correlations as they are.
+\eqn{\exp(-2 N_e d / m)} (Wen and Stephens 2010), which removes much of a small panel's noise.
+}
+
+\section{Genome builds}{
+
+CpG positions from another build than the panel's would shift every window, and EPICv2 manifests
+are on GRCh38 where GoDMC and most panels are on GRCh37. So the call stops if neighbouring CpGs
+lie about the same distance to one side of their strongest mQTLs, or of the middle of their SNPs.
+A shift of some hundred kb shows in about a dozen CpGs that are 100 kb apart, or in two if the
+table has whole cis windows of 1 Mb and marks them. Fewer CpGs, or a shift under about 50 kb, may
+pass unseen.
 }
 
 \section{Tuning and validation}{
@@ -155,7 +156,7 @@ and 8 for each methylation value. See \code{vignette("training-models")} for a c
 
 \examples{
 set.seed(1)
-population <- simulate_genotypes(n_people = 300, n_snps = 400)
+population <- simulate_genotypes(n = 300, n_snps = 400)
 study <- simulate_mwas(population, n_cpgs = 4, n_snps = 80, window = 1e5)
 models <- train_mwas(
   study$mqtl, study$ld, study$cohorts$tuning, study$cohorts$validation,

@@ -2,7 +2,7 @@
 
 # SNPs over 2 Mb in a panel of 503 people, with 1 cM to the Mb.
 invent_mqtl <- function(snps) {
-  population <- simulate_genotypes(n_people = 503, n_snps = snps, spacing = 2e6 / snps)
+  population <- simulate_genotypes(n = 503, n_snps = snps, spacing = 2e6 / snps)
   study <- simulate_mwas(population, n_cpgs = 1, n_snps = snps, window = 2e6)
   shrinkage <- exp(-1.2459 * as.matrix(dist(study$mqtl$position / 1e6)))
   z <- study$mqtl$z

@@ -38,7 +38,7 @@ plink_from <- function(counts, variants, people = paste0("p", seq_len(nrow(count
 # Genotypes with missing calls, dense random models and a GWAS: all on the panel's alleles.
 small_study <- function(seed = 1, people = 61, snps = 240, cpgs = 6) {
   withr::local_seed(seed)
-  population <- simulate_genotypes(n_people = people, n_snps = snps / 2, chromosomes = 1:2)
+  population <- simulate_genotypes(n = people, n_snps = snps / 2, chromosomes = 1:2)
   variants <- as.data.frame(population)[1:5]
   counts <- unname(as.matrix(population))
   counts[sample(length(counts), length(counts) / 50)] <- NA

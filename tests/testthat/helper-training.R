@@ -1,7 +1,7 @@
 # A small simulated study, as the arguments of train_mwas().
 training_inputs <- function(n_cpgs = 4, n_snps = 40, seed = 1) {
   withr::local_seed(seed)
-  population <- simulate_genotypes(n_people = 150, n_snps = 200)
+  population <- simulate_genotypes(n = 150, n_snps = 200)
   study <- simulate_mwas(
     population, n_cpgs, n_snps,
     h2 = 0.3, window = 6e4, cohorts = c(tuning = 120, validation = 130)
@@ -9,10 +9,13 @@ training_inputs <- function(n_cpgs = 4, n_snps = 40, seed = 1) {
   c(study[c("mqtl", "ld")], study$cohorts, list(cpg_positions = study$cpgs[1:3]))
 }
 
-# train_mwas() on `inputs`, with some replaced or, by NULL, removed.
+# train_mwas() on `inputs`, with some replaced or, by NULL, removed. Settings that belong in
+# `control` are put there.
 train_with <- function(inputs, ...) {
   changes <- list(...)
   inputs[names(changes)] <- changes
+  settings <- names(inputs) %in% names(training_defaults)
+  if (any(settings)) inputs <- c(inputs[!settings], list(control = inputs[settings]))
   suppressMessages(do.call(train_mwas, inputs))
 }
 

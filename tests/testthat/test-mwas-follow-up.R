@@ -10,7 +10,7 @@ test_that("enrichment scores and p-values agree with a plain walk over every set
   scores <- setNames(rnorm(14), letters[1:14])
   ranked <- names(sort(scores, decreasing = TRUE))
   sets <- list(top = ranked[c(1, 2, 9)], bottom = ranked[c(3, 12:14)], all = ranked, none = "z")
-  result <- mwas_enrichment(scores, sets, permutations = 40000)
+  result <- mwas_enrichment(scores, sets, n_permutations = 40000)
   expect_setequal(result$set, c("top", "bottom"))
   for (name in result$set) {
     row <- result[result$set == name, ]
@@ -57,7 +57,7 @@ test_that("gene sets are read from a GMT file, a table or a list", {
 
 test_that("2ScML finds the effect, and the SNP that acts directly", {
   withr::local_seed(1)
-  panel <- simulate_genotypes(n_people = 1500, n_snps = 20, spacing = 2e5)
+  panel <- simulate_genotypes(n = 1500, n_snps = 20, spacing = 2e5)
   variants <- as.data.frame(panel)[1:5]
   x <- read_genotypes(panel, 1:20, standardised = TRUE)
   methylation <- drop(x[, 1:10] %*% rep(c(0.12, -0.12), 5))
@@ -70,7 +70,7 @@ test_that("2ScML finds the effect, and the SNP that acts directly", {
   )
   gwas <- cbind(variants, z = z(1e5, 0.2 * methylation + 0.05 * x[, 3L]))
   check <- function(...) {
-    quietly(mwas_sensitivity(paste0("cg", 1:3), mqtl, gwas, panel, ambiguous = "keep", ...))
+    quietly(mwas_sensitivity(mqtl, gwas, panel, paste0("cg", 1:3), ambiguous = "keep", ...))
   }
   result <- check(n_gwas = 1e5)
   expect_identical(result$status, c("ok", "fewer than 3 relevant SNPs", "no mQTL in the panel"))
@@ -82,7 +82,7 @@ test_that("2ScML finds the effect, and the SNP that acts directly", {
 
 test_that("the simulator has the stated heritability, effects and null", {
   withr::local_seed(1)
-  population <- simulate_genotypes(n_people = 300, n_snps = 3000, spacing = 20000)
+  population <- simulate_genotypes(n = 300, n_snps = 3000, spacing = 20000)
   effect <- c(0.2, -0.2, numeric(98))
   study <- simulate_mwas(
     population, 100, 10, 0.3, 0.5, effect, window = 2e5, n_gwas = 20000, cohorts = c(test = 2000)

@@ -93,7 +93,7 @@ test_that("2ScML gives its authors' estimates", {
 test_that("enrichment agrees with an enumeration of all sets", {
   stored <- stored_mwas("gsea")
   withr::local_seed(1)
-  result <- mwas_enrichment(stored$stats, stored$sets, permutations = 1e5)
+  result <- mwas_enrichment(stored$stats, stored$sets, n_permutations = 1e5)
   result <- result[match(rownames(stored$result), result$set), ]
   expect_close(result$ES, stored$result$ES, 1e-12)
   # Rounding gave a sign to some of the 76 sets whose excursions tie, which moves NES by 0.4%.

@@ -27,7 +27,7 @@ test_that("a run that is killed half-way keeps its finished shards, and resumes"
   skip_on_os("windows")
   folder <- withr::local_tempfile()
   saved <- withr::local_tempfile()
-  saveRDS(c(sharded, list(checkpoint = folder)), saved)
+  saveRDS(c(inputs, list(control = list(shard_size = 2), checkpoint = folder)), saved)
   run_script(c(
     "started <- 0",
     "kill <- function() if ((started <<- started + 1) == 4) tools::pskill(Sys.getpid(), 9L)",

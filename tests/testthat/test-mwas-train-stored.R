@@ -24,7 +24,7 @@ test_that("the three LD matrices are the stored ones, in both precisions", {
     for (tolerance in c(1e-13, 1e-7)) {
       models <- train_with(
         inputs,
-        ne = case, theta = 0.5, lambda = 0, penalties = "lasso", tolerance = tolerance
+        effective_size = case, theta = 0.5, lambda = 0, penalties = "lasso", tolerance = tolerance
       )
       expect_close(weights_on(models, inputs$mqtl$id), unname(expected), 10 * tolerance)
     }
@@ -121,8 +121,10 @@ test_that("summary statistics train as well as individual data, unless LD is shr
     }
     small <- panel(503)
     r2 <- c(
-      individual_level_r2(study, 27750), summary_level_r2(study, ld = panel(10000), ne = 0),
-      summary_level_r2(study, ld = small), summary_level_r2(study, ld = small, ne = 1140000),
+      individual_level_r2(study, 27750),
+      summary_level_r2(study, ld = panel(10000), effective_size = 0),
+      summary_level_r2(study, ld = small),
+      summary_level_r2(study, ld = small, effective_size = 1140000),
       vapply(c(4008, 1000, 250), individual_level_r2, 0, study = study)
     )
     expect_close(r2[1:3], expected[k, 1:3], 0.008)

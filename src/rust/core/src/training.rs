@@ -13,11 +13,12 @@ pub use ld::Shrinkage;
 pub use tune::{Model, Search};
 
 use self::cohort::{CohortBlock, Scorer};
-use self::ld::{Calls, shrunken_ld};
+use self::ld::shrunken_ld;
 use self::tune::Problem;
 use crate::mwas::bed::Bed;
+use crate::mwas::calls::Calls;
 use crate::penalised::{Real, Table};
-use crate::{Job, Result};
+use crate::{Job, Result, memory};
 
 /// The most SNPs of a block of several CpGs, whose LD then takes 64 MB.
 const LARGEST_BLOCK: usize = 4096;
@@ -83,10 +84,29 @@ impl Training<'_> {
     pub fn run(&self, job: &Job) -> Result<Vec<Trained>> {
         job.expect(self.cpgs.len() * self.search.families.len());
         let single = self.search.limits.allow_single_precision();
+        let blocks = blocks(&self.cpgs);
+        self.require_memory(&blocks, if single { 4.0 } else { 8.0 }, job.threads())?;
         let train = |(): &mut (), block: Block| {
             if single { self.block::<f32>(&block, job) } else { self.block::<f64>(&block, job) }
         };
-        Ok(job.map(blocks(&self.cpgs), || (), train)?.into_iter().flatten().collect())
+        Ok(job.map(blocks, || (), train)?.into_iter().flatten().collect())
+    }
+
+    /// Each thread may hold a block, and one CpG's part of its LD.
+    fn require_memory(&self, blocks: &[Block], number_bytes: f64, threads: usize) -> Result<()> {
+        let cohorts = [&self.tuning, &self.validation].into_iter().flatten();
+        let people = cohorts.map(|cohort| cohort.people.len()).sum::<usize>() as f64;
+        let block_bytes = |snps: usize| {
+            let snps = snps as f64;
+            snps * (number_bytes * (snps + people) + Calls::bytes(self.panel.people()))
+        };
+        let widest = blocks.iter().map(|block| block.snps.len()).max().unwrap_or(0);
+        let most = self.cpgs.iter().map(|cpg| cpg.snps.len()).max().unwrap_or(0);
+        let own = number_bytes * (most as f64).powi(2);
+        let bytes = block_bytes(widest) * threads.min(blocks.len()) as f64
+            + own * threads.min(self.cpgs.len()) as f64;
+        let what = format!("Training a CpG of {most} SNPs");
+        memory::require(bytes, &what, "Narrow the `window`, or use fewer `threads`.")
     }
 
     fn block<T: Real>(&self, block: &Block, job: &Job) -> Result<Vec<Trained>> {
@@ -108,7 +128,8 @@ impl Training<'_> {
                     places.zip(r.iter().copied()).filter(|&(place, _)| calls[place].varies());
                 let (places, r): (Vec<usize>, Vec<f64>) = varying.unzip();
                 let own = (!places.iter().copied().eq(0..rows.len()))
-                    .then(|| submatrix(&shared, &places));
+                    .then(|| submatrix(&shared, &places, job))
+                    .transpose()?;
                 let ld = own.as_ref().unwrap_or(&shared).view();
                 let families = if places.is_empty() { &[] } else { self.search.families };
                 job.advance(self.search.families.len() - families.len());
@@ -139,13 +160,14 @@ impl Training<'_> {
     }
 }
 
-fn submatrix<T: Real>(matrix: &Table<T>, places: &[usize]) -> Table<T> {
+fn submatrix<T: Real>(matrix: &Table<T>, places: &[usize], job: &Job) -> Result<Table<T>> {
     let mut part = Table::zeros(places.len(), places.len());
     for (out, &j) in part.columns_mut().zip(places) {
+        job.check()?;
         let column = matrix.column(j);
         out.iter_mut().zip(places).for_each(|(out, &i)| *out = column[i]);
     }
-    part
+    Ok(part)
 }
 
 #[cfg(test)]

@@ -4,16 +4,18 @@ use std::sync::Mutex;
 
 use epiprism_core::mwas::bed::Bed;
 use epiprism_core::mwas::burden::burden_tests;
-use epiprism_core::mwas::individual::Regression;
-use epiprism_core::mwas::scores::{Cpg, Models, Scores};
+use epiprism_core::mwas::calls::Calls;
+use epiprism_core::mwas::individual::{Regression, wald_tests};
+use epiprism_core::mwas::prune::prune;
+use epiprism_core::mwas::scores::{Cpg, Models, Score, Term};
 use epiprism_core::stats::MISSING;
-use epiprism_core::{Error, Job, Result};
+use epiprism_core::{Error, Job, Result, memory};
 use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, Length, List, Robj, extendr, extendr_module, list};
+use extendr_api::{Attributes, Conversions, Length, List, Robj, extendr, extendr_module, list};
 
 use super::files::open_bed;
 use super::{field, flag, from_counts, integers};
-use crate::convert::{columns, indices};
+use crate::convert::{columns, from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::{Output, doubles};
@@ -57,14 +59,29 @@ fn test_burden(task: Robj, z: Robj, runtime: Robj) -> Robj {
     })
 }
 
-/// `cohort` is R's `list(people, covariates, y, binary)`.
+fn elements(list: &Robj) -> Result<Vec<Robj>> {
+    Ok(list.as_list().ok_or_else(|| Error::internal("expected a list"))?.values().collect())
+}
+
+/// Each of `cohorts` is R's `list(people, covariates, y, binary)` for one trait. The results run
+/// through traits within fits.
 #[extendr]
-fn test_individuals(task: Robj, cohort: Robj, runtime: Robj) -> Robj {
+fn test_individuals(task: Robj, cohorts: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let (covariates, y) = (field(&cohort, "covariates")?, field(&cohort, "y")?);
-        let (people, binary) = (indices(&field(&cohort, "people")?)?, flag(&cohort, "binary")?);
-        let regression = Regression::new(people, &columns(&covariates)?, doubles(&y)?, binary);
-        let tests = run(&task, &runtime, |models, bed, job| regression.test_all(models, bed, job))?;
+        let cohorts = elements(&cohorts)?;
+        let parts = |name| cohorts.iter().map(|x| field(x, name)).collect::<Result<Vec<_>>>();
+        let (ys, designs) = (parts("y")?, parts("covariates")?);
+        let mut traits = Vec::new();
+        for ((cohort, y), design) in cohorts.iter().zip(&ys).zip(&designs) {
+            let (people, binary) = (indices(&field(cohort, "people")?)?, flag(cohort, "binary")?);
+            traits.push((people, columns(design)?, doubles(y)?, binary));
+        }
+        let tests = run(&task, &runtime, |models, bed, job| {
+            let prepare = |(): &mut (), (people, design, y, binary)| {
+                Ok(Regression::new(people, &design, y, binary))
+            };
+            wald_tests(models, &job.map(traits, || (), prepare)?, bed, job)
+        })?;
         Ok(list!(
             estimate = tests.iter().map(|test| test.estimate).collect::<Vec<_>>(),
             se = tests.iter().map(|test| test.se).collect::<Vec<_>>(),
@@ -85,19 +102,19 @@ fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
         output.values().fill(MISSING);
         let values = Mutex::new(output.values());
         let used = run(&task, &runtime, |models, bed, job| {
-            models.map(bed, job, Scores::default, |scores, cpg| {
-                scores.compute(&cpg, |_| true);
-                if scores.used[0] > 0 {
+            models.map(bed, job, Score::default, |score, cpg| {
+                score.compute(&cpg, &cpg.models[0]);
+                if score.used() > 0 {
                     let mut values = values.lock().map_err(Error::internal)?;
                     let row = values[rows[cpg.index]..].iter_mut().step_by(height);
-                    row.zip(scores.model(0)).for_each(|(out, score)| *out = *score);
+                    row.zip(score.values()).for_each(|(out, score)| *out = *score);
                 }
-                Ok(scores.used[0])
+                Ok(score.used())
             })
         })?;
         let mut counts = vec![0; height];
         for (row, used) in rows.into_iter().zip(used) {
-            counts[row] = used?;
+            counts[row] = used;
         }
         let mut scores = output.into_matrix(height, people)?;
         scores.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
@@ -111,16 +128,34 @@ fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
 fn usable_variants(task: Robj, runtime: Robj) -> Robj {
     reply(|| {
         let per_cpg = run(&task, &runtime, |models, bed, job| {
-            let list = |(): &mut (), cpg: Cpg| {
-                let mut variants = vec![Vec::new(); cpg.models];
-                for term in cpg.terms {
-                    variants[term.model as usize].push(term.variant as i32 + 1);
-                }
-                variants
-            };
+            let variants =
+                |terms: &Vec<Term>| from_counts(terms.iter().map(|t| t.variant as usize + 1));
+            let list =
+                |(): &mut (), cpg: Cpg| Ok(cpg.models.iter().map(variants).collect::<Vec<_>>());
             models.map(bed, job, || (), list)
         })?;
         Ok(List::from_values(per_cpg.concat()))
+    })
+}
+
+/// For each vector of `rows`, the places in it of the SNPs that are kept, and their correlations.
+#[extendr]
+fn prune_snps(bed: Robj, rows: Robj, max_r2: f64, most: i32, runtime: Robj) -> Robj {
+    reply(|| {
+        let bed = open_bed(&bed)?;
+        let rows: Vec<_> = elements(&rows)?.iter().map(indices).collect::<Result<_>>()?;
+        let seconds = 1e-8 * (bed.people() * rows.iter().map(Vec::len).sum::<usize>()) as f64;
+        let pruned = Runtime::new(&runtime)?.run(seconds, |job| {
+            let one = |(): &mut (), rows: &Vec<usize>| {
+                let bytes = rows.len() as f64 * Calls::bytes(bed.people());
+                memory::require(bytes, "Choosing one CpG's SNPs", "Use a panel of fewer people.")?;
+                Ok(prune(&Calls::read(&bed, rows, job)?, max_r2, most as usize))
+            };
+            job.map(&rows, || (), one)
+        })?;
+        Ok(List::from_values(
+            pruned.into_iter().map(|x| list!(kept = from_indices(x.kept), ld = x.ld)),
+        ))
     })
 }
 
@@ -130,4 +165,5 @@ extendr_module! {
     fn test_individuals;
     fn predict_scores;
     fn usable_variants;
+    fn prune_snps;
 }

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use epiprism_core::mwas::alleles::{Harmoniser, Match, Palindromes, Route, Tally};
+use epiprism_core::mwas::alleles::{Harmoniser, Match, Palindromes, Tally};
 use epiprism_core::mwas::lookup::Lookup;
 use epiprism_core::mwas::variants::{Site, Variant, Variants, chromosome_number};
+use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Result};
-use extendr_api::{CanBeNA, List, Raw, Rinternals, Robj, Strings, extendr, extendr_module, list};
+use extendr_api::{CanBeNA, Length, List, Raw, Robj, Strings, extendr, extendr_module, list};
 
 use super::{field, flag, from_counts, integers};
 use crate::convert::{from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
-use crate::sexp::{doubles, texts};
+use crate::sexp::{Output, doubles, interrupt_pending, texts};
 
 const NA_INTEGER: i32 = i32::MIN;
 
@@ -80,13 +81,23 @@ fn repeated_strings<'a>(texts: impl Iterator<Item = &'a [u8]>) -> List {
     list!(levels = strings(levels.into_iter()), codes = codes)
 }
 
+/// R takes seconds over millions of new strings, so the IDs come in pieces, with room for Ctrl-C.
 #[extendr]
 fn variant_strings(packed: Robj) -> Robj {
+    const PIECE: usize = 1 << 17;
     reply(|| {
         let variants = unpack(&packed)?;
         let all = || (0..variants.len()).map(|row| variants.get(row));
+        let mut ids = Vec::new();
+        for first in (0..variants.len()).step_by(PIECE) {
+            if first > 0 && interrupt_pending() {
+                return Err(Error::interrupted());
+            }
+            let rows = first..variants.len().min(first + PIECE);
+            ids.push(strings(rows.map(|row| variants.get(row).id)));
+        }
         Ok(list!(
-            id = strings(all().map(|variant| variant.id)),
+            id = List::from_values(ids),
             effect_allele = repeated_strings(all().map(|variant| variant.effect)),
             other_allele = repeated_strings(all().map(|variant| variant.other))
         ))
@@ -107,9 +118,11 @@ fn select_variants(packed: Robj, rows: Robj) -> Robj {
 }
 
 #[extendr]
-fn distinct_variants(packed: Robj) -> Robj {
+fn distinct_variants(packed: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let (distinct, places) = unpack(&packed)?.distinct();
+        let all = unpack(&packed)?;
+        let (distinct, places) =
+            Runtime::new(&runtime)?.run(2e-7 * all.len() as f64, |job| all.distinct(job))?;
         Ok(list!(variants = pack(&distinct), place = from_indices(places)))
     })
 }
@@ -136,24 +149,53 @@ pub fn from_tally(tally: &Tally) -> List {
     )
 }
 
+/// What became of each of `source`, and the tally of that.
+fn align(
+    source: &Robj,
+    values: Option<&[f64]>,
+    panel: &Robj,
+    rules: &Robj,
+    runtime: &Robj,
+) -> Result<(Vec<Match>, List)> {
+    let (source, panel) = (unpack(source)?, unpack(panel)?);
+    let (harmoniser, palindromes) = harmoniser(&panel, rules)?;
+    let matches = Runtime::new(runtime)?.run(1e-7 * source.len() as f64, |job| {
+        harmoniser.align(&source, values, palindromes, job)
+    })?;
+    let mut tally = Tally::default();
+    matches.iter().enumerate().for_each(|(i, found)| tally.add(found, || source.get(i)));
+    Ok((matches, from_tally(&tally)))
+}
+
 /// `row` is NA unless the variant was matched. `outcome` counts from 1.
 #[extendr]
-fn harmonise(source: Robj, values: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
+fn harmonise(source: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let (source, panel) = (unpack(&source)?, unpack(&panel)?);
-        let values = if values.is_null() { None } else { Some(doubles(&values)?) };
-        let (harmoniser, palindromes) = harmoniser(&panel, &rules)?;
-        let matches = Runtime::new(&runtime)?.run(1e-7 * source.len() as f64, |job| {
-            harmoniser.align(&source, values, palindromes, job)
-        })?;
-        let mut tally = Tally::default();
-        matches.iter().enumerate().for_each(|(i, found)| tally.add(found, || source.get(i)));
-        let matched = |found: &Match| found.route != Route::None && found.outcome.sign().is_some();
+        let (matches, tally) = align(&source, None, &panel, &rules, &runtime)?;
+        let row = |found: &Match| found.outcome.sign().map_or(0, |_| found.row + 1);
         Ok(list!(
-            row = known_or_na(matches.iter().map(|m| if matched(m) { m.row + 1 } else { 0 })),
+            row = known_or_na(matches.iter().map(row)),
             outcome = from_counts(matches.iter().map(|found| found.outcome as usize + 1)),
-            tally = from_tally(&tally)
+            tally = tally
         ))
+    })
+}
+
+/// For each variant of `panel`: `z`, signed for its counted allele, and the row that it came `from`.
+#[extendr]
+fn harmonise_z(source: Robj, z: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
+    reply(|| {
+        let (z, length) = (doubles(&z)?, field(&panel, "position")?.len());
+        let (matches, tally) = align(&source, Some(z), &panel, &rules, &runtime)?;
+        let (mut signed, mut from) = (Output::new(length)?, vec![NA_INTEGER; length]);
+        let values = signed.values();
+        values.fill(MISSING);
+        for ((row, found), z) in (1..).zip(&matches).zip(z) {
+            if let Some(sign) = found.outcome.sign() {
+                (values[found.row as usize], from[found.row as usize]) = (sign * z, row);
+            }
+        }
+        Ok(list!(z = signed.into_vector(), from = from, tally = tally))
     })
 }
 
@@ -165,4 +207,5 @@ extendr_module! {
     fn select_variants;
     fn distinct_variants;
     fn harmonise;
+    fn harmonise_z;
 }

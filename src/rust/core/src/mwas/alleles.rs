@@ -90,13 +90,16 @@ impl Match {
 
 /// A, C, G and T as 0 to 3, so that the complement of a base is 3 minus it.
 fn base(allele: &[u8]) -> Option<u8> {
-    match allele {
-        b"A" | b"a" => Some(0),
-        b"C" | b"c" => Some(1),
-        b"G" | b"g" => Some(2),
-        b"T" | b"t" => Some(3),
-        _ => None,
-    }
+    // A table, as no processor could predict a branch on a base.
+    static BASES: [Option<u8>; 256] = {
+        let (mut table, mut i) = ([None; 256], 0);
+        while i < 8 {
+            table[b"ACGTacgt"[i] as usize] = Some(i as u8 % 4);
+            i += 1;
+        }
+        table
+    };
+    if let [letter] = allele { BASES[usize::from(*letter)] } else { None }
 }
 
 pub struct Harmoniser<'a> {
@@ -266,6 +269,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    #[inline]
     pub fn add<'a>(&mut self, found: &Match, variant: impl FnOnce() -> Variant<'a>) {
         let misfit = found.route == Route::Site && found.outcome == Outcome::Mismatch;
         self.outcomes[found.outcome as usize] += 1;

@@ -1,7 +1,7 @@
 //! The weighted burden test on GWAS z-scores: Z = w'z / sqrt(w'Cw) (Gusev et al. 2016).
 
 use super::bed::Bed;
-use super::scores::{Models, Scores};
+use super::scores::{Models, Score, Term};
 use crate::{Columns, Job, Result};
 
 /// The test of one model against one trait. The statistic is NaN where there is none.
@@ -15,28 +15,29 @@ pub struct Burden {
 /// panel's counted allele, and NaN where the trait lacks the variant. The result runs through
 /// traits within models within CpGs.
 pub fn burden_tests(models: &Models, z: &Columns, panel: &Bed, job: &Job) -> Result<Vec<Burden>> {
-    let traits = z.ncols();
-    let per_cpg = models.map(panel, job, Scores::default, |scores, cpg| {
-        let mut tests = vec![Burden { z: f64::NAN, used: 0 }; cpg.models * traits];
-        let mut scored: Option<Vec<bool>> = None;
-        for (which, z) in z.as_slice().iter().enumerate() {
-            let z: Vec<f64> = cpg.terms.iter().map(|term| z[term.variant as usize]).collect();
-            let present: Vec<bool> = z.iter().map(|z| !z.is_nan()).collect();
-            // Traits from one biobank have the same SNPs, and so the same denominators.
-            if scored.as_ref() != Some(&present) {
-                scores.compute(&cpg, |place| present[place]);
-                scored = Some(present);
-            }
-            let mut sums = vec![0.0; cpg.models];
-            for (term, z) in cpg.terms.iter().zip(z).filter(|(_, z)| !z.is_nan()) {
-                sums[term.model as usize] += term.weight * z;
-            }
-            for (model, sum) in sums.into_iter().enumerate() {
-                let z = scores.variance(model).map_or(f64::NAN, |variance| sum / variance.sqrt());
-                tests[model * traits + which] = Burden { z, used: scores.used[model] };
+    let per_cpg = models.map(panel, job, Score::default, |score, cpg| {
+        let mut tests = Vec::with_capacity(cpg.models.len() * z.ncols());
+        for terms in cpg.models {
+            let mut scored: Option<(&[f64], Option<f64>)> = None;
+            for &z in z.as_slice() {
+                let has = |z: &[f64], term: &Term| !z[term.variant as usize].is_nan();
+                let present = terms.iter().filter(|term| has(z, term));
+                // Traits from one biobank have the same SNPs, and so the same denominators.
+                let same = |other| terms.iter().all(|term| has(other, term) == has(z, term));
+                let variance = match scored {
+                    Some((other, variance)) if same(other) => variance,
+                    _ => {
+                        job.check()?;
+                        score.compute(&cpg, present.clone());
+                        scored.insert((z, score.variance())).1
+                    }
+                };
+                let sum: f64 = present.map(|term| term.weight * z[term.variant as usize]).sum();
+                let z = variance.map_or(f64::NAN, |variance| sum / variance.sqrt());
+                tests.push(Burden { z, used: score.used() });
             }
         }
-        tests
+        Ok(tests)
     })?;
     Ok(per_cpg.concat())
 }

@@ -3,32 +3,111 @@
 //! Each random draw serves every set size, as its first k genes are a random set of k
 //! (Korotkevich et al. 2021).
 
+use pulp::Simd;
+
 use crate::{Job, Result};
+
+/// The running sum of a set that grows, before it is scaled. `sizes` are the absolute scores of all
+/// genes by rank.
+#[derive(Default)]
+struct Walk {
+    /// In rising order.
+    ranks: Vec<usize>,
+    /// For each member, the other genes above it, and the members' sizes above it and down to it.
+    fallen: Vec<f64>,
+    before: Vec<f64>,
+    after: Vec<f64>,
+}
+
+impl Walk {
+    fn of(ranks: &[usize], size: impl Fn(usize) -> f64) -> Self {
+        let mut walk = Self::default();
+        ranks.iter().for_each(|&rank| walk.insert(rank, size(rank)));
+        walk
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, rank: usize, size: f64) {
+        let at = self.ranks.partition_point(|&other| other < rank);
+        let before = at.checked_sub(1).map_or(0.0, |above| self.after[above]);
+        self.ranks.insert(at, rank);
+        for (values, own, change) in [
+            (&mut self.fallen, (rank - at) as f64, -1.0),
+            (&mut self.before, before, size),
+            (&mut self.after, before + size, size),
+        ] {
+            values.insert(at, own);
+            values[at + 1..].iter_mut().for_each(|value| *value += change);
+        }
+    }
+
+    /// The scales of a rise and a fall among so many genes. `None` if every member's size is 0.
+    #[inline(always)]
+    fn scales(&self, genes: usize) -> Option<(f64, f64)> {
+        let total = self.after.last().filter(|total| total.is_normal())?;
+        Some((total.recip(), ((genes - self.ranks.len()) as f64).recip()))
+    }
+
+    /// The furthest excursion from 0, with its sign; 0 on a tie.
+    #[inline(always)]
+    fn score<S: Simd>(&self, simd: S, (rise, fall): (f64, f64)) -> f64 {
+        let (fallen, fallen_tail) = S::as_simd_f64s(&self.fallen);
+        let (before, before_tail) = S::as_simd_f64s(&self.before);
+        let (after, after_tail) = S::as_simd_f64s(&self.after);
+        let tails = (
+            (&simd.partial_load_f64s(fallen_tail), &simd.partial_load_f64s(before_tail)),
+            &simd.partial_load_f64s(after_tail),
+        );
+        let (rise, fall) = (simd.splat_f64s(rise), simd.splat_f64s(-fall));
+        let (mut top, mut bottom) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
+        for ((&fallen, &before), &after) in fallen.iter().zip(before).zip(after).chain([tails]) {
+            let down = simd.mul_f64s(fallen, fall);
+            top = simd.max_f64s(top, simd.mul_add_e_f64s(after, rise, down));
+            bottom = simd.min_f64s(bottom, simd.mul_add_e_f64s(before, rise, down));
+        }
+        match (simd.reduce_max_f64s(top), simd.reduce_min_f64s(bottom)) {
+            (top, bottom) if top + bottom > ROUNDING => top,
+            (top, bottom) if top + bottom < -ROUNDING => bottom,
+            _ => 0.0,
+        }
+    }
+}
 
 /// The running sum's furthest excursion from 0, and the member at which it is reached.
 ///
-/// `members` are ranks in rising order, and `sizes` the absolute scores of all genes by rank.
+/// `members` are ranks in rising order. If their sizes are all 0, they count alike.
 pub fn enrichment_score(members: &[usize], sizes: &[f64]) -> (f64, usize) {
-    let total: f64 = members.iter().map(|&rank| sizes[rank]).sum();
-    let (scale, even) = if total > 0.0 { (total.recip(), 0.0) } else { (0.0, 1.0) };
-    let even = even / members.len() as f64;
-    let fall = ((sizes.len() - members.len()) as f64).recip();
-    let (mut risen, mut top, mut bottom) = (0.0, (0.0, 0), (0.0, 0));
-    for (index, &rank) in members.iter().enumerate() {
-        let fallen = (rank - index) as i64 as f64 * fall;
-        if risen - fallen < bottom.0 {
-            bottom = (risen - fallen, index);
-        }
-        risen += sizes[rank] * scale + even;
-        if risen - fallen > top.0 {
-            top = (risen - fallen, index);
-        }
+    let mut walk = Walk::of(members, |rank| sizes[rank]);
+    if walk.scales(sizes.len()).is_none() {
+        walk = Walk::of(members, |_| 1.0);
     }
-    match top.0 + bottom.0 {
-        lead if lead > ROUNDING => top,
-        lead if lead < -ROUNDING => bottom,
-        _ => (0.0, 0),
+    let Some((rise, fall)) = walk.scales(sizes.len()) else { return (0.0, 0) };
+    let score = walk.score(pulp::Scalar::new(), (rise, fall));
+    let risen = if score < 0.0 { &walk.before } else { &walk.after };
+    let mut heights = risen.iter().zip(&walk.fallen).map(|(up, down)| up * rise - down * fall);
+    (score, heights.position(|height| (height - score).abs() < ROUNDING).unwrap_or(0))
+}
+
+/// The scores of the first so many genes of `draw`, for each of the rising `counts`.
+#[pulp::with_simd(nested_scores = pulp::Arch::new())]
+#[inline(always)]
+fn nested_scores_with<S: Simd>(
+    simd: S,
+    draw: &[usize],
+    counts: &[usize],
+    sizes: &[f64],
+) -> Vec<f64> {
+    let (mut walk, mut scores) = (Walk::default(), Vec::with_capacity(counts.len()));
+    for &count in counts {
+        for &rank in &draw[walk.ranks.len()..count] {
+            walk.insert(rank, sizes[rank]);
+        }
+        scores.push(match walk.scales(sizes.len()) {
+            Some(scales) => walk.score(simd, scales),
+            None => enrichment_score(&walk.ranks, sizes).0,
+        });
     }
+    scores
 }
 
 const ROUNDING: f64 = 1e-13;
@@ -54,17 +133,11 @@ pub fn compare_with_draws(
     counts.dedup();
     let Some(&largest) = counts.last() else { return Ok(Vec::new()) };
     job.expect(draws.len());
-    let scores = job.map(draws.chunks_exact(largest), Vec::new, |members, draw| {
-        members.clear();
-        let score = |&count: &usize| {
-            for &rank in &draw[members.len()..count] {
-                members.insert(members.partition_point(|&other| other < rank), rank);
-            }
-            enrichment_score(members, sizes).0
-        };
+    let score = |(): &mut (), draw: &[usize]| {
         job.advance(largest);
-        Ok(counts.iter().map(score).collect::<Vec<_>>())
-    })?;
+        Ok(nested_scores(draw, &counts, sizes))
+    };
+    let scores = job.map(draws.chunks_exact(largest), || (), score)?;
     let column = |(): &mut (), j: usize| Ok(scores.iter().map(|row| row[j]).collect::<Vec<_>>());
     let by_count = job.map(0..counts.len(), || (), column)?;
     let compare = |(): &mut (), &(count, observed): &(usize, f64)| {

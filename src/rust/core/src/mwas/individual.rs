@@ -1,10 +1,13 @@
 //! The Wald test of a score in a linear or logistic regression, as R's `glm` makes it.
 
 use super::bed::Bed;
-use super::scores::{Models, Scores};
+use super::logistic::Logistic;
+use super::scores::{Models, Score};
 use crate::linalg::kernels::{add_scaled, dot};
-use crate::linalg::{Basis, RANK_TOLERANCE, Square};
+use crate::linalg::{Basis, RANK_TOLERANCE};
 use crate::{Columns, Job, Result};
+
+const NO_TEST: (f64, f64) = (f64::NAN, f64::NAN);
 
 /// The estimate and its SE are NaN where there is no test.
 #[derive(Debug, Clone, Copy)]
@@ -19,9 +22,13 @@ pub struct Wald {
 pub struct Regression<'a> {
     people: Vec<usize>,
     covariates: Basis,
-    y: &'a [f64],
-    /// What the covariates leave of a continuous trait; `None` for a binary one.
-    residual: Option<Vec<f64>>,
+    outcome: Outcome<'a>,
+}
+
+enum Outcome<'a> {
+    /// What the covariates leave of the trait, and the sum of its squares.
+    Continuous(Vec<f64>, f64),
+    Binary(Logistic<'a>),
 }
 
 fn residualise(basis: &Basis, x: &mut [f64]) {
@@ -34,30 +41,15 @@ impl<'a> Regression<'a> {
     /// `covariates` includes the intercept.
     pub fn new(people: Vec<usize>, covariates: &Columns, y: &'a [f64], binary: bool) -> Self {
         let covariates = Basis::new(covariates);
-        let mut residual = (!binary).then(|| y.to_vec());
-        residual.iter_mut().for_each(|y| residualise(&covariates, y));
-        Self { people, covariates, y, residual }
-    }
-
-    pub fn residual_df(&self) -> usize {
-        self.y.len().saturating_sub(self.covariates.rank() + 1)
-    }
-
-    /// The result runs through models within CpGs.
-    pub fn test_all(&self, models: &Models, genotypes: &Bed, job: &Job) -> Result<Vec<Wald>> {
-        let per_cpg = models.map(genotypes, job, Scores::default, |scores, cpg| {
-            scores.compute(&cpg, |_| true);
-            let test = |model| {
-                let fit = match scores.variance(model) {
-                    Some(_) => self.test(scores.model(model)),
-                    None => Some((f64::NAN, f64::NAN)),
-                };
-                let (estimate, se) = fit.unwrap_or((f64::NAN, f64::NAN));
-                Wald { estimate, se, used: scores.used[model], converged: fit.is_some() }
-            };
-            (0..cpg.models).map(test).collect::<Vec<_>>()
-        })?;
-        Ok(per_cpg.concat())
+        let outcome = if binary {
+            Outcome::Binary(Logistic::new(y, covariates.directions().as_slice()))
+        } else {
+            let mut residual = y.to_vec();
+            residualise(&covariates, &mut residual);
+            let squares = dot(&residual, &residual);
+            Outcome::Continuous(residual, squares)
+        };
+        Self { people, covariates, outcome }
     }
 
     /// Taking the covariates out of the score, in either model, leaves its coefficient as it was.
@@ -67,74 +59,42 @@ impl<'a> Regression<'a> {
         residualise(&self.covariates, &mut x);
         let length = dot(&x, &x).sqrt();
         if length <= RANK_TOLERANCE * before {
-            return Some((f64::NAN, f64::NAN));
+            return Some(NO_TEST);
         }
-        x.iter_mut().for_each(|x| *x /= length);
-        let (estimate, se) = match &self.residual {
-            Some(y) => {
+        let scale = length.recip();
+        x.iter_mut().for_each(|x| *x *= scale);
+        let (estimate, se) = match &self.outcome {
+            Outcome::Continuous(y, squares) => {
+                let df = y.len().saturating_sub(self.covariates.rank() + 1);
                 let estimate = dot(&x, y);
-                let squares = (dot(y, y) - estimate * estimate).max(0.0);
-                (estimate, (squares / self.residual_df() as f64).sqrt())
+                (estimate, ((squares - estimate * estimate).max(0.0) / df as f64).sqrt())
             }
-            None => self.logistic(&x)?,
+            Outcome::Binary(model) => model.test(self.covariates.directions().as_slice(), &x)?,
         };
         Some((estimate / length, se / length))
     }
+}
 
-    /// Reweighted least squares with `glm`'s start, stopping rule and limit. `glm` takes its SE from
-    /// the weights of the step before it stops; one more step gives the SE at the estimate.
-    fn logistic(&self, x: &[f64]) -> Option<(f64, f64)> {
-        /// With `x` of unit length, an SE is near 2 unless the score separates the two groups.
-        const SEPARATED: f64 = 1e3;
-        let directions = self.covariates.directions();
-        let columns: Vec<&[f64]> = directions.as_slice().iter().copied().chain([x]).collect();
-        let (n, k) = (x.len(), columns.len());
-        let mut eta: Vec<f64> = self.y.iter().map(|y| (2.0 * y - 1.0) * 3f64.ln()).collect();
-        let (mut weights, mut targets, mut weighted) = (vec![0.0; n], vec![0.0; n], vec![0.0; n]);
-        let mut deviance = self.linearise(&eta, &mut weights, &mut targets);
-        let mut gram = Square::zeros(k);
-        let mut settled = false;
-        for _ in 0..=25 {
-            for (j, column) in columns.iter().enumerate() {
-                weighted.iter_mut().zip(&weights).zip(*column).for_each(|((o, w), x)| *o = w * x);
-                (j..k).for_each(|i| gram.column_mut(j)[i] = dot(&weighted, columns[i]));
-            }
-            if !gram.factor(0.0) {
-                return None;
-            }
-            let mut beta: Vec<f64> = columns.iter().map(|column| dot(column, &targets)).collect();
-            gram.solve(&mut beta);
-            if settled {
-                let mut last = vec![0.0; k];
-                last[k - 1] = 1.0;
-                gram.solve(&mut last);
-                let se = last[k - 1].sqrt();
-                return (se < SEPARATED).then_some((beta[k - 1], se));
-            }
-            eta.fill(0.0);
-            columns.iter().zip(&beta).for_each(|(column, b)| add_scaled(&mut eta, *b, column));
-            let earlier = deviance;
-            deviance = self.linearise(&eta, &mut weights, &mut targets);
-            settled = (deviance - earlier).abs() < 1e-8 * (deviance + 0.1);
-        }
-        None
-    }
-
-    /// Fills in the weights and the weighted working response at `eta`, and gives the deviance.
-    fn linearise(&self, eta: &[f64], weights: &mut [f64], targets: &mut [f64]) -> f64 {
-        // Likelihoods are multiplied for as long as that is safe, which saves most logarithms.
-        let (mut log_likelihood, mut product) = (0.0, 1.0f64);
-        for (((&eta, &y), weight), target) in eta.iter().zip(self.y).zip(weights).zip(targets) {
-            let odds = eta.clamp(-36.0, 36.0).exp();
-            let against = (1.0 + odds).recip();
-            let mean = odds * against;
-            *weight = mean * against;
-            *target = *weight * eta + y - mean;
-            product *= y * mean + (1.0 - y) * against;
-            if product < 1e-250 {
-                log_likelihood += std::mem::replace(&mut product, 1.0).ln();
+/// The result runs through traits within models within CpGs.
+pub fn wald_tests(
+    models: &Models,
+    traits: &[Regression],
+    genotypes: &Bed,
+    job: &Job,
+) -> Result<Vec<Wald>> {
+    let per_cpg = models.map(genotypes, job, Score::default, |score, cpg| {
+        let mut tests = Vec::with_capacity(cpg.models.len() * traits.len());
+        for terms in cpg.models {
+            score.compute(&cpg, terms);
+            let varies = score.variance().is_some();
+            for regression in traits {
+                job.check()?;
+                let fit = if varies { regression.test(score.values()) } else { Some(NO_TEST) };
+                let (estimate, se) = fit.unwrap_or(NO_TEST);
+                tests.push(Wald { estimate, se, used: score.used(), converged: fit.is_some() });
             }
         }
-        -2.0 * (log_likelihood + product.ln())
-    }
+        Ok(tests)
+    })?;
+    Ok(per_cpg.concat())
 }

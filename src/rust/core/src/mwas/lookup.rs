@@ -1,6 +1,7 @@
 //! Finding a panel's variants by site or by ID.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
@@ -9,19 +10,16 @@ use super::variants::{Site, Variants};
 
 pub struct Lookup<'a> {
     pub variants: &'a Variants,
-    /// The known sites in order, and their rows.
-    sites: Vec<u64>,
+    /// The rows of the known sites, in order of site.
     rows: Vec<u32>,
-    /// The last of every `STRIDE` sites. This stays in cache when sites are asked for at random.
-    signposts: Vec<u64>,
+    /// Chromosomes are cut into stretches of 2^`shift` bases, which hold a few sites each.
+    shift: u32,
+    /// Each chromosome in order, and its stretches.
+    chromosomes: Vec<(u32, Range<usize>)>,
+    /// Where each stretch starts in `rows`.
+    starts: Vec<u32>,
     /// Built on first need: most variants are found, with their ID, at their site.
     ids: OnceLock<IdTable>,
-}
-
-const STRIDE: usize = 64;
-
-fn key(site: Site) -> u64 {
-    u64::from(site.chromosome) << 32 | u64::from(site.position)
 }
 
 impl<'a> Lookup<'a> {
@@ -29,21 +27,36 @@ impl<'a> Lookup<'a> {
         let site = |&row: &u32| variants.sites()[row as usize];
         let mut rows: Vec<u32> = (0..variants.len() as u32).collect();
         rows.retain(|row| site(row).is_known());
-        rows.sort_by_key(|row| key(site(row)));
-        let sites: Vec<u64> = rows.iter().map(|row| key(site(row))).collect();
-        let signposts = sites.chunks_exact(STRIDE).map(|run| run[STRIDE - 1]).collect();
-        Self { variants, sites, rows, signposts, ids: OnceLock::new() }
+        rows.sort_by_key(site);
+        let runs: Vec<&[u32]> =
+            rows.chunk_by(|a, b| site(a).chromosome == site(b).chromosome).collect();
+        let end = |run: &[u32]| site(&run[run.len() - 1]);
+        let bases: u64 = runs.iter().map(|run| u64::from(end(run).position)).sum();
+        let shift = (2 * bases / rows.len().max(1) as u64 + 1).ilog2().min(31);
+        let (mut chromosomes, mut starts) = (Vec::new(), vec![0]);
+        for run in runs {
+            let first = starts.len() - 1;
+            let count = (end(run).position >> shift) as usize + 1;
+            starts.resize(first + count + 1, 0);
+            run.iter()
+                .for_each(|row| starts[first + (site(row).position >> shift) as usize + 1] += 1);
+            chromosomes.push((end(run).chromosome, first..first + count));
+        }
+        (1..starts.len()).for_each(|stretch| starts[stretch] += starts[stretch - 1]);
+        Self { variants, rows, shift, chromosomes, starts, ids: OnceLock::new() }
     }
 
     pub fn at_site(&self, site: Site) -> &[u32] {
-        if !site.is_known() {
+        let chromosome = self.chromosomes.binary_search_by_key(&site.chromosome, |entry| entry.0);
+        let stretches = chromosome.map_or(0..0, |index| self.chromosomes[index].1.clone());
+        let stretch = stretches.start + (site.position >> self.shift) as usize;
+        if stretch >= stretches.end {
             return &[];
         }
-        let before = |other: &u64| *other < key(site);
-        let start = self.signposts.partition_point(before) * STRIDE;
-        let first = start + self.sites[start..].iter().take(STRIDE).filter(|s| before(s)).count();
-        let count = self.sites[first..].iter().take_while(|&&other| other == key(site)).count();
-        &self.rows[first..first + count]
+        let rows = &self.rows[self.starts[stretch] as usize..self.starts[stretch + 1] as usize];
+        let position = |row: &u32| self.variants.sites()[*row as usize].position;
+        let rows = &rows[rows.partition_point(|row| position(row) < site.position)..];
+        &rows[..rows.iter().take_while(|row| position(row) == site.position).count()]
     }
 
     /// A row with this ID, or with one of a comma-separated list. An ID that the panel has at
@@ -94,6 +107,28 @@ impl IdTable {
                 return (slot, tag);
             }
             slot = (slot + 1) & mask;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::variants::Variant;
+    use super::*;
+
+    #[test]
+    fn a_site_gives_the_rows_that_a_scan_would() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (count, longest) in [(0, 9), (1, 9), (300, 40), (300, 5000), (50, i32::MAX as u32)] {
+            let mut site =
+                || Site { chromosome: random.u32(0..4), position: random.u32(..=longest) };
+            let variants: Variants =
+                (0..count).map(|_| Variant { site: site(), ..Variant::default() }).collect();
+            let (lookup, sites) = (Lookup::new(&variants), variants.sites());
+            for wanted in sites.iter().copied().chain((0..300).map(|_| site())) {
+                let here = |row: &u32| wanted.is_known() && sites[*row as usize] == wanted;
+                assert_eq!(lookup.at_site(wanted), Vec::from_iter((0..count).filter(here)));
+            }
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use pulp::Simd;
-
-use super::bed::{Bed, Genotypes};
-use crate::linalg::kernels::add_scaled_with;
-use crate::{Job, Result};
+use super::bed::Bed;
+use super::dosages::Dosages;
+use crate::linalg::kernels::dot;
+use crate::{Job, Result, memory};
 
 /// Sparse SNP weights, and where their variants are among the genotypes.
 pub struct Models<'a> {
@@ -26,39 +25,36 @@ pub struct Models<'a> {
 pub struct Term {
     /// Its row among all genotypes at first, and among those read for the block after that.
     snp: u32,
-    pub model: u32,
     pub variant: u32,
     /// Per SD of the counted allele.
     pub weight: f64,
 }
 
-/// A CpG's usable terms, in order of SNP: aligned, not repeated, and variable among the genotypes.
+/// A CpG's models. Each has its usable terms in order of SNP: those that are aligned, not repeated,
+/// and variable among the genotypes.
 pub struct Cpg<'a> {
     pub index: usize,
-    pub models: usize,
-    pub terms: &'a [Term],
-    genotypes: &'a Genotypes,
+    pub models: &'a [Vec<Term>],
+    dosages: &'a Dosages,
 }
 
 impl Models<'_> {
-    fn terms(&self, cpg: usize) -> Vec<Term> {
-        let mut terms = Vec::with_capacity(self.cpgs[cpg].iter().map(Range::len).sum());
-        for (model, entries) in (0..).zip(&self.cpgs[cpg]) {
-            for entry in entries.clone() {
-                let variant = self.variant[entry] as u32 - 1;
-                if let Some((snp, sign)) = self.aligned[variant as usize] {
-                    let weight = f64::from(sign) * self.weight[entry];
-                    terms.push(Term { snp, model, variant, weight });
-                }
+    fn terms(&self, entries: &Range<usize>) -> Vec<Term> {
+        let mut terms = Vec::with_capacity(entries.len());
+        for (&variant, weight) in
+            self.variant[entries.clone()].iter().zip(&self.weight[entries.clone()])
+        {
+            let variant = variant as u32 - 1;
+            if let Some((snp, sign)) = self.aligned[variant as usize] {
+                terms.push(Term { snp, variant, weight: f64::from(sign) * weight });
             }
         }
-        terms.sort_by_key(|term| term.snp);
-        let repeat = |a: &Term, b: &Term| (a.snp, a.model) == (b.snp, b.model);
-        if terms.windows(2).any(|pair| repeat(&pair[0], &pair[1])) {
-            let agree = |terms: &&[Term]| terms.iter().all(|term| term.weight == terms[0].weight);
-            terms = terms.chunk_by(repeat).filter(agree).map(|terms| terms[0]).collect();
+        if terms.is_sorted_by(|a, b| a.snp < b.snp) {
+            return terms;
         }
-        terms
+        terms.sort_by_key(|term| term.snp);
+        let agree = |terms: &&[Term]| terms.iter().all(|term| term.weight == terms[0].weight);
+        terms.chunk_by(|a, b| a.snp == b.snp).filter(agree).map(|terms| terms[0]).collect()
     }
 
     fn some_row(&self, cpg: usize) -> Option<u32> {
@@ -73,25 +69,21 @@ impl Models<'_> {
         bed: &Bed,
         job: &Job,
         scratch: impl Fn() -> Scratch + Sync + Send,
-        work: impl Fn(&mut Scratch, Cpg) -> T + Sync + Send,
+        work: impl Fn(&mut Scratch, Cpg) -> Result<T> + Sync + Send,
     ) -> Result<Vec<T>> {
         let mut order: Vec<usize> = (0..self.cpgs.len()).collect();
         order.sort_by_cached_key(|&cpg| self.some_row(cpg));
         job.expect(order.len());
         let blocks = order.chunks((40_000 / bed.people().max(1)).clamp(1, 64));
         let results = job.map(blocks, scratch, |space, block| {
-            let mut terms: Vec<_> = block.iter().map(|&cpg| self.terms(cpg)).collect();
-            let snps = terms.iter().flat_map(|terms| terms.chunk_by(|a, b| a.snp == b.snp));
-            let mut rows: Vec<usize> = snps.map(|terms| terms[0].snp as usize).collect();
-            rows.sort_unstable();
-            rows.dedup();
-            let genotypes = bed.read(&rows)?;
-            let each = block.iter().zip(&mut terms).map(|(&index, terms)| {
+            let terms_of =
+                |&cpg: &usize| self.cpgs[cpg].iter().map(|model| self.terms(model)).collect();
+            let mut cpgs: Vec<Vec<Vec<Term>>> = block.iter().map(terms_of).collect();
+            let dosages = self.read_block(&mut cpgs, bed)?;
+            let each = block.iter().zip(&cpgs).map(|(&index, models)| {
                 job.check()?;
-                self.place(terms, &rows, &genotypes);
                 job.advance(1);
-                let models = self.cpgs[index].len();
-                Ok((index, work(space, Cpg { index, models, terms, genotypes: &genotypes })))
+                Ok((index, work(space, Cpg { index, models, dosages: &dosages })?))
             });
             each.collect::<Result<Vec<_>>>()
         })?;
@@ -100,90 +92,96 @@ impl Models<'_> {
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// Points the terms at the block's genotypes, and drops those of constant SNPs.
-    fn place(&self, terms: &mut Vec<Term>, rows: &[usize], genotypes: &Genotypes) {
-        let mut at = terms.first().map_or(0, |t| rows.partition_point(|&row| row < t.snp as usize));
-        terms.retain_mut(|term| {
-            while rows[at] < term.snp as usize {
-                at += 1;
-            }
-            let sd = genotypes.moments(at).sd;
-            term.snp = at as u32;
-            term.weight *= if self.per_allele { sd } else { 1.0 };
-            sd > 0.0
-        });
+    /// Reads a block's genotypes, points its terms at them, and drops those of constant SNPs.
+    fn read_block(&self, cpgs: &mut [Vec<Vec<Term>>], bed: &Bed) -> Result<Dosages> {
+        let rows = RowSet::new(cpgs.iter().flatten());
+        let bytes = rows.members.len() as f64 * Dosages::bytes(bed.people());
+        memory::require(bytes, "Scoring one CpG", "Use fewer people or fewer `threads`.")?;
+        let genotypes = bed.read(&rows.members)?;
+        for terms in cpgs.iter_mut().flatten() {
+            terms.retain_mut(|term| {
+                term.snp = rows.place(term.snp);
+                let sd = genotypes.moments(term.snp as usize).sd;
+                term.weight *= if self.per_allele { sd } else { 1.0 };
+                sd > 0.0
+            });
+        }
+        Ok(Dosages::new(genotypes, rows.members.len()))
     }
 }
 
-/// The scores of one CpG's models. It is kept between CpGs for its memory.
-#[derive(Default)]
-pub struct Scores {
-    values: Vec<f64>,
-    /// Where the first column starts, and the distance between columns. Both keep columns on
-    /// cache lines, as a vector that straddles two takes twice as long to store.
-    start: usize,
-    stride: usize,
-    people: usize,
-    /// For each model, the SNPs used and the sum of their squared weights.
-    pub used: Vec<usize>,
-    squared_weights: Vec<f64>,
+/// The rows that some models use. A bit for each row of their range finds them without a sort.
+struct RowSet {
+    members: Vec<usize>,
+    first: u32,
+    /// For each 64 rows, which are members, and how many members come before.
+    words: Vec<(u64, u32)>,
 }
 
-impl Scores {
-    /// Scores everyone on the terms for which `include`, given a term's place, is true.
-    pub fn compute(&mut self, cpg: &Cpg, include: impl Fn(usize) -> bool) {
-        self.people = cpg.genotypes.people();
-        self.stride = self.people.next_multiple_of(8);
-        self.values.clear();
-        self.values.resize((cpg.models + 1) * self.stride + 8, 0.0);
-        self.start = self.values.as_ptr().align_offset(64).min(8);
-        self.used.clear();
-        self.used.resize(cpg.models, 0);
-        self.squared_weights.clear();
-        self.squared_weights.resize(cpg.models, 0.0);
-        accumulate(self, cpg, &include);
+impl RowSet {
+    fn new<'a>(models: impl Iterator<Item = &'a Vec<Term>> + Clone) -> Self {
+        let first = models.clone().filter_map(|terms| Some(terms.first()?.snp)).min().unwrap_or(0);
+        let last = models.clone().filter_map(|terms| Some(terms.last()?.snp)).max().unwrap_or(0);
+        let mut words = vec![(0_u64, 0); (last - first) as usize / 64 + 1];
+        for offset in models.flatten().map(|term| term.snp - first) {
+            words[offset as usize / 64].0 |= 1 << (offset % 64);
+        }
+        let mut members = Vec::new();
+        for (index, (bits, before)) in words.iter_mut().enumerate() {
+            *before = members.len() as u32;
+            let mut left = *bits;
+            while left != 0 {
+                members.push(first as usize + 64 * index + left.trailing_zeros() as usize);
+                left &= left - 1;
+            }
+        }
+        Self { members, first, words }
+    }
+
+    fn place(&self, row: u32) -> u32 {
+        let offset = row - self.first;
+        let (bits, before) = self.words[offset as usize / 64];
+        before + (bits & !(u64::MAX << (offset % 64))).count_ones()
+    }
+}
+
+/// One model's score for each person. It is kept between models for its memory.
+#[derive(Default)]
+pub struct Score {
+    values: Vec<f64>,
+    /// (SNP, weight per allele), for the terms that were used.
+    terms: Vec<(usize, f64)>,
+    squared_weights: f64,
+}
+
+impl Score {
+    /// Scores everyone on `terms`, which are some of those of one of the CpG's models.
+    pub fn compute<'a>(&mut self, cpg: &Cpg, terms: impl IntoIterator<Item = &'a Term>) {
+        let genotypes = &cpg.dosages.genotypes;
+        self.terms.clear();
+        self.squared_weights = 0.0;
+        for term in terms {
+            let snp = term.snp as usize;
+            self.terms.push((snp, term.weight / genotypes.moments(snp).sd));
+            self.squared_weights += term.weight * term.weight;
+        }
+        self.values.resize(cpg.dosages.padded_people(), 0.0);
+        cpg.dosages.sum(&self.terms, &mut self.values);
+        self.values.truncate(genotypes.people());
+    }
+
+    pub fn used(&self) -> usize {
+        self.terms.len()
     }
 
     /// Centred.
-    pub fn model(&self, model: usize) -> &[f64] {
-        &self.values[self.start + (model + 1) * self.stride..][..self.people]
+    pub fn values(&self) -> &[f64] {
+        &self.values
     }
 
     /// w'Cw, the mean square of the score; `None` if that is zero to rounding.
-    pub fn variance(&self, model: usize) -> Option<f64> {
-        let score = self.model(model);
-        let variance = crate::linalg::kernels::dot(score, score) / self.people as f64;
-        (variance > 1e-20 * self.squared_weights[model]).then_some(variance)
-    }
-}
-
-/// Decodes each SNP once for all the models that weight it. As X w = G (w / sd) - mean'(w / sd),
-/// centring is left to the end.
-#[pulp::with_simd(accumulate = pulp::Arch::new())]
-#[inline(always)]
-fn accumulate_with<S: Simd>(
-    simd: S,
-    scores: &mut Scores,
-    cpg: &Cpg<'_>,
-    include: &dyn Fn(usize) -> bool,
-) {
-    let stride = scores.stride;
-    let (counts, sums) = scores.values[scores.start..].split_at_mut(stride);
-    let mut means = vec![0.0; cpg.models];
-    let mut decoded = None;
-    for (_, term) in cpg.terms.iter().enumerate().filter(|(place, _)| include(*place)) {
-        let (snp, model) = (term.snp as usize, term.model as usize);
-        let moments = cpg.genotypes.moments(snp);
-        if decoded.replace(snp) != Some(snp) {
-            cpg.genotypes.counts(snp, moments.mean, counts);
-        }
-        let per_allele = term.weight / moments.sd;
-        add_scaled_with(simd, &mut sums[model * stride..][..stride], per_allele, counts);
-        means[model] += per_allele * moments.mean;
-        scores.used[model] += 1;
-        scores.squared_weights[model] += term.weight * term.weight;
-    }
-    for (sums, mean) in sums.chunks_exact_mut(stride).zip(means) {
-        sums.iter_mut().for_each(|sum| *sum -= mean);
+    pub fn variance(&self) -> Option<f64> {
+        let variance = dot(&self.values, &self.values) / self.values.len() as f64;
+        (variance > 1e-20 * self.squared_weights).then_some(variance)
     }
 }

@@ -1,6 +1,8 @@
 //! Lists of genetic variants, packed so that ten million of them cost little time or memory.
 
-use crate::{Error, Result};
+use std::slice::from_ref;
+
+use crate::{Error, Job, Result};
 
 /// A place on the genome. 0 stands for an unknown chromosome or position.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,8 +103,7 @@ pub struct Variants {
 impl Variants {
     /// The inverse of `text` and `sites`.
     pub fn from_parts(text: Vec<u8>, sites: Vec<Site>) -> Result<Self> {
-        let mut ends = Vec::with_capacity(sites.len());
-        ends.extend((1..).zip(&text).filter(|(_, b)| **b == 0).map(|(i, _)| i).skip(2).step_by(3));
+        let ends = third_nuls(&text, sites.len());
         if ends.len() != sites.len() {
             return Err(Error::new("format", "A list of variants is damaged. Read it in again."));
         }
@@ -144,13 +145,18 @@ impl Variants {
         self.sites.extend_from_slice(&other.sites);
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> Variant<'_> {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let (text, site) = (&self.text[start..self.ends[index] - 1], self.sites[index]);
+        if let [id @ .., 0, effect, 0, other] = text {
+            return Variant { id, site, effect: from_ref(effect), other: from_ref(other) };
+        }
         // From the end, as alleles are shorter than IDs.
-        let mut parts = self.text[start..self.ends[index] - 1].rsplitn(3, |&byte| byte == 0);
+        let mut parts = text.rsplitn(3, |&byte| byte == 0);
         let mut next = || parts.next().unwrap_or_default();
         let (other, effect, id) = (next(), next(), next());
-        Variant { id, site: self.sites[index], effect, other }
+        Variant { id, site, effect, other }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Variant<'_>> {
@@ -158,18 +164,43 @@ impl Variants {
     }
 
     /// The different variants in order of appearance, and the place of each variant among them.
-    pub fn distinct(&self) -> (Self, Vec<usize>) {
+    pub fn distinct(&self, job: &Job) -> Result<(Self, Vec<usize>)> {
         let mut seen = foldhash::HashMap::default();
+        seen.reserve(self.len().min(1 << 22));
         let mut distinct = Self::default();
         let place = |variant| {
-            *seen.entry(variant).or_insert_with(|| {
+            job.check()?;
+            Ok(*seen.entry(variant).or_insert_with(|| {
                 distinct.push(variant);
                 distinct.len() - 1
-            })
+            }))
         };
-        let places = self.iter().map(place).collect();
-        (distinct, places)
+        let places = self.iter().map(place).collect::<Result<_>>()?;
+        Ok((distinct, places))
     }
+}
+
+/// The place after every third NUL, of which about `expected` are looked for.
+fn third_nuls(text: &[u8], expected: usize) -> Vec<usize> {
+    const LOW_SEVEN: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    // A bit for each of eight bytes, set if it is 0 (Warren, Hacker's Delight, section 6-1).
+    let nuls_in = |bytes: &[u8; 8]| {
+        let word = u64::from_le_bytes(*bytes);
+        let high_bits = !(((word & LOW_SEVEN) + LOW_SEVEN) | word | LOW_SEVEN);
+        (high_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    };
+    let (lines, rest) = text.as_chunks::<64>();
+    let last = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(1));
+    let (mut ends, mut seen) = (vec![0; expected + 1], 0);
+    for (index, line) in lines.iter().chain([&last]).enumerate() {
+        let mut nuls = line.as_chunks().0.iter().rfold(0, |nuls, bytes| nuls << 8 | nuls_in(bytes));
+        while nuls != 0 {
+            ends[expected.min(seen / 3)] = 64 * index + nuls.trailing_zeros() as usize + 1;
+            (nuls, seen) = (nuls & (nuls - 1), seen + 1);
+        }
+    }
+    ends.truncate(seen / 3);
+    ends
 }
 
 impl<'a> FromIterator<Variant<'a>> for Variants {

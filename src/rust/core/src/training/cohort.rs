@@ -1,7 +1,7 @@
 //! The cohorts in which models are tuned and validated.
 
-use super::ld::PIECE;
 use crate::mwas::bed::Bed;
+use crate::mwas::calls::PIECE;
 use crate::penalised::{Real, Table, add_columns, dot};
 use crate::{Columns, Job, Result};
 
