@@ -50,6 +50,48 @@ mwas_study <- function(n_variants, n_cpgs, people = 500) {
   path
 }
 
+# The peers of the individual-level tests are given their scores.
+small_study_rows <- function(path) {
+  models <- read_models(path("models.epm"))
+  panel <- read_plink(path("panel"))
+  covariates <- matrix(stats::rnorm(500 * 10), 500)
+  scores <- suppressMessages(predict(models[1:100], panel))
+  traits <- list(gaussian = stats::rnorm(500), binomial = stats::rbinom(500, 1, 0.3))
+  for (family in names(traits)) {
+    y <- traits[[family]]
+    compare(
+      sprintf("mwas_individual, 50,000 models, %s; glm.fit", family),
+      function(threads) mwas_individual(models, panel, y, covariates, threads = threads),
+      function() {
+        link <- get(family)()
+        for (i in 1:100) stats::glm.fit(cbind(1, covariates, scores[i, ]), y, family = link)
+      },
+      peer_share = 100 / 50000
+    )
+  }
+  counts <- as.matrix(panel, variants = 1:6000)
+  compare(
+    "predict, 10,000 CpGs x 500 people; scale() and %*% for each",
+    function(threads) predict(models, panel, threads = threads),
+    function() for (i in 0:99) scale(counts[, 60 * i + 1:60]) %*% rep(0.01, 60),
+    peer_share = 0.01
+  )
+  compare(
+    "mwas_snps, 300 CpGs; fread of the GWAS",
+    function(threads) {
+      mwas_snps(models, path("gwas.tsv"), panel, models$cpgs$CpG[1:300], threads = threads)
+    },
+    function() data.table::fread(path("gwas.tsv"), nThread = 1L, showProgress = FALSE)
+  )
+  weights <- coef(models)
+  half <- rep(c(TRUE, FALSE), 5000)
+  compare(
+    "coef, [ and c, 3 million weights; one copy of their table",
+    function(threads) coef(c(models[half], models[!half])),
+    function() lapply(weights, `[`, seq_len(nrow(weights)))
+  )
+}
+
 # The small study is a tenth of the large one in every way, so the two show how time grows.
 set.seed(1)
 for (n_cpgs in c(1e4, 1e5)) {
@@ -60,8 +102,48 @@ for (n_cpgs in c(1e4, 1e5)) {
     function() data.table::fread(path("gwas.tsv"), nThread = 1L, showProgress = FALSE),
     target = 0.2
   )
+  if (n_cpgs == 1e4) small_study_rows(path)
   unlink(path(""), recursive = TRUE)
 }
+
+study <- simulate_mwas(simulate_genotypes(500, 10000), 100, cohorts = NULL)
+compare(
+  "mwas_sensitivity, 100 CpGs of 500 SNPs; cor() of each one's SNPs",
+  function(threads) {
+    mwas_sensitivity(study$mqtl, study$gwas, study$ld, study$cpgs$CpG, threads = threads)
+  },
+  local({
+    counts <- as.matrix(study$ld, variants = 1:500)
+    function() stats::cor(counts)
+  }),
+  peer_share = 0.01
+)
+
+scores <- stats::setNames(stats::rnorm(20000), paste0("gene", 1:20000))
+sets <- lapply(pmin(500, 10 + stats::rexp(5000, 1 / 80)), sample, x = names(scores))
+names(sets) <- paste0("set", seq_along(sets))
+magnitudes <- abs(sort(unname(scores), decreasing = TRUE))
+# The running sum at the members of one random set, which serves all sets of its size.
+random_score <- function(size) {
+  ranks <- sort.int(sample.int(20000L, size, useHash = TRUE), method = "quick")
+  risen <- cumsum(magnitudes[ranks])
+  range(risen / risen[size] - (ranks - seq_len(size)) / (20000 - size))
+}
+compare(
+  "mwas_enrichment, 5,000 sets, 10,000 draws; a loop in R",
+  function(threads) mwas_enrichment(scores, sets, threads = threads),
+  function() for (size in rep(unique(lengths(sets)), 10)) random_score(size),
+  peer_share = 0.001
+)
+
+compare(
+  "simulate_genotypes, 500 x 5,000; its normal draws",
+  function(threads) simulate_genotypes(500, 5000), function() stats::rnorm(2 * 500 * 5000)
+)
+compare(
+  "simulate_mwas, 100 CpGs, 10,000 SNPs; reading the genotypes",
+  function(threads) simulate_mwas(study$ld, 100), function() as.matrix(study$ld)
+)
 
 tests <- data.frame(
   chromosome = sample(22L, 1e6, replace = TRUE), position = sample(1e8, 1e6), p = stats::runif(1e6)
