@@ -1,6 +1,7 @@
 //! Cell fractions: regression of each sample on a panel, over the markers that it has.
 
 pub mod constrained;
+mod huber;
 mod median;
 mod projection;
 mod robust;

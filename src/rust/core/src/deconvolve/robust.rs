@@ -5,19 +5,15 @@
 //! elsewhere would move fractions by up to 5e-5. The work is done on an orthonormal basis of the
 //! panel, whose Gram matrix is the identity less the rows that are missing or down-weighted.
 
+use super::huber::{EXACT_FIT, Outliers, median_guess};
 use super::median::median_abs;
-use super::sample::positions_where;
 use super::{Estimator, PIVOT_FLOOR, Sample, Status, normalise, panel_basis, row_buffers};
 use crate::Columns;
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::linalg::lanes::Padded;
 use crate::linalg::{Basis, Design, Square};
 
-pub(super) const HUBER_K: f64 = 1.345;
-pub(super) const NORMAL_MAD: f64 = 0.6745;
 const TOLERANCE: f64 = 1e-4;
-/// A median residual this small, beside the spread of the sample, is rounding error.
-pub(super) const EXACT_FIT: f64 = 1e-13;
 
 pub struct Robust {
     basis: Basis,
@@ -32,8 +28,7 @@ pub struct Scratch {
     coefficients: Vec<f64>,
     residuals: Padded,
     previous: Padded,
-    outliers: Vec<usize>,
-    terms: Vec<(usize, f64, f64)>,
+    outliers: Outliers<(usize, f64, f64)>,
 }
 
 impl Robust {
@@ -57,28 +52,26 @@ impl Robust {
     }
 
     /// The normal equations with weights min(1, limit / |r|).
-    fn reweight(&self, sample: &Sample, limit: f64, work: &mut Scratch) {
+    fn reweight(&self, sample: &Sample, median: f64, work: &mut Scratch) {
         let (y, residuals) = (sample.values(), &*work.residuals);
-        let count = positions_where(residuals, |r| r.abs() > limit, &mut work.outliers);
-        work.terms.clear();
-        work.terms.extend(work.outliers[..count].iter().map(|&row| {
+        let terms = work.outliers.terms(residuals, median, |row, limit| {
             let change = limit / residuals[row].abs() - 1.0;
             (row, change, change * y[row])
-        }));
+        });
         work.weighted.copy_from(&work.unweighted);
-        self.design.add_rows(&mut work.weighted, work.terms.iter().copied());
+        self.design.add_rows(&mut work.weighted, terms.iter().copied());
     }
 
     /// Iterates from the least-squares fit, and says whether the residuals settled.
     fn iterate(&self, sample: &Sample, work: &mut Scratch) -> bool {
         let mut squares = dot(&work.residuals, &work.residuals);
-        let mut median = 0.6 * (squares / sample.observed() as f64).sqrt();
+        let mut median = median_guess(squares, sample.observed());
         for _ in 0..self.max_iterations {
             median = median_abs(&work.residuals, sample.observed(), median);
             if median <= EXACT_FIT * sample.spread() {
                 return true;
             }
-            self.reweight(sample, HUBER_K * median / NORMAL_MAD, work);
+            self.reweight(sample, median, work);
             if !self.refit(sample, work) {
                 return false;
             }
@@ -101,8 +94,7 @@ impl Estimator for Robust {
             unweighted: self.identity.clone(),
             weighted: self.identity.clone(),
             coefficients: vec![0.0; self.design.ncols()],
-            outliers: vec![0; residuals.len() + 1],
-            terms: Vec::new(),
+            outliers: Outliers::new(residuals.len()),
             residuals,
             previous,
         }

@@ -8,9 +8,8 @@
 //! one Gram matrix serves every step.
 
 use super::constrained::{Constraints, Solver, Sum};
+use super::huber::{EXACT_FIT, NORMAL_MAD, Outliers, median_guess};
 use super::median::median_abs;
-use super::robust::{EXACT_FIT, HUBER_K, NORMAL_MAD};
-use super::sample::positions_where;
 use super::{Estimator, PIVOT_FLOOR, Sample, Status, normalise, row_buffers};
 use crate::Columns;
 use crate::linalg::kernels::dot;
@@ -46,8 +45,7 @@ pub struct Scratch {
     previous: Vec<f64>,
     response: Padded,
     residuals: Padded,
-    outliers: Vec<usize>,
-    terms: Vec<(usize, f64)>,
+    outliers: Outliers<(usize, f64)>,
 }
 
 impl Weighted {
@@ -117,15 +115,14 @@ impl Weighted {
         solved
     }
 
-    /// Sets `pull` to Xᵀy, less the part of each residual that lies beyond `limit`.
-    fn winsorise(&self, limit: f64, work: &mut Scratch) {
+    /// Sets `pull` to Xᵀy, less the part of each residual that lies beyond Huber's limit.
+    fn winsorise(&self, median: f64, work: &mut Scratch) {
         let residuals = &*work.residuals;
-        let count = positions_where(residuals, |r| r.abs() > limit, &mut work.outliers);
-        work.terms.clear();
-        let beyond = |&row: &usize| (row, limit.copysign(residuals[row]) - residuals[row]);
-        work.terms.extend(work.outliers[..count].iter().map(beyond));
+        let beyond =
+            |row: usize, limit: f64| (row, limit.copysign(residuals[row]) - residuals[row]);
+        let terms = work.outliers.terms(residuals, median, beyond);
         work.pull.copy_from_slice(work.gram.rhs());
-        self.design.add_multiples(&mut work.pull, &work.terms);
+        self.design.add_multiples(&mut work.pull, terms);
     }
 }
 
@@ -143,8 +140,7 @@ impl Estimator for Weighted {
             coefficients: Padded::zeros(self.design.ncols()),
             pull: Padded::zeros(self.design.ncols()),
             previous: vec![0.0; types],
-            outliers: vec![0; residuals.len() + 1],
-            terms: Vec::new(),
+            outliers: Outliers::new(residuals.len()),
             response,
             residuals,
         }
@@ -194,14 +190,13 @@ impl Estimator for Weighted {
             self.design.residuals(&work.response, &work.coefficients, &mut work.residuals);
             sample.mask(&mut work.residuals);
             if step == 0 {
-                median =
-                    0.6 * (dot(&work.residuals, &work.residuals) / sample.observed() as f64).sqrt();
+                median = median_guess(dot(&work.residuals, &work.residuals), sample.observed());
             }
             median = median_abs(&work.residuals, sample.observed(), median);
             if median <= EXACT_FIT * sample.spread() * self.mean_weight {
                 return Status::Fitted;
             }
-            self.winsorise(HUBER_K * median / NORMAL_MAD, work);
+            self.winsorise(median, work);
         }
         Status::NotConverged
     }
