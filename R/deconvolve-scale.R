@@ -5,11 +5,19 @@
 common_scale <- function(values, centroids, data, reference, estimator) {
   summary <- summarise_columns(values)
   report_infinite(summary, colnames(values), data$arg)
+  result <- list(values = values, centroids = centroids, on_beta = TRUE, off_scale = integer())
+  by_type <- summarise_columns(centroids)
+  if (within_unit(summary) && within_unit(by_type)) {
+    return(result)
+  }
+  reconcile_scales(result, summary, pooled(by_type), data, reference, estimator)
+}
+
+# `result` as it must be where either side reaches outside [0, 1].
+reconcile_scales <- function(result, summary, panel_summary, data, reference, estimator) {
   sample_scale <- scale_of(summary)
   if (data$scale != "auto") sample_scale[!is.na(sample_scale) & is_near_unit(summary)] <- "beta"
-  panel_summary <- pooled(summarise_columns(centroids))
   panel_scale <- scale_of(panel_summary)
-  result <- list(values = values, centroids = centroids, on_beta = TRUE, off_scale = integer())
   if (panel_scale != "beta" || is_sparse_counts(panel_summary)) {
     is_beta <- sample_scale == "beta" & !is_sparse_counts(summary)
     mostly_beta <- isTRUE(mean(is_beta, na.rm = TRUE) > 0.5)
@@ -19,20 +27,40 @@ common_scale <- function(values, centroids, data, reference, estimator) {
       return(result)
     }
     note("scale", "%s holds percentages, which were divided by 100.", reference$name)
-    result$centroids <- centroids / 100
+    result$centroids <- result$centroids / 100
   }
+  if (!isTRUE(reference$any_scale)) refuse_strays(result$centroids, reference$name)
   result$off_scale <- which(sample_scale == "other")
   if (length(result$off_scale) >= max(1, sum(!is.na(sample_scale)) / 2)) {
     abort_not_beta(summary[result$off_scale, , drop = FALSE], data$arg, reference$name)
   }
-  result$values <- as_beta_values(values, summary, sample_scale, data$arg)
+  result$values <- as_beta_values(result$values, summary, sample_scale, data$arg)
   result
 }
 
+within_unit <- function(summary) all(summary[, "min"] >= 0, summary[, "max"] <= 1)
+
 is_near_unit <- function(summary) summary[, "min"] >= -overshoot & summary[, "max"] <= 1 + overshoot
+
+# No batch correction goes this far: such a value is a code, like -999, or a slip.
+is_stray <- function(values) abs(values - 0.5) > 1
+
+has_strays <- function(summary) summary[, "min"] < -0.5 | summary[, "max"] > 1.5
 
 # Sparse expression lies mostly under 1 too, but more than a slip or two of it lies far above.
 is_sparse_counts <- function(summary) summary[, "max"] > 1.5 & summary[, "high"] > 2
+
+# A stray value would dominate every fit on a panel, and would pass for the best marker of all.
+refuse_strays <- function(values, name) {
+  stray <- which(is_stray(values), arr.ind = TRUE)
+  if (nrow(stray) > 0L) {
+    abort(
+      "range", "%s has %s far outside [0, 1], such as %g at %s in %s. Set such values to NA.",
+      name, count_of(nrow(stray), "value"), values[stray][1L],
+      labels_at(rownames(values), stray[1L, 1L]), labels_at(colnames(values), stray[1L, 2L])
+    )
+  }
+}
 
 report_infinite <- function(summary, samples, arg) {
   infinite <- summary[, "infinite"]
@@ -82,10 +110,9 @@ as_beta_values <- function(values, summary, sample_scale, arg) {
       values / rep(ifelse(sample_scale %in% "percent", 100, 1), each = nrow(values))
     }
   }
-  # No batch correction goes this far: such a value is a code, like -999, or a slip.
-  strayed <- which(sample_scale == "beta" & (summary[, "min"] < -0.5 | summary[, "max"] > 1.5))
+  strayed <- which(sample_scale == "beta" & has_strays(summary))
   if (length(strayed) > 0L) {
-    stray <- which(abs(values[, strayed] - 0.5) > 1)
+    stray <- which(is_stray(values[, strayed]))
     warn(
       "range", "`%s` has %s far outside [0, 1], such as %g, in %s. They were treated as missing.",
       arg, count_of(length(stray), "value"), values[, strayed][stray[1L]],

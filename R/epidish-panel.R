@@ -66,7 +66,8 @@ ConstructDNAmPanel <- function(dnam.matrix, cell.types.info, panel.cell.types, n
   check_replicates(cells, pooled, "equal.variance = TRUE")
   design <- t_design(cells, pooled, single_precision = TRUE)
   rows <- rank_probes(cells, design, list(wanted), test, threads)$rows[[1L]]
-  values <- probe_values(data, unique(unlist(rows, use.names = FALSE)), threads)
+  check_marker_memory(2 * sum(lengths(rows)), data, "`n.probes`")
+  values <- probe_values(cells$data, unique(unlist(rows, use.names = FALSE)), threads)
   check_marker_scale(values, cells)
   remedies <- "or relax `fdr.threshold` or `min.gap`"
   kept <- types_with_markers(lengths(rows), omit, "omit.empty = TRUE", remedies)

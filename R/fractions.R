@@ -72,3 +72,17 @@ as.data.frame.epiprism_fractions <- function(x, row.names = NULL, optional = FAL
   }
   table
 }
+
+# Fractions from elsewhere. No estimator comes near 10, so such a value is a code or a slip.
+given_fractions <- function(x, arg) {
+  fractions <- check_not_percent(as_fractions(x, arg), arg)
+  stray <- which(abs(fractions) > 10)
+  if (length(stray) > 0L) {
+    warn(
+      "range", "`%s` has %s that cannot be a fraction, such as %g. They were treated as missing.",
+      arg, count_of(length(stray), "value"), fractions[stray[1L]]
+    )
+    fractions[stray] <- NA
+  }
+  fractions
+}

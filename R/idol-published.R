@@ -49,7 +49,8 @@ CandidateDMRFinder.v2 <- function(cellTypes, referenceBetas, referenceCovars, M 
   given <- as.data.frame(referenceCovars, optional = TRUE)$CellType
   visited <- intersect(levels(given) %||% alphabetical(cells$types), cells$types)
   rows <- join_lists(found$rows)[visited]
-  values <- probe_values(data, unique(unlist(rows, use.names = FALSE)), threads)
+  check_marker_memory(min(sum(lengths(rows)), data$n_probes), data, "`M`")
+  values <- probe_values(cells$data, unique(unlist(rows, use.names = FALSE)), threads)
   check_marker_scale(values, cells)
   list(candidateSet = rownames(values), coefEsts = type_centres(values, cells))
 }
@@ -85,7 +86,7 @@ alphabetical <- function(labels) {
 #'   [deconvolve()] takes.
 #' @param trainingCovariates Their composition in percent: a table with a column for each type.
 #' @param libSize The number of probes in a library.
-#' @param maxIt The number of libraries to try.
+#' @param maxIt The number of libraries to try, up to a million.
 #' @param numCores The most threads to use. It never changes the result.
 #' @return A list: the IDs of the `IDOL Optimized Library`, its `IDOL Optimized CoefEsts` (a panel
 #'   for [deconvolve()]), the `RMSE` and `R2` of each iteration, the `Number of Iterations` and the
@@ -105,7 +106,7 @@ IDOLoptimize <- function(candDMRFinderObject, trainingBetas, trainingCovariates,
                          maxIt = 500, numCores = 4) {
   # nolint end
   size <- check_count(libSize, "libSize")
-  iterations <- check_count(maxIt, "maxIt")
+  iterations <- check_idol_iterations(maxIt, "maxIt")
   threads <- min(check_count(numCores, "numCores"), resolve_threads(NULL))
   centroids <- candidate_centroids(candDMRFinderObject, "candDMRFinderObject")
   problem <- once_per_kind(idol_problem(

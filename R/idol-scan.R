@@ -11,7 +11,7 @@ salas_sizes <- c(seq(250, 1100, 50), seq(1200, 2000, 100), 2500, 3000)
 #'   `fractions` (mixtures by types, as fractions or percentages).
 #' @param sizes The library sizes. By default those of Salas et al., from 250 to 3,000, as far as
 #'   the candidates reach.
-#' @param n_iterations The number of libraries to try for each size.
+#' @param n_iterations The number of libraries to try for each size, up to a million.
 #' @param method Passed to [deconvolve()] to judge the winners.
 #' @inheritParams deconvolve
 #' @return An [epiprism_comparison], with a row for each `set` of mixtures and `size`. Its RMSE is
@@ -31,7 +31,7 @@ scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL,
                             n_iterations = 500, method = "cp", scale = "auto", threads = NULL) {
   check_training(training %||% list(), "training")
   check_training(held_out, "held_out")
-  n_iterations <- check_count(n_iterations, "n_iterations")
+  n_iterations <- check_idol_iterations(n_iterations, "n_iterations")
   threads <- resolve_threads(threads)
   judging <- list(method = check_method(method), scale = scale, threads = threads)
   sets <- Filter(Negate(is.null), list(training = training, held_out = held_out))

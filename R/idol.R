@@ -67,6 +67,7 @@ check_idol_truth <- function(truth, types, arg) {
       arg, count_of(sum(!is.finite(truth)), "missing value")
     )
   }
+  check_share_range(truth, arg)
   constant <- apply(truth, 2L, function(share) all(share == share[1L]))
   if (any(constant)) {
     abort(
@@ -75,6 +76,9 @@ check_idol_truth <- function(truth, types, arg) {
     )
   }
 }
+
+# The papers run 500.
+check_idol_iterations <- function(count, arg) check_count(count, arg, max = 1e6)
 
 check_library_size <- function(size, problem, what) {
   limits <- dim(problem$centroids)

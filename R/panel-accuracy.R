@@ -14,9 +14,9 @@ accuracy_format <- 1L
 #'
 #' @param x With a `panel`, the mixtures' beta values, in any form that [deconvolve()] takes.
 #'   Without one, their estimated fractions.
-#' @param truth The true fractions: a matrix or data frame of mixtures by types. They are taken as
-#'   percentages if any is above 1.5. Rows are matched by name, if named.
-#' @param panel A panel, its name or a matrix.
+#' @param truth The true fractions: a matrix or data frame of mixtures by types, or the path of
+#'   one. They are taken as percentages if any is above 1.5. Rows are matched by name, if named.
+#' @param panel A panel, in any form that [deconvolve()] takes.
 #' @param method,... Passed to [deconvolve()]. The default, RPC, judges the panel's own markers;
 #'   give `"weighted"` to judge what `deconvolve()` does by default.
 #' @param sums Further sums that `truth` names, such as `list(Gran = c("Neu", "Eos"))`.
@@ -40,16 +40,30 @@ accuracy_format <- 1L
 #' @export
 panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, ...) {
   once_per_kind({
-    fractions <- as_fractions(if (is.null(panel)) x else deconvolve(x, panel, method, ...), "x")
-    if (is.null(panel)) check_not_percent(fractions, "x")
+    fractions <- if (is.null(panel)) {
+      estimates_given(x, ...length())
+    } else {
+      as_fractions(deconvolve(x, panel, method, ...), "panel")
+    }
     known <- as_truth(truth, samples_of(fractions, "x"), colnames(fractions), sums)
     new_accuracy(paired_estimates(fractions, known))
   })
 }
 
+estimates_given <- function(x, n_further) {
+  if (look_like_probes(rownames(x)) || n_further > 0L) {
+    abort("argument", "Beta values in `x`, and arguments for deconvolve(), need a `panel` too.")
+  }
+  given_fractions(x, "x")
+}
+
+as_plain_table <- function(x, arg) {
+  if (is_path(x)) table_in_file(x, arg) else if (isS4(x)) as.data.frame(x, optional = TRUE) else x
+}
+
 # The columns of `truth` with `usable` names, as a matrix in the order of the samples of `data`.
 known_fractions <- function(truth, data, arg, usable) {
-  if (isS4(truth)) truth <- as.data.frame(truth, optional = TRUE)
+  truth <- as_plain_table(truth, arg)
   if (!is.data.frame(truth)) {
     truth <- as_fractions(truth, arg)
     return(align_samples(truth[, usable(colnames(truth)), drop = FALSE], data, arg))
@@ -66,6 +80,7 @@ known_fractions <- function(truth, data, arg, usable) {
 
 # list(fractions, members): the truth as fractions, and the `types` behind each of its columns.
 as_truth <- function(truth, data, types, sums, arg = "truth") {
+  truth <- as_plain_table(truth, arg)
   sums <- check_sums(sums, types)
   blood <- blood_members(types)
   columns <- colnames(truth) %||% colnames(as_fractions(truth, arg))
@@ -91,15 +106,19 @@ as_truth <- function(truth, data, types, sums, arg = "truth") {
   )
 }
 
-truth_as_fractions <- function(truth, arg) {
+check_share_range <- function(truth, arg) {
   limits <- range(0, truth, na.rm = TRUE)
-  if (limits[1L] < -overshoot || limits[2L] > 100 * (1 + overshoot)) {
+  if (limits[1L] < -overshoot || limits[2L] > top_percent) {
     abort(
       "scale", "`%s` ranges from %.3g to %.3g. Give fractions or percentages, and NA if unknown.",
       arg, limits[1L], limits[2L]
     )
   }
-  if (limits[2L] <= 1.5) {
+  truth
+}
+
+truth_as_fractions <- function(truth, arg) {
+  if (max(0, check_share_range(truth, arg), na.rm = TRUE) <= 1.5) {
     return(truth)
   }
   note("scale", "`%s` holds percentages, which were divided by 100.", arg)

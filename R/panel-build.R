@@ -31,8 +31,9 @@
 #' type by `"t_both"`.
 #' The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 #' ranger) has 500 trees and tries `mtry` at 0.5, 1 and 2 times the square root of the pool's size.
-#' Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
-#' ranker, and its time grows with `n_candidates`.
+#' Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha sees only the
+#' probes that the alpha below it used; the final net sees the whole pool. These three rankers are
+#' by far the slowest, and their time grows with `n_candidates`.
 #'
 #' @section Guidance:
 #' Guo and Teschendorff advise about 50 markers a type with gaps above 0.3. Hypomethylated markers
@@ -43,6 +44,7 @@
 #' @section Input:
 #' A probe with a missing value in any sample is left out. EPICv2 and MSA suffixes are set aside,
 #' and replicate probes averaged. A type with under three samples gets the pooled t, with a warning.
+#' A marker with a value far outside 0 to 1, such as the code -999, is an error.
 #' For an atlas, with one sample of each type, use `test = FALSE`.
 #'
 #' @param x Beta values of sorted cells, probes in rows and samples in columns, in any form that
@@ -72,7 +74,7 @@
 #' @param n_candidates For the random rankers: the number of candidates for each type.
 #' @param training For `"idol"`: known mixtures, as a list of `beta` (probes by mixtures) and
 #'   `fractions` (mixtures by types). Without it, 12 mixtures are computed from the samples.
-#' @param n_iterations For `"idol"`: the number of libraries to try.
+#' @param n_iterations For `"idol"`: the number of libraries to try, up to a million.
 #' @param name A name for the panel.
 #' @inheritParams deconvolve
 #' @return An [epiprism_panel]. `as.matrix()` gives its centroids, and it has
@@ -125,16 +127,16 @@ panel_option_names <- function() {
 }
 
 # build_panel()'s further arguments, checked, with its defaults for those not `given`.
-panel_options <- function(given) {
-  known <- panel_option_names()
-  unknown <- setdiff(names(given) %||% character(length(given)), known)
+panel_options <- function(given, allowed = panel_option_names()) {
+  unknown <- setdiff(names(given) %||% character(length(given)), allowed)
   if (length(unknown) > 0L) {
     abort(
-      "argument", "Further arguments must be named options of build_panel(), and %s is not.",
-      enumerate(ifelse(nzchar(unknown), unknown, "an unnamed one"))
+      "argument", "%s is not among the named options of build_panel() that apply here: %s.",
+      enumerate(ifelse(nzchar(unknown), unknown, "An unnamed argument")), toString(allowed)
     )
   }
-  options <- c(given, lapply(formals(build_panel)[setdiff(known, names(given))], eval))
+  absent <- setdiff(panel_option_names(), names(given))
+  options <- c(given, lapply(formals(build_panel)[absent], eval))
   for (flag in c("test", "equal_variance", "omit_empty", "cpg_only")) {
     options[[flag]] <- check_flag(options[[flag]], flag)
   }
@@ -143,7 +145,7 @@ panel_options <- function(given) {
   options$min_gap <- check_number(options$min_gap, "min_gap", finite = FALSE)
   options$centre <- check_choice(options$centre, c("mean", "median"), "centre")
   options$n_candidates <- check_count(options$n_candidates, "n_candidates", min = 2)
-  options$n_iterations <- check_count(options$n_iterations, "n_iterations")
+  options$n_iterations <- check_idol_iterations(options$n_iterations, "n_iterations")
   options$threads <- resolve_threads(options$threads)
   check_training(options$training, "training")
   if (!is.null(options$name)) check_string(options$name, "name")
@@ -164,6 +166,7 @@ assemble_panel <- function(choice, options) {
   cells <- choice$cells
   rows <- unlist(choice$rows, use.names = FALSE)
   candidates <- unique(c(rows, unlist(choice$further, use.names = FALSE)))
+  check_marker_memory(length(rows) + length(candidates), cells$data, "`n`")
   read <- probe_values(cells$data, candidates, options$threads)
   values <- read[seq_along(unique(rows)), , drop = FALSE]
   on_beta <- check_marker_scale(values, cells)

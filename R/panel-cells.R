@@ -1,6 +1,8 @@
 # Sorted cells, ready for the engine. They are a list:
 #   data      From as_methylation(). It is never subset or copied. With suffixed IDs, it gains
-#             `averaged`: the `rows` that stand for replicate probes, and their `means`.
+#             `averaged`: the `rows` that stand for replicate probes, and their mean `values`.
+#             If it is read on demand, it gains `held`: an environment with the `rows` that
+#             rank_probes() has chosen and their `values`, so that they are not read again.
 #   labels    The type of each sample; NA for a sample that is set aside.
 #   types     The types that get markers and a column. Other labels count among "the rest".
 #   skipped   The rows to leave out, in order.
@@ -9,6 +11,7 @@
 # `ids` is what survey_ids() found, for the filters.
 as_sorted_cells <- function(data, labels, types, types_arg) {
   check_probe_ids(data)
+  if (is.function(data$values)) data$held <- new.env(parent = emptyenv())
   ids <- rust(.Call(wrap__survey_ids, data$probes))
   if (!ids$ascii) ids$repeated <- which(duplicated(data$probes))
   cells <- list(
@@ -60,9 +63,7 @@ check_types <- function(types, labels, arg) {
 # The labels, from a vector, a table of samples or its file, or a named column of a container.
 # A stray space does not make a new type.
 sample_types <- function(cell_type, x, data, arg = "cell_type") {
-  if (is.character(cell_type) && length(cell_type) == 1L && data$n_samples > 1L) {
-    cell_type <- types_named_by(cell_type, x, data, arg)
-  }
+  if (is_single_name(cell_type, data)) cell_type <- types_named_by(cell_type, x, data, arg)
   if (length(dim(cell_type)) != 2L) {
     return(trimws(as_cell_types(cell_type, data, arg)))
   }
@@ -70,8 +71,13 @@ sample_types <- function(cell_type, x, data, arg = "cell_type") {
   trimws(types_from_table(cell_type, column, data, arg))
 }
 
+# Whether `x` names a column or a file, and so is no label for each sample.
+is_single_name <- function(x, data) is.character(x) && length(x) == 1L && data$n_samples > 1L
+
+sample_column <- function(x, name) if (isS4(x)) tryCatch(x[[name]], error = function(cause) NULL)
+
 types_named_by <- function(name, x, data, arg) {
-  column <- if (isS4(x)) tryCatch(x[[name]], error = function(cause) NULL)
+  column <- sample_column(x, name)
   if (is.null(column) && !utils::file_test("-f", name)) {
     abort(
       "labels", "`%s` is \"%s\", but there is no such sample sheet, and `%s` has no %s. %s",
@@ -112,69 +118,4 @@ note_other_types <- function(cells) {
       count_of(length(others), "cell type"), enumerate(others, 20L)
     )
   }
-}
-
-# Some rows of the data, for all samples, as a matrix named by probe, or by site.
-probe_values <- function(data, rows, threads = 1L) {
-  if (length(rows) == 0L) {
-    return(matrix(0, 0L, data$n_samples))
-  }
-  ids <- if (is.null(data$averaged)) data$probes[rows] else probe_sites(data$probes[rows])
-  values <- take_markers(data, list(rows = rows, markers = seq_along(rows)), ids, threads)
-  place <- match(rows, data$averaged$rows, 0L)
-  if (any(place > 0L)) values[place > 0L, ] <- data$averaged$means[place, ]
-  values
-}
-
-# The same by the names that probe_values() gives.
-values_named <- function(cells, ids, threads = 1L) {
-  skipped <- setdiff(cells$skipped, cells$data$averaged$rows)
-  matched <- match_probes(ids, replace(cells$data$probes, skipped, ""))
-  probe_values(cells$data, matched$rows, threads)
-}
-
-type_centres <- function(values, cells, centre = "mean") {
-  summarise <- if (centre == "mean") rowMeans else row_medians
-  members <- type_members(cells)[seq_along(cells$types)]
-  centres <- lapply(members, function(columns) summarise(values[, columns, drop = FALSE]))
-  matrix(
-    unlist(centres, use.names = FALSE), nrow(values), length(members),
-    dimnames = list(rownames(values), cells$types)
-  )
-}
-
-row_medians <- function(x) {
-  sorted <- matrix(x[order(row(x), x)], ncol(x))
-  (sorted[(ncol(x) + 1L) %/% 2L, ] + sorted[ncol(x) %/% 2L + 1L, ]) / 2
-}
-
-# Gives whether the markers are beta values. The engine takes any scale, but not a mixture of them.
-check_marker_scale <- function(values, cells) {
-  if (nrow(values) == 0L) {
-    return(TRUE)
-  }
-  used <- which(!is.na(cells$labels))
-  summary <- summarise_columns(values)[used, , drop = FALSE]
-  beta <- scale_of(summary) == "beta"
-  far <- !beta & (summary[, "max"] > 2 | summary[, "min"] < -1)
-  arg <- cells$data$arg
-  if (any(beta) && any(far) && nrow(values) >= 20L) {
-    abort(
-      "scale", "`%s` has beta values in %s, but not in %s (%s). Put all samples on one scale.",
-      arg, count_of(sum(beta), "sample"), enumerate(labels_at(colnames(values), used[far])),
-      describe_range(summary[far, , drop = FALSE])
-    )
-  }
-  on_beta <- scale_of(pooled(summary)) == "beta"
-  if (!on_beta) {
-    warn(
-      "scale",
-      paste(
-        "The markers in `%s` range from %s, so they are not beta values, and the panel and its",
-        "gaps are on that scale. For beta values, give build_panel() scale = \"m\" or \"percent\"."
-      ),
-      arg, describe_range(summary)
-    )
-  }
-  on_beta
 }

@@ -32,17 +32,19 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   kind <- vapply(rankings, function(x) paste(x[names(x) != "size"], collapse = " "), "")
   size <- vapply(rankings, `[[`, 0, "size")
   longest <- order(-size)[!duplicated(kind[order(-size)])]
+  check_list_memory(size[longest], cells, threads)
   report <- progress_reporter("Reading probes", environment())
   reader <- ranking_reader(cells$data, report)
   table <- list(
     skipped = cells$skipped, size = as.double(cells$data$n_probes),
-    heads = as.integer(cells$data$averaged$rows)
+    heads = as.integer(cells$data$averaged$rows), hold = !is.null(cells$data$held)
   )
   found <- rust(.Call(
     wrap__rank_probes, reader, design, unname(rankings[longest]), test, table,
     runtime(threads, "Ranking probes")
   ))
   report_incomplete(found, cells$data$arg)
+  hold_rows(cells$data$held, found$held_rows, found$held_values)
   found$rows <- Map(function(size, lists) {
     stats::setNames(
       lapply(lists, function(rows) rows[seq_len(min(size, length(rows)))]), cells$types
@@ -51,11 +53,20 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   found
 }
 
+# Each thread keeps up to twice a list's size for each type, at 32 bytes a probe, in vectors that
+# grow by doubling.
+check_list_memory <- function(sizes, cells, threads) {
+  kept <- pmin(2 * sizes * resolve_threads(threads), cells$data$n_probes)
+  check_memory(
+    2 * 32 * sum(kept) * length(cells$types), "Ranking that many markers", "Ask for fewer."
+  )
+}
+
 # The blocks of the data, and then the means of replicate probes as a last one.
 ranking_reader <- function(data, report) {
   read <- block_reader(data, report)
   last <- length(block_rows(data)) + 1L
-  function(number) if (number == last) data$averaged$means else read(number)
+  function(number) if (number == last) data$averaged$values else read(number)
 }
 
 # For each type, the rows of several rankings one after another, without repeats.
@@ -84,7 +95,8 @@ report_incomplete <- function(found, arg) {
 # row for, or one for all; without it, each row is scored for the type with the widest gap.
 score_probes <- function(values, design, type = integer(), threads = 1L) {
   scored <- rust(.Call(wrap__score_probes, values, design, type, runtime(threads, "Scoring")))
-  structure(scored$scores, dimnames = list(NULL, scored$names))
+  dimnames(scored$scores) <- list(NULL, scored$names)
+  scored$scores
 }
 
 # Welch's t needs a variance from each type, and the pooled t needs one from some type.

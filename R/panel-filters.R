@@ -135,8 +135,7 @@ undetected_rows <- function(detection_p, data, threads) {
   detection <- as_methylation(detection_p, "detection_p", threads = threads)
   columns <- sample_order(detection$samples, detection$n_samples, data, "detection_p")
   failed <- unlist(map_blocks(detection, function(values, rows) {
-    column <- if (is.list(values)) function(j) values[[j]] else function(j) values[, j]
-    rows[unique(unlist(lapply(columns, function(j) which(column(j) > detection_limit))))]
+    rows[rust(.Call(wrap__rows_above, values, columns, detection_limit, runtime(threads)))]
   }))
   by_position <- is.null(detection$probes) && detection$n_probes == data$n_probes
   if (by_position || identical(detection$probes, data$probes)) {
@@ -167,7 +166,7 @@ merge_replicates <- function(cells) {
   }
   site <- match(c(heads, found$first), heads)
   matched <- list(rows = c(heads, found$later)[order(site)], markers = sort(site))
-  cells$data$averaged <- list(rows = heads, means = take_markers(data, matched, NULL, 1L))
+  cells$data$averaged <- list(rows = heads, values = take_markers(data, matched, NULL, 1L))
   cells <- skip_rows(cells, found$later, "replicate")
   cells$skipped <- sort(c(cells$skipped, heads))
   cells

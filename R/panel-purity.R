@@ -1,5 +1,9 @@
 purity_format <- 1L
 
+purity_option_names <- c(
+  "array", "exclude", "annotation", "detection_p", "cpg_only", "types", "scale", "threads"
+)
+
 #' Methylation purity of sorted samples
 #'
 #' Finds contaminated and mislabelled samples before they spoil a panel. One wrong label can close
@@ -36,7 +40,7 @@ sample_purity <- function(x, cell_type, n = 100, leave_out = FALSE, threshold = 
   n <- check_count(n, "n", min = 2)
   leave_out <- check_flag(leave_out, "leave_out")
   threshold <- check_number(threshold, "threshold", 0, 1)
-  options <- panel_options(list(...))
+  options <- panel_options(list(...), purity_option_names)
   once_per_kind({
     cells <- without_other_types(prepare_cells(x, cell_type, options))
     values <- probe_values(cells$data, purity_markers(cells, n, options), options$threads)
@@ -60,7 +64,9 @@ purity_markers <- function(cells, n, options) {
     )
     choice$rows[short] <- join_lists(choice$further)[short]
   }
-  unique(unlist(choice$rows, use.names = FALSE))
+  rows <- unique(unlist(choice$rows, use.names = FALSE))
+  check_marker_memory(length(rows), cells$data, "`n`")
+  rows
 }
 
 project_samples <- function(values, cells, leave_out, threads) {

@@ -22,21 +22,35 @@ marker_scores <- function(x, cell_type, target = NULL, scale = "auto", threads =
   labels <- sample_types(cell_type, x, data)
   if (!is.null(target)) check_string(target, "target")
   cells <- list(labels = labels, types = check_types(c(target, labels), labels, "target"))
-  scores_by <- function(values, pooled) {
-    as.data.frame(score_probes(values, t_design(cells, pooled, TRUE), 1L, threads))
+  check_memory(
+    8 * data$n_probes * (24 + 3 * length(cells$types)),
+    sprintf("Scoring %s", count_of(data$n_probes, "probe")), "Score a part of `x` at a time."
+  )
+  blocks <- map_blocks(data, function(values, rows) block_scores(values, cells, target, threads))
+  columns <- if (length(blocks) == 1L) blocks[[1L]] else do.call(Map, c(list(c), blocks))
+  columns <- c(list(probe = data$probes), columns)
+  list2DF(stats::setNames(columns, make.unique(names(columns))))
+}
+
+# The columns of the result for some rows. Any `target` is the first of the types.
+block_scores <- function(values, cells, target, threads) {
+  scores_by <- function(pooled) score_probes(values, t_design(cells, pooled, TRUE), 1L, threads)
+  pooled <- scores_by(TRUE)
+  low <- pooled[, "low"]
+  further <- if (is.null(target)) {
+    means <- type_centres(values, cells, threads = threads)
+    dimnames(means) <- NULL
+    high <- pooled[, "high"]
+    c(
+      list(low = low, high = high, range = high - low),
+      lapply(stats::setNames(seq_along(cells$types), cells$types), function(type) means[, type])
+    )
+  } else {
+    contrast_columns(pooled, scores_by(FALSE))
   }
-  blocks <- map_blocks(data, function(values, rows) {
-    pooled <- scores_by(values, TRUE)
-    further <- if (is.null(target)) {
-      means <- type_centres(if (is.list(values)) do.call(cbind, values) else values, cells)
-      c(pooled[c("low", "high")], list(range = pooled$high - pooled$low), asplit(means, 2L))
-    } else {
-      contrast_columns(pooled, scores_by(values, FALSE))
-    }
-    columns <- c(anova_columns(pooled$variance_ratio, cells), further)
-    lapply(columns, function(column) replace(as.vector(column), is.na(pooled$low), NA))
-  })
-  list2DF(c(list(probe = data$probes), do.call(Map, c(list(c), blocks))))
+  columns <- c(anova_columns(pooled[, "variance_ratio"], cells), further)
+  if (length(low) == 1L) columns <- lapply(columns, unname)
+  if (anyNA(low)) lapply(columns, replace, which(is.na(low)), NA) else columns
 }
 
 anova_columns <- function(variance_ratio, cells) {
@@ -49,8 +63,8 @@ anova_columns <- function(variance_ratio, cells) {
 
 contrast_columns <- function(pooled, welch) {
   list(
-    gss_hypo = pooled$gap_hypo, gss_hyper = pooled$gap_hyper, effect = abs(pooled$difference),
-    t_welch = welch$t, p_welch = welch$p, t_pooled = pooled$t, p_pooled = pooled$p,
-    cohen_d = pooled$cohen_d
+    gss_hypo = pooled[, "gap_hypo"], gss_hyper = pooled[, "gap_hyper"],
+    effect = abs(pooled[, "difference"]), t_welch = welch[, "t"], p_welch = welch[, "p"],
+    t_pooled = pooled[, "t"], p_pooled = pooled[, "p"], cohen_d = pooled[, "cohen_d"]
   )
 }

@@ -8,7 +8,10 @@ further_rankings <- function(n_types) {
 # The panel with its `variation`, from the values of its `own` markers and of the `further` ones.
 with_variation <- function(panel, own, further, cells, options) {
   types <- colnames(panel$centroids)
-  values <- rbind(own, further[may_join(further, cells, types, options$min_gap), , drop = FALSE])
+  used <- !is.na(cells$labels)
+  joins <- may_join(further, cells, types, options$min_gap)
+  if (panel$on_beta) joins <- joins & rowSums(is_stray(further[, used, drop = FALSE])) == 0
+  values <- rbind(own, further[joins, , drop = FALSE])
   centroids <- type_centres(values, cells, options$centre)[, types, drop = FALSE]
   panel$variation <- donor_variation(values, type_members(cells)[types], centroids, nrow(own))
   panel
@@ -72,7 +75,8 @@ typical_variance <- function(centroids) {
   if (min(centroids) < -overshoot || max(centroids) > 1 + overshoot) {
     return(rep(1, nrow(centroids)))
   }
-  unname(rowMeans(pmax(centroids * (1 - centroids), 0))) + 0.02
+  binomial <- pmax.int(centroids * (1 - centroids), 0)
+  .rowMeans(binomial, nrow(centroids), ncol(centroids)) + 0.02
 }
 
 # Each variance is shrunk towards that typical of its level. The median is then added for the noise

@@ -165,3 +165,19 @@ test_that("the data and the sample sheet may be files, and stray spaces make no 
   expect_identical(build(cells$beta, spaced), build(cells$beta, labels))
   expect_identical(build(cells$beta, factor(spaced)), build(cells$beta, factor(labels)))
 })
+
+test_that("data read on demand give the same panels, and are read only for the ranking", {
+  toy <- toy_cells(probes = 3000)
+  withr::local_options(epiprism.block_bytes = 8 * 12 * 250)
+  expect_identical(
+    quietly(build_panel(t(toy$beta), toy$labels, 20, threads = 2)),
+    quietly(build_panel(toy$beta, toy$labels, 20))
+  )
+  data <- quietly(as_methylation(t(toy$beta)))
+  cells <- as_sorted_cells(data, toy$labels, toy$types, "types")
+  wanted <- list(ranking("gap", "hypo", 20, TRUE), ranking("f", "either", 50))
+  rows <- unlist(rank_probes(cells, t_design(cells, FALSE, TRUE), wanted)$rows, use.names = FALSE)
+  expect_setequal(cells$data$held$rows, rows)
+  cells$data$values <- function(rows) stop("read again")
+  expect_identical(probe_values(cells$data, rows), toy$beta[rows, ])
+})

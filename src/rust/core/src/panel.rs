@@ -6,8 +6,10 @@
 
 mod adjustment;
 mod contrast;
+mod held;
 pub mod idol;
 mod moments;
+mod rows;
 mod scan;
 mod scores;
 mod shortlist;
@@ -15,6 +17,8 @@ mod significance;
 
 pub use adjustment::{Adjustment, Test};
 pub use contrast::Design;
+pub use held::Held;
+pub use rows::{group_means, rows_above};
 pub use scan::{Census, Scan, StandIns};
 pub use scores::{SCORES, score_probes};
 pub use shortlist::{Direction, Request, Statistic};

@@ -1,13 +1,13 @@
 //! Ranking and scoring probes.
 
 use epiprism_core::panel::{
-    self, Adjustment, Design, Direction, Request, SCORES, Scan, StandIns, Statistic, Test,
+    self, Adjustment, Design, Direction, Held, Request, SCORES, Scan, StandIns, Statistic, Test,
 };
 use epiprism_core::{Columns, Error, Result};
 use extendr_api::{Conversions, List, Operators, Robj, extendr, extendr_module, list};
 
 use crate::blocks::for_each_block;
-use crate::convert::{columns, from_indices, indices};
+use crate::convert::{columns, from_array, from_indices, indices};
 use crate::reply::reply;
 use crate::runtime::Runtime;
 use crate::sexp::Output;
@@ -72,6 +72,7 @@ fn seconds_for(block: &Columns, design: &Design) -> f64 {
 
 /// `rows`, the ranked rows by request and type, with the counts of `Census` and of the `passes`.
 /// `table` has its `size`, the `skipped` rows, and the `heads` that further rows stand for.
+/// If it says to `hold`, the chosen rows come back as `held_rows` and `held_values`.
 #[extendr]
 fn rank_probes(
     reader: Robj,
@@ -91,13 +92,26 @@ fn rank_probes(
         let runtime = Runtime::new(&runtime)?;
         let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped)
             .with_stand_ins(StandIns { first, rows: &heads });
+        let hold = field(&table, "hold", Robj::as_bool)?;
+        let mut held = Held::default();
         let mut passes = 0;
         while passes == 0 || !scan.finish_pass() {
             for_each_block(&reader, |block, first_row| {
-                runtime.run(seconds_for(block, &design), |job| scan.visit(block, first_row, job))
+                runtime
+                    .run(seconds_for(block, &design), |job| scan.visit(block, first_row, job))?;
+                if hold {
+                    let contenders = scan.contenders();
+                    held.retain(&contenders);
+                    held.take(&contenders, block, first_row);
+                }
+                Ok(())
             })?;
             passes += 1;
         }
+        if hold {
+            held.retain(&scan.contenders());
+        }
+        let (held_rows, held_values) = held.into_matrix();
         let by_type =
             |lists: Vec<Vec<usize>>| List::from_values(lists.into_iter().map(from_indices));
         Ok(list!(
@@ -105,6 +119,8 @@ fn rank_probes(
             complete = scan.census.complete as f64,
             incomplete = scan.census.incomplete as f64,
             infinite = scan.census.infinite as f64,
+            held_rows = from_indices(held_rows),
+            held_values = from_array(held_values.view())?,
             passes = passes
         ))
     })

@@ -143,6 +143,17 @@ impl<'a> Scan<'a> {
         job.map((0..block.nrows()).step_by(PIECE), || (), visit_piece).map(drop)
     }
 
+    /// The rows that are chosen or may yet be, in increasing order.
+    pub fn contenders(&self) -> Vec<usize> {
+        let workers = self.workers.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let lists = workers.iter().flat_map(|worker| &worker.types).flat_map(|found| &found.lists);
+        let chosen = self.chosen.iter().flatten().flatten().copied();
+        let mut rows: Vec<_> = lists.flat_map(Shortlist::rows).chain(chosen).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+
     /// Ends a pass over all the blocks. True if `chosen` is final; false if another is needed.
     pub fn finish_pass(&mut self) -> bool {
         let (first_pass, tested) = (self.first_pass(), self.tested());

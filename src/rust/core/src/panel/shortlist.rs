@@ -134,6 +134,12 @@ impl Shortlist {
         }
     }
 
+    /// The rows that have not been pushed out yet.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        let live = self.kept.iter().chain(&self.doubtful);
+        live.map(|candidate| candidate.row)
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.kept.extend(other.kept);
         self.doubtful.extend(other.doubtful);
