@@ -21,35 +21,6 @@ training_set <- function(values, cells, ranker, least) {
   list(x = x, y = y, fold = assign_folds(y, seq_along(y), learn_folds))
 }
 
-learn_elastic_net <- function(values, cells, size, options) {
-  check_installed("glmnet", "for ranker = \"elastic_net\"")
-  set <- training_set(values, cells, "elastic net", least = 3L)
-  alphas <- 1:10 / 10
-  report <- progress_reporter("Tuning the elastic net", environment())
-  trials <- lapply(seq_along(alphas), function(i) {
-    report(i - 1L, length(alphas))
-    # glmnet warns of classes with under 8 samples, which is what sorted cells always are.
-    fit <- suppressWarnings(glmnet::cv.glmnet(
-      set$x, set$y,
-      family = "multinomial", alpha = alphas[i], foldid = set$fold, nlambda = 25L
-    ))
-    weights <- lapply(stats::coef(fit, s = "lambda.min"), function(b) abs(as.vector(b)[-1L]))
-    list(error = min(fit$cvm), lambda = fit$lambda.min, weight = do.call(pmax, unname(weights)))
-  })
-  best <- which.min(vapply(trials, `[[`, 0, "error"))
-  weight <- trials[[best]]$weight
-  if (sum(weight > 0) <= length(cells$types) + 1L) {
-    abort(
-      "markers", "The elastic net kept %s, too few for %d cell types. Use ranker = \"gss_hypo\".",
-      count_of(sum(weight > 0), "probe"), length(cells$types)
-    )
-  }
-  list(
-    chosen = order(-weight)[seq_len(sum(weight > 0))],
-    tuning = list(pool = nrow(values), alpha = alphas[best], lambda = trials[[best]]$lambda)
-  )
-}
-
 learn_forest <- function(values, cells, size, options) {
   check_installed("ranger", "for ranker = \"random_forest\"")
   set <- training_set(values, cells, "forest", least = 2L)

@@ -30,3 +30,19 @@ test_that("IDOL as a ranker is IDOLoptimize() on the pool", {
   expect_identical(as.matrix(panel), direct$`IDOL Optimized CoefEsts`)
   expect_error(learn("idol", training = mixed$beta), class = "epiprism_argument")
 })
+
+test_that("the elastic net is tuned on the errors of cv.glmnet, over glmnet's own lambdas", {
+  skip_if_not_installed("glmnet")
+  cells <- list(labels = toy$labels, types = toy$types)
+  values <- toy$beta[rownames(as.matrix(pool)), ]
+  set <- withr::with_seed(1, training_set(values, cells, "elastic net", 3L))
+  lambdas <- net_grid(set)
+  errors <- net_errors(set, lambdas)
+  for (i in c(1L, 5L, 9L)) {
+    run <- function(f, ...) quietly(f(set$x, set$y, family = "multinomial", alpha = i / 10, ...))
+    own <- run(glmnet::glmnet, nlambda = 25L)$lambda
+    expect_equal(lambdas[seq_along(own), i], own, tolerance = 1e-8)
+    whole <- run(glmnet::cv.glmnet, lambda = lambdas[, i], foldid = set$fold)
+    expect_lt(max(abs(errors[, i] / whole$cvm - 1)), 0.05)
+  }
+})
