@@ -43,7 +43,7 @@ run_peer <- function(method, beta, panel) {
 }
 
 row <- function(method, what, beta, panel, target = NA, given = beta) {
-  timed <- min(ncol(beta), c(RPC = 500, CBS = 10, CP = Inf)[[method]])
+  timed <- min(ncol(beta), c(RPC = 200, CBS = 4, CP = Inf)[[method]])
   part <- if (timed < ncol(beta)) beta[, seq_len(timed)] else beta
   compare(
     paste0(method, ", ", what),
@@ -67,15 +67,15 @@ array[markers, ] <- beta[, 1:100]
 row("RPC", "865,859 x 100", array, panel, 25)
 rm(array)
 
-patchy <- invent_samples(panel, 2000, missing = 0.05)
+patchy <- invent_samples(panel, 500, missing = 0.05)
 for (method in names(targets)) {
-  row(method, "2,000 samples, 5% missing", patchy, panel)
+  row(method, "500 samples, 5% missing", patchy, panel)
   row(method, "1 sample", beta[, 1L, drop = FALSE], panel)
-  row(method, "10 samples", beta[, 1:10], panel)
-  for (types in c(3, 19)) {
-    other <- invent_panel(types)
-    row(method, sprintf("600 x %d, 2,000 samples", types), invent_samples(other, 2000), other)
-  }
+}
+row("CP", "10 samples", beta[, 1:10], panel)
+for (types in c(3, 19)) {
+  other <- invent_panel(types)
+  row("RPC", sprintf("600 x %d, 2,000 samples", types), invent_samples(other, 2000), other)
 }
 row("RPC", "2,000 samples in a data frame", beta, panel, given = as.data.frame(beta))
 experiment <- SummarizedExperiment::SummarizedExperiment(list(Beta = beta))
@@ -96,4 +96,36 @@ compare(
   function(threads) deconvolve(mixed, built, "weighted", threads = threads),
   function() deconvolve(mixed, built$variation$centroids, "rpc", threads = 1),
   target = 0.33
+)
+
+fine <- invent_panel(7)
+both <- rbind(beta, invent_samples(fine, 2000))
+compare(
+  "hepidish, 12 and 7 types, 2,000 samples",
+  function(threads) hepidish(both, panel, fine, 1, threads = threads),
+  function() lapply(list(panel, fine), run_peer, method = "RPC", beta = both[, 1:100]),
+  peer_share = 100 / 2000
+)
+compare(
+  "projectCellType_CP, 600 x 12, 2,000 samples",
+  function(threads) projectCellType_CP(beta, panel, lessThanOne = TRUE, threads = threads),
+  function() run_peer("CP", beta, panel)
+)
+
+# What is made from fractions has no peer, so it stands beside the fit that it follows.
+blood <- simulate_mixtures("blood12_epic", 20000)
+fit_blood <- function() deconvolve(blood$beta, "blood12_epic", threads = 1)
+fit <- fit_blood()
+total <- runif(20000, 4, 10)
+after <- list(
+  confint = function(threads) confint(fit),
+  immune_profile = function(threads) immune_profile(fit, total),
+  panel_accuracy = function(threads) panel_accuracy(fit, blood$fractions)
+)
+for (name in names(after)) {
+  compare(paste0(name, ", 20,000 samples, beside their fit"), after[[name]], fit_blood)
+}
+compare(
+  "simulate_mixtures, 240 x 10,000, beside rnorm",
+  function(threads) simulate_mixtures("blood12_epic", 10000), function() rnorm(240 * 10000)
 )

@@ -18,7 +18,8 @@ peer_iteration <- function(centroids, mixtures, percent, size, probes) {
   })
 }
 
-idol_row <- function(job, panel, count, size, mixtures, target = NA, alpha = 1, missing = 0) {
+idol_row <- function(job, panel, count, size, mixtures, target = NA, alpha = 1, missing = 0,
+                     iterations = 100) {
   sorted <- simulate_sorted_cells(panel, n = 4, n_background = 5 * count)
   info <- data.frame(CellType = sorted$cell_type)
   types <- unique(info$CellType)
@@ -28,18 +29,32 @@ idol_row <- function(job, panel, count, size, mixtures, target = NA, alpha = 1, 
   mixed <- simulate_mixtures(sorted$beta[found$candidateSet, ], mixtures, sorted$cell_type, alpha)
   percent <- 100 * mixed$fractions[, types]
   beta <- replace(mixed$beta, runif(length(mixed$beta)) < missing, NA)
-  iterations <- 500
   compare(
     job, function(threads) IDOLoptimize(found, beta, percent, size, iterations, threads),
-    function() peer_iteration(centroids, mixed$beta, percent, size, 50),
-    target, 50 / size / iterations
+    function() peer_iteration(centroids, mixed$beta, percent, size, 25),
+    target, 25 / size / iterations
   )
 }
 
 idol_row(
-  "IDOLoptimize, 1,200 of 3,535, 12 mixtures, 500 iterations", "blood12_epic", 3535, 1200, 12, 600
+  "IDOLoptimize, 1,200 of 3,535, 12 mixtures, 500 iterations", "blood12_epic", 3535, 1200, 12, 600,
+  iterations = 500
 )
-idol_row("  many fractions at 0", "blood12_epic", 3535, 1200, 12, alpha = 0.2)
-idol_row("  5% missing", "blood12_epic", 3535, 1200, 12, missing = 0.05)
-idol_row("  300 of 1,800, 6 types, 6 mixtures", "blood6_epic", 1800, 300, 6)
-idol_row("  100 mixtures", "blood12_epic", 3535, 1200, 100)
+idol_row("  100 iterations: many fractions at 0", "blood12_epic", 3535, 1200, 12, alpha = 0.2)
+idol_row("  100 iterations: 5% missing", "blood12_epic", 3535, 1200, 12, missing = 0.05)
+idol_row("  100 iterations: 300 of 1,800, 6 types, 6 mixtures", "blood6_epic", 1800, 300, 6)
+idol_row("  100 iterations: 100 mixtures", "blood12_epic", 3535, 1200, 100)
+
+sorted <- simulate_sorted_cells(n = 4)
+candidates <- CandidateDMRFinder.v2(
+  unique(sorted$cell_type), sorted$beta, data.frame(CellType = sorted$cell_type)
+)
+mixed <- simulate_mixtures(sorted$beta, 12, sorted$cell_type)
+sizes <- c(250, 500, 750)
+compare(
+  "scan_idol_sizes, 3 sizes, beside their IDOLoptimize calls",
+  function(threads) scan_idol_sizes(candidates, mixed, mixed, sizes, 100, threads = threads),
+  function() {
+    for (size in sizes) IDOLoptimize(candidates, mixed$beta, 100 * mixed$fractions, size, 100, 1)
+  }
+)

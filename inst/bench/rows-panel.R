@@ -40,13 +40,13 @@ sorted_cells <- function(sizes, probes, markers = 50) {
 for (sizes in list(c(20, 18, 18), rep(3, 19))) {
   sorted <- sorted_cells(sizes, 1e5)
   job <- sprintf("ConstructDNAmPanel, 100,000 probes, %d types", length(sizes))
-  panel_row(job, sorted$beta, unname(sorted$cell_type), peer_types = 3)
+  panel_row(job, sorted$beta, unname(sorted$cell_type))
 }
 
 sorted <- sorted_cells(c(6, 4, 6, 4, 4, 5, 4, 5, 5, 4, 6, 3), 675992)
 beta <- sorted$beta
 labels <- unname(sorted$cell_type)
-panel_row("ConstructDNAmPanel, 675,992 x 56, 12 types", beta, labels, 50, peer_types = 3)
+panel_row("ConstructDNAmPanel, 675,992 x 56, 12 types", beta, labels, 50)
 panel_row("  2,000 probes", beta[1:2000, ], labels, peer_types = 12)
 panel_row("  a data frame", as.data.frame(beta), labels, plain = beta)
 holes <- replace(beta, sample.int(length(beta), 0.001 * length(beta)), NA)
@@ -58,12 +58,56 @@ rm(holes, complete)
 by_ranker <- function(ranker) {
   function(threads = 1L) build_panel(beta, labels, ranker = ranker, threads = threads)
 }
-for (ranker in c("gss_both", "gss_combined", "t_both", "cohen_d", "anova_f", "minfi_both")) {
+for (ranker in c("gss_both", "t_both", "anova_f")) {
   compare(
     sprintf("build_panel, %s beside gss_hypo", ranker), by_ranker(ranker), by_ranker("gss_hypo"),
     0.67
   )
 }
+
+# These have no peer either. Each needs at least the one pass that build_panel() makes.
+info <- data.frame(CellType = labels)
+rankers <- c("gss_hypo", "t_both")
+annotation <- data.frame(probe = rownames(beta), context = sample(letters[1:6], nrow(beta), TRUE))
+built <- suppressMessages(by_ranker("gss_hypo")())
+others <- list(
+  CandidateDMRFinder.v2 = function(threads) {
+    CandidateDMRFinder.v2(unique(labels), beta, info, threads = threads)
+  },
+  sample_purity = function(threads) sample_purity(beta, labels, threads = threads),
+  marker_scores = function(threads) marker_scores(beta, labels, threads = threads),
+  marker_enrichment = function(threads) marker_enrichment(built, annotation),
+  `compare_panels, 4 in 3 folds` = function(threads) {
+    compare_panels(beta, labels, rankers, c(20, 50), threads = threads)
+  },
+  `compare_rank_windows, 20 in 3 folds` = function(threads) {
+    compare_rank_windows(beta, labels, n_windows = 10, threads = threads)
+  }
+)
+for (name in names(others)) {
+  compare(paste0(name, ", beside build_panel"), others[[name]], by_ranker("gss_hypo"))
+}
+
+# The peer cross-validates one alpha of the ten.
+few <- sorted_cells(rep(5, 12), 5000, markers = 100)
+pool <- rownames(as.matrix(suppressMessages(build_panel(few$beta, few$cell_type, 100, "t_both"))))
+compare(
+  "build_panel, elastic net, pool of 1,200 (cv.glmnet)",
+  function(threads) {
+    build_panel(few$beta, few$cell_type, 50, "elastic_net", n_candidates = 100, threads = threads)
+  },
+  function() {
+    glmnet::cv.glmnet(
+      t(few$beta[pool, ]), few$cell_type,
+      family = "multinomial", alpha = 0.5, nlambda = 25, foldid = rep(1:3, 20)
+    )
+  },
+  peer_share = 0.1
+)
+compare(
+  "simulate_sorted_cells, 100,000 x 36, beside rnorm",
+  function(threads) simulate_sorted_cells(n_background = 1e5 - 600), function() rnorm(36e5)
+)
 
 # One site in a hundred has a replicate probe.
 site <- seq_len(nrow(beta)) - seq_len(nrow(beta)) %/% 100
