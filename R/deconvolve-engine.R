@@ -43,6 +43,11 @@ as_reference <- function(panel, arg) {
       name, count_of(ncol(centroids), "column"), max_cell_types
     )
   }
+  # An estimator keeps the panel as a basis, by rows and by columns, and beside its patterns.
+  check_memory(
+    8 * nrow(centroids) * (6 * ncol(centroids) + 64), sprintf("Fitting on %s", name),
+    "Use a panel with fewer markers."
+  )
   list(centroids = centroids, name = name)
 }
 

@@ -23,8 +23,9 @@ fractions_format <- 1L
 #' @section Input:
 #' Probes are matched by ID. EPICv2 and MSA suffixes are set aside, and replicate probes averaged.
 #' A missing or infinite value removes that marker for that sample alone, as does a stray value
-#' outside -0.5 to 1.5 among beta values. Percentages are recognised and converted; M-values must
-#' be declared with `scale`. A panel may have up to 500 cell types.
+#' outside -0.5 to 1.5 among beta values; in a panel, such a value is an error. Percentages are
+#' recognised and converted; M-values must be declared with `scale`. A panel may have up to 500
+#' cell types.
 #'
 #' @section Quality:
 #' A sample is flagged, with one warning for the call, if it has values at under half of the
@@ -34,8 +35,8 @@ fractions_format <- 1L
 #' @param x Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
 #'   names or in a column), a `SummarizedExperiment`, an `ExpressionSet`, a `DelayedMatrix` or the
 #'   path of a file. Only the markers' rows are read.
-#' @param panel A panel from [build_panel()] or [get_panel()], a name from [list_panels()], or a
-#'   matrix or data frame of probes by cell types.
+#' @param panel A panel from [build_panel()] or [get_panel()], a name from [list_panels()], a matrix
+#'   or data frame of probes by cell types, or the path of one: a table, `.rds` or `.rda` file.
 #' @param method The estimator; see Methods.
 #' @param constraint For `"cp"`: whether fractions sum to at most 1 or to exactly 1.
 #' @param max_iterations For `"rpc"`: the most iterations for a sample.
@@ -64,6 +65,7 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
                        constraint = c("inequality", "equality"), max_iterations = 500,
                        scale = "auto", positions = NULL, threads = NULL) {
   method <- check_choice(method, c("weighted", "rpc", "cp", "svr"), "method")
+  panel <- resolve_panel(panel, "panel")
   reference <- as_reference(panel, "panel")
   variation <- panel_variation(panel)
   if (method == "weighted" && !is.null(variation)) {

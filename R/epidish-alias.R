@@ -92,8 +92,17 @@ install_source <- function(source, lib) {
   output <- suppressWarnings(
     system2(file.path(R.home("bin"), "R"), arguments, stdout = TRUE, stderr = TRUE)
   )
-  installed <- file.path(staged, basename(source))
-  if (!is.null(attr(output, "status")) || !file.copy(installed, lib, recursive = TRUE)) {
+  if (!is.null(attr(output, "status"))) {
     abort("alias", "The alias could not be installed. R said:\n%s", paste(output, collapse = "\n"))
   }
+  target <- file.path(lib, basename(source))
+  write_atomically(target, function(draft) {
+    dir.create(draft)
+    parts <- list.files(file.path(staged, basename(source)), full.names = TRUE)
+    if (!all(file.copy(parts, draft, recursive = TRUE))) stop("the copy failed")
+    # R leaves an empty help index, which would pass for a failed write.
+    unlink(file.path(draft, "help"), recursive = TRUE, expand = FALSE)
+    # A folder cannot be renamed over another, so an earlier alias goes once its successor is whole.
+    unlink(target, recursive = TRUE, expand = FALSE)
+  })
 }

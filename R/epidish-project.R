@@ -10,8 +10,8 @@
 #' @inheritParams deconvolve
 #' @param Y Beta values, probes in rows and samples in columns, in any form that [deconvolve()]
 #'   takes. Without probe names on both sides, it must have the rows of `coefWBC`, in order.
-#' @param coefWBC The reference, probes by cell types: a matrix, a data frame, a panel or a name
-#'   from [list_panels()].
+#' @param coefWBC The reference, probes by cell types: a matrix, a data frame, a panel, a name
+#'   from [list_panels()] or the path of a file.
 #' @param contrastWBC An optional matrix with a column for each column of `coefWBC`. The reference
 #'   used is then `coefWBC %*% t(contrastWBC)`.
 #' @param nonnegative Whether fractions must be non-negative. In `projectWBCnew()` they must then

@@ -29,8 +29,8 @@ emt_directions <- local({
 #' @param beta Beta values, CpGs in rows and samples in columns, in any form that [deconvolve()]
 #'   takes. Values that are not finite are missing.
 #' @param estF Cell fractions, samples by cell types, with the columns `Fibroblast` and `Epithelial`
-#'   or else `Fib` and `Epi`: a matrix, a data frame, or the result of [epidish()] or
-#'   [deconvolve()].
+#'   or else `Fib` and `Epi`: a matrix, a data frame, the path of a table, or the result of
+#'   [epidish()] or [deconvolve()].
 #' @param epsilon Added to both fractions, so that a fraction of 0 has a score.
 #' @return A number for each sample, with the samples' names; `NA` where there is none.
 #' @examples

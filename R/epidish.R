@@ -22,8 +22,8 @@
 #' @inheritParams deconvolve
 #' @param beta.m Beta values, probes in rows and samples in columns, in any form that
 #'   [deconvolve()] takes.
-#' @param ref.m,ref1.m,ref2.m A reference, probes by cell types: a matrix, a data frame, a panel or
-#'   a name from [list_panels()].
+#' @param ref.m,ref1.m,ref2.m A reference, probes by cell types: a matrix, a data frame, a panel,
+#'   a name from [list_panels()] or the path of a file.
 #' @param h.CT.idx The column of `ref1.m` to split, by number or by name.
 #' @param method Robust partial correlations, CIBERSORT's support-vector regression, or constrained
 #'   projection.

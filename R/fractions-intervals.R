@@ -66,6 +66,9 @@ confint.epiprism_fractions <- function(object, parm, level = 0.95, ...) {
 }
 
 chosen_types <- function(parm, fractions) {
+  if (!is.atomic(parm)) {
+    abort("argument", "`parm` must name or number cell types, but it is %s.", describe(parm))
+  }
   types <- match(parm, if (is.numeric(parm)) seq_len(ncol(fractions)) else colnames(fractions))
   if (anyNA(types)) {
     abort(

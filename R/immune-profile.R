@@ -42,10 +42,10 @@ immune_ratios <- c(
 #' * Shares of the parent: `Treg/CD4T`, `CD4nv/CD4T`, `CD8nv/CD8T`, `Bnv/Bcell`, `NK/Lymphoid`,
 #'   `Tcell/Lymphoid`.
 #'
-#' @param fractions A result of [deconvolve()] or [epidish()], or a matrix or data frame of samples
-#'   by cell types.
+#' @param fractions A result of [deconvolve()] or [epidish()], a matrix or data frame of samples
+#'   by cell types, or the path of such a table.
 #' @param total Each sample's total leukocyte count, in any unit: a vector (matched by name, if
-#'   named), or a table of sample names and counts. Without it there are no counts.
+#'   named), or a table of sample names and counts, or its path. Without it there are no counts.
 #' @param sums Further sums, such as `list(Memory = c("CD4mem", "CD8mem", "Bmem"))`.
 #' @param ratios Further ratios of types or sums, such as `"Memory/Lymphoid"`. Names, if given, name
 #'   the columns.
@@ -62,7 +62,7 @@ immune_ratios <- c(
 #' @export
 immune_profile <- function(fractions, total = NULL, sums = NULL, ratios = NULL, pseudocount = 0) {
   pseudocount <- check_number(pseudocount, "pseudocount", min = 0)
-  fractions <- check_not_percent(as_fractions(fractions), "fractions")
+  fractions <- given_fractions(fractions, "fractions")
   members <- profile_members(colnames(fractions), sums)
   pairs <- c(standard_ratios(members), given_ratios(ratios, colnames(fractions), members))
   pairs <- pairs[!duplicated(names(pairs), fromLast = TRUE)]
@@ -73,6 +73,13 @@ immune_profile <- function(fractions, total = NULL, sums = NULL, ratios = NULL, 
   side <- function(i) add_up(fractions, lapply(pairs, `[[`, i)) + pseudocount
   denominators <- side(2L)
   profile <- cbind(proportions, counts, side(1L) / replace(denominators, denominators == 0, NA))
+  repeated <- unique(colnames(profile)[duplicated(colnames(profile))])
+  if (length(repeated) > 0L) {
+    abort(
+      "labels", "Several columns would be named %s. Rename them in `sums` or `ratios`.",
+      enumerate(repeated)
+    )
+  }
   if (!is.null(rownames(profile))) rownames(profile) <- make.unique(paste(rownames(profile)))
   as.data.frame(profile, optional = FALSE)
 }
@@ -128,6 +135,7 @@ report_unused_types <- function(types, used) {
 }
 
 leukocyte_counts <- function(fractions, total) {
+  if (is_path(total)) total <- table_in_file(total, "total")
   if (length(dim(total)) == 2L) {
     table <- if (is.data.frame(total)) as_fractions(total, "total") else total
     if (ncol(table) == 1L) total <- stats::setNames(table[, 1L], rownames(table))

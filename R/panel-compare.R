@@ -13,8 +13,9 @@
 #' @param method Passed to [deconvolve()]. RPC is the default here because `"weighted"` adds further
 #'   markers to every panel, which hides the differences between them.
 #' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
-#' @param donor For cross-validation: the donor of each sample. A donor's samples, replicates
-#'   included, are held out together. By default each sample is its own donor.
+#' @param donor For cross-validation: the donor of each sample, or the name of that column in a
+#'   table `cell_type` or a container `x`. A donor's samples, replicates included, are held out
+#'   together. By default each sample is its own donor.
 #' @param n_folds,n_mixtures For cross-validation: the number of folds, which is lowered if there
 #'   are too few donors, and of mixtures for each.
 #' @param ... Further arguments of [build_panel()]. `scale` applies to the mixtures too.
@@ -39,14 +40,14 @@ compare_panels <- function(x, cell_type, ranker = "gss_hypo", n = 50, mixtures =
     choices <- choose_markers(cells, keys$ranker, keys$n, options, further)
     lapply(choices, function(choice) attempt(assemble_panel(choice, options)))
   }
-  once_per_kind(
-    judge_panels(prepare_cells(x, cell_type, options), build, keys, judging, for_use = TRUE)
-  )
+  once_per_kind(judge_panels(x, cell_type, options, build, keys, judging, for_use = TRUE))
 }
 
 # The distinct values of an argument that takes several.
 check_each <- function(values, check, arg) {
-  if (length(values) == 0L) check(values, arg)
+  if (length(values) == 0L || !is.atomic(values)) {
+    abort("argument", "`%s` must be a vector of values, but it is %s.", arg, describe(values))
+  }
   unique(unlist(lapply(values, check, arg), use.names = FALSE))
 }
 
@@ -95,9 +96,7 @@ compare_rank_windows <- function(x, cell_type, mixtures = NULL, truth = NULL, sc
       lapply(starts, function(start) window_panel(choice, start + seq_len(width), options))
     }))
   }
-  compared <- once_per_kind(
-    judge_panels(prepare_cells(x, cell_type, options), build, keys, judging)
-  )
+  compared <- once_per_kind(judge_panels(x, cell_type, options, build, keys, judging))
   compared$trend <- window_trend(compared$summary)
   compared
 }

@@ -9,7 +9,7 @@ most_categories <- 30L
 #' category for each value, and `"(none)"` for empty ones. A column with over 30 values, such as the
 #' names of enhancers, is one category: whether the probe has any.
 #'
-#' @param panel A panel, its name, a matrix, or probe IDs.
+#' @param panel A panel, in any form that [deconvolve()] takes, or probe IDs.
 #' @param annotation A table or `GRanges` with a row for each probe, with the IDs as row names or in
 #'   a column; or a vector of categories named by probe.
 #' @param background The IDs of the probes that could have been chosen, such as the row names of the
@@ -68,7 +68,7 @@ context_columns <- function(columns, wanted) {
   columns <- Filter(is.atomic, columns)
   categorical <- function(column) length(unique(column)) %in% 2:most_categories
   wanted <- wanted %||% names(Filter(categorical, columns))
-  if (length(wanted) == 0L || !all(wanted %in% names(columns))) {
+  if (!is.atomic(wanted) || length(wanted) == 0L || !all(wanted %in% names(columns))) {
     abort(
       "argument", "`columns` must name some of the %s of `annotation` beside its IDs: %s.",
       count_of(length(columns), "column"), enumerate(names(columns), 20L)

@@ -59,19 +59,30 @@ assign_folds <- function(labels, donors, folds) {
   fold
 }
 
-as_donors <- function(donor, data) {
+as_donors <- function(donor, x, cell_type, data) {
   if (is.null(donor)) {
     return(seq_len(data$n_samples))
   }
+  if (is_single_name(donor, data)) donor <- donor_column(donor, x, cell_type, data)
   if (!is.atomic(donor) || !is.null(dim(donor)) || anyNA(donor)) {
     abort("argument", "`donor` must be a vector with a donor for every sample, and no NA.")
   }
   as.character(align_samples(donor, data, "donor"))
 }
 
+donor_column <- function(name, x, cell_type, data) {
+  if (is_single_name(cell_type, data)) cell_type <- types_named_by(cell_type, x, data, "cell_type")
+  if (name %in% colnames(cell_type)) {
+    return(align_samples(as.data.frame(cell_type, optional = TRUE), data, "cell_type")[[name]])
+  }
+  sample_column(x, name) %||% abort(
+    "labels", "`donor` is \"%s\", but neither `cell_type` nor `x` has such a sample column.",
+    name
+  )
+}
+
 # The samples that each fold holds out. A type that would have none left keeps them.
-held_out_samples <- function(cells, donor, folds) {
-  donors <- as_donors(donor, cells$data)
+held_out_samples <- function(cells, donors, folds) {
   # A fold needs two types to mix, so the second best supplied type limits their number.
   supply <- vapply(cells$types, function(type) length(unique(donors[cells$labels == type])), 0L)
   fold <- assign_folds(cells$labels, donors, min(folds, max(2L, sort(supply, TRUE)[2L])))
@@ -140,7 +151,9 @@ judging_options <- function(mixtures, truth, method, sums, donor, n_folds, n_mix
 
 # A comparison of the panels that `build(cells, whole)` gives, one for each row of `keys`. A `whole`
 # panel has its variation, which the weighted method needs, as does any panel meant `for_use`.
-judge_panels <- function(cells, build, keys, judging, for_use = FALSE) {
+judge_panels <- function(x, cell_type, options, build, keys, judging, for_use = FALSE) {
+  cells <- prepare_cells(x, cell_type, options)
+  if (is.null(judging$mixtures)) judging$donor <- as_donors(judging$donor, x, cell_type, cells$data)
   panels <- build(cells, for_use || judging$weighted)
   if (all(vapply(panels, has_failed, NA))) stop(panels[[1L]])
   if (is.null(judging$mixtures)) {

@@ -64,16 +64,18 @@ list_panels <- function() {
 #' @export
 get_panel <- function(name) {
   entry <- catalogue_entry(check_string(name, "name"))
-  if (!identical(entry$kind, "panel")) {
-    abort(
-      "panel", "No panel is called \"%s\". The embedded ones are %s; list_panels() shows all %d.",
-      name, toString(embedded_panels()), sum(catalogue()$kind == "panel")
-    )
-  }
+  if (!identical(entry$kind, "panel")) abort_unknown_panel(name, "No panel")
   if (entry$source != "epiprism") {
     return(panel_from_centroids(published_data(name), name))
   }
   remember(name, panel_from_centroids(
     readRDS(system.file("extdata", "panels", paste0(name, ".rds"), package = "epiprism")), name
   ))
+}
+
+abort_unknown_panel <- function(name, subject) {
+  abort(
+    "panel", "%s is called \"%s\". The embedded panels are %s; list_panels() shows all %d.",
+    subject, name, toString(embedded_panels()), sum(catalogue()$kind == "panel")
+  )
 }

@@ -11,15 +11,6 @@ new_panel <- function(centroids, markers, name, ...) {
 
 is_panel <- function(x) inherits(x, "epiprism_panel")
 
-# A panel, a panel's name, a matrix or a data frame, as a double matrix of probes by cell types.
-panel_centroids <- function(panel, arg = "panel") {
-  if (is.character(panel) && is.null(dim(panel))) panel <- get_panel(check_string(panel, arg))
-  if (!is_panel(panel)) {
-    return(as_named_matrix(panel, arg))
-  }
-  check_format(panel, panel_format, "panel")$centroids
-}
-
 # Without the sorted samples, a probe is credited to the type whose centroid lies furthest outside
 # the range of the others. That distance is an upper bound on its gap specificity score.
 panel_from_centroids <- function(centroids, name) {
@@ -39,7 +30,9 @@ panel_from_centroids <- function(centroids, name) {
 #' Reference panels
 #'
 #' A panel holds the mean methylation of each cell type at its marker probes. It comes from
-#' [build_panel()] or [get_panel()], and can be stored with [saveRDS()].
+#' [build_panel()] or [get_panel()], and can be stored with [saveRDS()]. Wherever a panel is taken,
+#' the path of that file will do, or that of a table of centroids, such as
+#' `write.csv(as.matrix(panel), path)` makes. A table does not keep `$variation`.
 #'
 #' `$markers` has a row for each marker and the type that it marks. In a built panel its `gap` is
 #' the gap specificity score: the distance between the samples of that type and all others. In a

@@ -8,8 +8,11 @@ plot.epiprism_fractions <- function(x, type = c("bars", "boxes"), ...) {
     sample = as.vector(row(fractions)), cell_type = factor(types[col(fractions)], types),
     fraction = as.vector(fractions)
   )
+  # The first type is on top. Left to ggplot2, stacking takes longer than drawing.
+  stacked <- fractions %*% lower.tri(diag(ncol(fractions)), diag = TRUE)
+  long$top <- as.vector(stacked)
   long <- long[!is.na(long$fraction), ]
-  shown <- ggplot2::ggplot(long, ggplot2::aes(y = .data$fraction, fill = .data$cell_type)) +
+  shown <- ggplot2::ggplot(long, ggplot2::aes(fill = .data$cell_type)) +
     ggplot2::scale_fill_manual(values = cell_type_colours(types)) +
     ggplot2::labs(x = NULL, y = "Estimated fraction", fill = NULL) +
     plot_theme() +
@@ -19,8 +22,12 @@ plot.epiprism_fractions <- function(x, type = c("bars", "boxes"), ...) {
 
 stacked_bars <- function(samples) {
   named <- length(samples) <= 40L
+  half <- if (named) 0.425 else 0.5
   list(
-    ggplot2::geom_col(ggplot2::aes(x = .data$sample), width = if (named) 0.85 else 1),
+    ggplot2::geom_rect(ggplot2::aes(
+      xmin = .data$sample - half, xmax = .data$sample + half, ymin = .data$top - .data$fraction,
+      ymax = .data$top
+    )),
     ggplot2::scale_y_continuous(expand = c(0, 0)),
     if (named) {
       list(
@@ -38,7 +45,7 @@ stacked_bars <- function(samples) {
 boxes <- function(types) {
   list(
     ggplot2::geom_boxplot(
-      ggplot2::aes(x = .data$cell_type),
+      ggplot2::aes(.data$cell_type, .data$fraction),
       alpha = 0.75, outlier.size = 0.8, show.legend = FALSE
     ),
     if (length(types) > 8L) slanted_labels()

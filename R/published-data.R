@@ -101,14 +101,7 @@ find_in_package <- function(entry) {
   }
 }
 
-read_data_file <- function(path, entry) {
-  force(path)
-  objects <- new.env()
-  tryCatch(suppressWarnings(load(path, objects)), error = function(cause) {
-    abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)
-  })
-  the_data_set(objects, entry, path)
-}
+read_data_file <- function(path, entry) the_data_set(read_r_objects(path), entry, path)
 
 the_data_set <- function(objects, entry, where) {
   value <- objects[[c(intersect(all_names(entry), names(objects)), entry$name)[1L]]]

@@ -33,17 +33,16 @@ download_data <- function(entry) {
     return(cached)
   }
   note("download", "Downloading %s from %s into %s.", entry$name, address, dirname(cached))
-  partial <- tempfile("download", dirname(cached))
-  on.exit(unlink(partial))
-  status <- tryCatch(
-    suppressWarnings(utils::download.file(address, partial, mode = "wb", quiet = TRUE)),
-    error = function(cause) 1L
-  )
-  if (status != 0L) abort_unavailable(entry, sprintf("%s could not be downloaded", address))
-  if (!has_checksum(partial, entry$sha256)) {
-    abort_unavailable(entry, sprintf("the file at %s does not have the known SHA-256", address))
-  }
-  file.rename(partial, cached)
+  write_atomically(cached, function(draft) {
+    status <- tryCatch(
+      suppressWarnings(utils::download.file(address, draft, mode = "wb", quiet = TRUE)),
+      error = function(cause) 1L
+    )
+    if (status != 0L) abort_unavailable(entry, sprintf("%s could not be downloaded", address))
+    if (!has_checksum(draft, entry$sha256)) {
+      abort_unavailable(entry, sprintf("the file at %s does not have the known SHA-256", address))
+    }
+  })
   cached
 }
 

@@ -8,7 +8,7 @@
 #' of the background probes are decoys: one type differs there by about 0.03, with so little
 #' variance that the t statistic is large.
 #'
-#' @param panel The centroids: a panel, its name or a matrix of beta values.
+#' @param panel The centroids: a panel of beta values, in any form that [deconvolve()] takes.
 #' @param n The number of samples of each type: one number, or one for each type (matched by
 #'   name, if named).
 #' @param n_background The number of further probes, named `sim0000001` and so on.
@@ -25,18 +25,26 @@ simulate_sorted_cells <- function(panel = "blood6_epic", n = 6, n_background = 2
                                   donor_sd = 0.25) {
   centroids <- simulation_centroids(panel, "panel")
   types <- colnames(centroids)
+  rownames(centroids) <- rownames(centroids) %||% paste0("marker", seq_len(nrow(centroids)))
   samples <- vapply(per_type(n, types, "n"), check_count, 0L, "n")
   n_background <- check_count(n_background, "n_background", min = 0)
   donor_sd <- check_number(donor_sd, "donor_sd", min = 0)
+  check_memory(
+    8 * (nrow(centroids) + as.double(n_background)) * (sum(samples, 0) + 5 * length(types) + 16),
+    "Simulating these cells", "Lower `n` or `n_background`."
+  )
 
   filler <- background_probes(n_background, length(types))
   logits <- stats::qlogis(pmin(pmax(rbind(centroids, filler$means), 0.001), 0.999))
   spread <- donor_sd * c(rep(1, nrow(centroids)), filler$spread)
+  probes <- rownames(logits)
+  dimnames(logits) <- NULL
   type <- rep(seq_along(types), samples)
   beta <- vapply(type, function(k) {
-    stats::plogis(logits[, k] + spread * stats::rnorm(nrow(logits)))
+    1 / (1 + exp(-(logits[, k] + spread * stats::rnorm(nrow(logits)))))
   }, numeric(nrow(logits)))
-  dimnames(beta) <- list(rownames(logits), paste(types[type], sequence(samples), sep = "_"))
+  dim(beta) <- c(nrow(logits), length(type))
+  dimnames(beta) <- list(probes, paste(types[type], sequence(samples), sep = "_"))
   list(beta = beta, cell_type = stats::setNames(types[type], colnames(beta)))
 }
 
@@ -61,10 +69,10 @@ background_probes <- function(count, n_types) {
 #' Mixtures made from the samples that built a panel flatter that panel. To judge it, mix donors
 #' that it has not seen.
 #'
-#' @param x A panel, its name or a matrix of centroids. With `cell_type`, sorted samples instead,
-#'   probes by samples: each mixture then takes one random sample of each type.
+#' @param x A panel, in any form that [deconvolve()] takes. With `cell_type`, the beta values of
+#'   sorted samples instead: each mixture then takes one random sample of each type.
 #' @param n The number of mixtures.
-#' @param cell_type The type of each sample of `x`, or `NULL` if `x` is a panel.
+#' @param cell_type The type of each sample of `x`, as in [build_panel()]; `NULL` for a panel.
 #' @param alpha The Dirichlet parameter: one number, or one for each type (matched by name, if
 #'   named). Mean fractions are proportional to it, and larger values vary less.
 #' @param noise The standard deviation of the noise, on the beta scale.
@@ -84,19 +92,23 @@ simulate_mixtures <- function(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.
     cell_type <- colnames(profiles)
   } else {
     data <- as_methylation(x)
-    cell_type <- as_cell_types(cell_type, data)
-    profiles <- all_values(data)
+    cell_type <- sample_types(cell_type, x, data)
+    profiles <- check_beta_profiles(all_values(data), "x")
   }
   members <- split(seq_along(cell_type), factor(cell_type, unique(cell_type)))
   alpha <- per_type(alpha, names(members), "alpha")
-  fractions <- draw_dirichlet(n, vapply(alpha, check_number, 0, "alpha", min = 0, open = TRUE))
+  check_memory(
+    8 * as.double(n) * (nrow(profiles) + 8 * length(members) + 16),
+    sprintf("Simulating %s", count_of(n, "mixture")), "Mix fewer, or at fewer probes."
+  )
+  fractions <- draw_dirichlet(n, vapply(alpha, check_number, 0, "alpha", min = 1e-9))
   dimnames(fractions) <- list(sprintf("mix%0*d", nchar(n), seq_len(n)), names(members))
 
   donors <- vapply(members, function(m) m[sample.int(length(m), n, replace = TRUE)], integer(n))
   donors <- matrix(donors, n)
   beta <- vapply(seq_len(n), function(i) {
     mixed <- profiles[, donors[i, ], drop = FALSE] %*% fractions[i, ]
-    pmin(pmax(as.vector(mixed) + stats::rnorm(nrow(profiles), sd = noise), 0), 1)
+    pmin.int(pmax.int(mixed + stats::rnorm(nrow(profiles), sd = noise), 0), 1)
   }, numeric(nrow(profiles)))
   dim(beta) <- c(nrow(profiles), n)
   dimnames(beta) <- list(rownames(profiles), rownames(fractions))
@@ -108,21 +120,32 @@ draw_dirichlet <- function(n, alpha) {
   shape <- rep(alpha, each = n)
   logs <- log(stats::rgamma(length(shape), shape + 1)) + log(stats::runif(length(shape))) / shape
   logs <- matrix(logs, n)
-  draws <- exp(logs - apply(logs, 1L, max))
+  draws <- exp(logs - logs[cbind(seq_len(n), max.col(logs, ties.method = "first"))])
   draws / rowSums(draws)
 }
 
 simulation_centroids <- function(panel, arg) {
-  centroids <- panel_centroids(panel, arg)
-  if (!identical(scale_of(pooled(summarise_columns(centroids))), "beta")) {
-    abort("scale", "`%s` must hold beta values, between 0 and 1.", arg)
-  }
+  centroids <- check_beta_profiles(panel_centroids(panel, arg), arg)
   if (is.null(colnames(centroids))) colnames(centroids) <- paste0("type", seq_len(ncol(centroids)))
-  centroids
+  check_type_names(centroids, arg)
+}
+
+# Simulated values are clipped to [0, 1], which would hide any other scale.
+check_beta_profiles <- function(profiles, arg) {
+  summary <- if (length(profiles) > 0L) pooled(summarise_columns(profiles))
+  valid <- !is.null(summary) && identical(scale_of(summary), "beta") &&
+    summary[, "infinite"] == 0 && !has_strays(summary)
+  if (!valid) {
+    abort(
+      "scale", "`%s` must hold beta values, between 0 and 1, or NA. Convert any other scale.", arg
+    )
+  }
+  profiles
 }
 
 # One value for each type, from one value for all, a value for each in order, or values by name.
 per_type <- function(x, types, arg) {
+  if (!is.numeric(x)) abort("argument", "`%s` must be numeric, but it is %s.", arg, describe(x))
   if (!is.null(names(x)) && setequal(names(x), types) && length(x) == length(types)) {
     return(unname(x[types]))
   }

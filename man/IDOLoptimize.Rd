@@ -23,7 +23,7 @@ IDOLoptimize(
 
 \item{libSize}{The number of probes in a library.}
 
-\item{maxIt}{The number of libraries to try.}
+\item{maxIt}{The number of libraries to try, up to a million.}
 
 \item{numCores}{The most threads to use. It never changes the result.}
 }

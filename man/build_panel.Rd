@@ -76,7 +76,7 @@ out.}
 \item{training}{For \code{"idol"}: known mixtures, as a list of \code{beta} (probes by mixtures) and
 \code{fractions} (mixtures by types). Without it, 12 mixtures are computed from the samples.}
 
-\item{n_iterations}{For \code{"idol"}: the number of libraries to try.}
+\item{n_iterations}{For \code{"idol"}: the number of libraries to try, up to a million.}
 
 \item{name}{A name for the panel.}
 
@@ -128,8 +128,9 @@ The last three rankers are random, and start from a pool: the \code{n_candidates
 type by \code{"t_both"}.
 The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
 ranger) has 500 trees and tries \code{mtry} at 0.5, 1 and 2 times the square root of the pool's size.
-Both are tuned by 3-fold cross-validation within types. The elastic net is by far the slowest
-ranker, and its time grows with \code{n_candidates}.
+Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha sees only the
+probes that the alpha below it used; the final net sees the whole pool. These three rankers are
+by far the slowest, and their time grows with \code{n_candidates}.
 }
 
 \section{Guidance}{
@@ -144,6 +145,7 @@ measures it.
 
 A probe with a missing value in any sample is left out. EPICv2 and MSA suffixes are set aside,
 and replicate probes averaged. A type with under three samples gets the pooled t, with a warning.
+A marker with a value far outside 0 to 1, such as the code -999, is an error.
 For an atlas, with one sample of each type, use \code{test = FALSE}.
 }
 

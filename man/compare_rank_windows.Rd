@@ -42,8 +42,9 @@ markers to every panel, which hides the differences between them.}
 
 \item{sums}{Further sums of types that \code{truth} names; see \code{\link[=panel_accuracy]{panel_accuracy()}}.}
 
-\item{donor}{For cross-validation: the donor of each sample. A donor's samples, replicates
-included, are held out together. By default each sample is its own donor.}
+\item{donor}{For cross-validation: the donor of each sample, or the name of that column in a
+table \code{cell_type} or a container \code{x}. A donor's samples, replicates included, are held out
+together. By default each sample is its own donor.}
 
 \item{n_folds, n_mixtures}{For cross-validation: the number of folds, which is lowered if there
 are too few donors, and of mixtures for each.}

@@ -20,8 +20,8 @@ deconvolve(
 names or in a column), a \code{SummarizedExperiment}, an \code{ExpressionSet}, a \code{DelayedMatrix} or the
 path of a file. Only the markers' rows are read.}
 
-\item{panel}{A panel from \code{\link[=build_panel]{build_panel()}} or \code{\link[=get_panel]{get_panel()}}, a name from \code{\link[=list_panels]{list_panels()}}, or a
-matrix or data frame of probes by cell types.}
+\item{panel}{A panel from \code{\link[=build_panel]{build_panel()}} or \code{\link[=get_panel]{get_panel()}}, a name from \code{\link[=list_panels]{list_panels()}}, a matrix
+or data frame of probes by cell types, or the path of one: a table, \code{.rds} or \code{.rda} file.}
 
 \item{method}{The estimator; see Methods.}
 
@@ -72,8 +72,9 @@ scale, so that exact mixtures are recovered. Its fractions sum to 1.
 
 Probes are matched by ID. EPICv2 and MSA suffixes are set aside, and replicate probes averaged.
 A missing or infinite value removes that marker for that sample alone, as does a stray value
-outside -0.5 to 1.5 among beta values. Percentages are recognised and converted; M-values must
-be declared with \code{scale}. A panel may have up to 500 cell types.
+outside -0.5 to 1.5 among beta values; in a panel, such a value is an error. Percentages are
+recognised and converted; M-values must be declared with \code{scale}. A panel may have up to 500
+cell types.
 }
 
 \section{Quality}{

@@ -35,8 +35,8 @@ hepidish(
 \item{beta.m}{Beta values, probes in rows and samples in columns, in any form that
 \code{\link[=deconvolve]{deconvolve()}} takes.}
 
-\item{ref.m, ref1.m, ref2.m}{A reference, probes by cell types: a matrix, a data frame, a panel or
-a name from \code{\link[=list_panels]{list_panels()}}.}
+\item{ref.m, ref1.m, ref2.m}{A reference, probes by cell types: a matrix, a data frame, a panel,
+a name from \code{\link[=list_panels]{list_panels()}} or the path of a file.}
 
 \item{method}{Robust partial correlations, CIBERSORT's support-vector regression, or constrained
 projection.}
@@ -86,8 +86,9 @@ rescales it.
 
 Probes are matched by ID. EPICv2 and MSA suffixes are set aside, and replicate probes averaged.
 A missing or infinite value removes that marker for that sample alone, as does a stray value
-outside -0.5 to 1.5 among beta values. Percentages are recognised and converted; M-values must
-be declared with \code{scale}. A panel may have up to 500 cell types.
+outside -0.5 to 1.5 among beta values; in a panel, such a value is an error. Percentages are
+recognised and converted; M-values must be declared with \code{scale}. A panel may have up to 500
+cell types.
 }
 
 \examples{

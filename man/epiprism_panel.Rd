@@ -28,7 +28,9 @@ by the type that they mark.
 }
 \description{
 A panel holds the mean methylation of each cell type at its marker probes. It comes from
-\code{\link[=build_panel]{build_panel()}} or \code{\link[=get_panel]{get_panel()}}, and can be stored with \code{\link[=saveRDS]{saveRDS()}}.
+\code{\link[=build_panel]{build_panel()}} or \code{\link[=get_panel]{get_panel()}}, and can be stored with \code{\link[=saveRDS]{saveRDS()}}. Wherever a panel is taken,
+the path of that file will do, or that of a table of centroids, such as
+\code{write.csv(as.matrix(panel), path)} makes. A table does not keep \verb{$variation}.
 }
 \details{
 \verb{$markers} has a row for each marker and the type that it marks. In a built panel its \code{gap} is

@@ -13,11 +13,11 @@ immune_profile(
 )
 }
 \arguments{
-\item{fractions}{A result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}, or a matrix or data frame of samples
-by cell types.}
+\item{fractions}{A result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}, a matrix or data frame of samples
+by cell types, or the path of such a table.}
 
 \item{total}{Each sample's total leukocyte count, in any unit: a vector (matched by name, if
-named), or a table of sample names and counts. Without it there are no counts.}
+named), or a table of sample names and counts, or its path. Without it there are no counts.}
 
 \item{sums}{Further sums, such as \code{list(Memory = c("CD4mem", "CD8mem", "Bmem"))}.}
 

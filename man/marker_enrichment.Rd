@@ -7,7 +7,7 @@
 marker_enrichment(panel, annotation, background = NULL, columns = NULL)
 }
 \arguments{
-\item{panel}{A panel, its name, a matrix, or probe IDs.}
+\item{panel}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes, or probe IDs.}
 
 \item{annotation}{A table or \code{GRanges} with a row for each probe, with the IDs as row names or in
 a column; or a vector of categories named by probe.}

@@ -10,10 +10,10 @@ panel_accuracy(x, truth, panel = NULL, method = "rpc", sums = NULL, ...)
 \item{x}{With a \code{panel}, the mixtures' beta values, in any form that \code{\link[=deconvolve]{deconvolve()}} takes.
 Without one, their estimated fractions.}
 
-\item{truth}{The true fractions: a matrix or data frame of mixtures by types. They are taken as
-percentages if any is above 1.5. Rows are matched by name, if named.}
+\item{truth}{The true fractions: a matrix or data frame of mixtures by types, or the path of
+one. They are taken as percentages if any is above 1.5. Rows are matched by name, if named.}
 
-\item{panel}{A panel, its name or a matrix.}
+\item{panel}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{method, ...}{Passed to \code{\link[=deconvolve]{deconvolve()}}. The default, RPC, judges the panel's own markers;
 give \code{"weighted"} to judge what \code{deconvolve()} does by default.}

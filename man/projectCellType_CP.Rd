@@ -30,8 +30,8 @@ projectWBCnew(
 \item{Y}{Beta values, probes in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
 takes. Without probe names on both sides, it must have the rows of \code{coefWBC}, in order.}
 
-\item{coefWBC}{The reference, probes by cell types: a matrix, a data frame, a panel or a name
-from \code{\link[=list_panels]{list_panels()}}.}
+\item{coefWBC}{The reference, probes by cell types: a matrix, a data frame, a panel, a name
+from \code{\link[=list_panels]{list_panels()}} or the path of a file.}
 
 \item{contrastWBC}{An optional matrix with a column for each column of \code{coefWBC}. The reference
 used is then \code{coefWBC \%*\% t(contrastWBC)}.}
@@ -61,8 +61,9 @@ name where both sides have names, and apply their constraints to any number of c
 
 Probes are matched by ID. EPICv2 and MSA suffixes are set aside, and replicate probes averaged.
 A missing or infinite value removes that marker for that sample alone, as does a stray value
-outside -0.5 to 1.5 among beta values. Percentages are recognised and converted; M-values must
-be declared with \code{scale}. A panel may have up to 500 cell types.
+outside -0.5 to 1.5 among beta values; in a panel, such a value is an error. Percentages are
+recognised and converted; M-values must be declared with \code{scale}. A panel may have up to 500
+cell types.
 }
 
 \examples{

@@ -24,7 +24,7 @@ scan_idol_sizes(
 \item{sizes}{The library sizes. By default those of Salas et al., from 250 to 3,000, as far as
 the candidates reach.}
 
-\item{n_iterations}{The number of libraries to try for each size.}
+\item{n_iterations}{The number of libraries to try for each size, up to a million.}
 
 \item{method}{Passed to \code{\link[=deconvolve]{deconvolve()}} to judge the winners.}
 

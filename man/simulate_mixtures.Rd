@@ -7,12 +7,12 @@
 simulate_mixtures(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.02)
 }
 \arguments{
-\item{x}{A panel, its name or a matrix of centroids. With \code{cell_type}, sorted samples instead,
-probes by samples: each mixture then takes one random sample of each type.}
+\item{x}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes. With \code{cell_type}, the beta values of
+sorted samples instead: each mixture then takes one random sample of each type.}
 
 \item{n}{The number of mixtures.}
 
-\item{cell_type}{The type of each sample of \code{x}, or \code{NULL} if \code{x} is a panel.}
+\item{cell_type}{The type of each sample of \code{x}, as in \code{\link[=build_panel]{build_panel()}}; \code{NULL} for a panel.}
 
 \item{alpha}{The Dirichlet parameter: one number, or one for each type (matched by name, if
 named). Mean fractions are proportional to it, and larger values vary less.}

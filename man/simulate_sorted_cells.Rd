@@ -12,7 +12,7 @@ simulate_sorted_cells(
 )
 }
 \arguments{
-\item{panel}{The centroids: a panel, its name or a matrix of beta values.}
+\item{panel}{The centroids: a panel of beta values, in any form that \code{\link[=deconvolve]{deconvolve()}} takes.}
 
 \item{n}{The number of samples of each type: one number, or one for each type (matched by
 name, if named).}

@@ -19,7 +19,7 @@ install_stand_in <- function(lib, value, name) {
   source <- file.path(withr::local_tempdir(), "EpiDISH")
   save_as(value, name, file.path(source, "data"))
   writeLines(c("Package: EpiDISH", "Version: 9.9"), file.path(source, "DESCRIPTION"))
-  file.create(file.path(source, "NAMESPACE"))
+  writeLines("# Nothing is exported.", file.path(source, "NAMESPACE"))
   install_source(source, lib)
 }
 

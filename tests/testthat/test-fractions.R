@@ -32,3 +32,11 @@ test_that("results survive saveRDS, and one from a later release is refused", {
     expect_error(as.matrix(object), "version 99", class = "epiprism_format")
   }
 })
+
+test_that("bars are stacked from 0, with the first type on top", {
+  fit <- deconvolve(some_mixtures(3), blood, "cp")
+  bars <- ggplot2::layer_data(plot(fit))
+  tops <- t(apply(fit$fractions[, 6:1], 1L, cumsum))[, 6:1]
+  expect_equal(bars$ymax, as.vector(tops))
+  expect_equal(bars$ymin, as.vector(cbind(tops[, -1L], 0)))
+})

@@ -169,3 +169,13 @@ test_that("more folds than donors are as many folds as the donors allow", {
   }
   expect_identical(validate(12)$summary, validate(4)$summary)
 })
+
+test_that("donors can be named as a column of the sample table", {
+  cells <- toy_cells(c(A = 4, B = 4, C = 4))
+  table <- data.frame(cells$info, person = c(1, 1, 2, 3), row.names = colnames(cells$beta))
+  validate <- function(cell_type, donor) {
+    withr::with_seed(1, quietly(compare_panels(cells$beta, cell_type, n = 5, donor = donor)))
+  }
+  expect_identical(validate(table[12:1, ], "person"), validate(cells$labels, table$person))
+  expect_error(validate(table, "patient"), "patient", class = "epiprism_labels")
+})

@@ -1,0 +1,61 @@
+# A panel in whatever form it is given.
+
+# A double matrix of probes by cell types.
+panel_centroids <- function(panel, arg = "panel") {
+  panel <- resolve_panel(panel, arg)
+  if (is_panel(panel)) panel <- check_format(panel, panel_format, "panel")$centroids
+  without_marker_scores(as_named_matrix(panel, arg))
+}
+
+# What a name or a path stands for, and anything else as it is.
+resolve_panel <- function(panel, arg) {
+  if (!is.character(panel) || !is.null(dim(panel))) {
+    return(panel)
+  }
+  entry <- catalogue_entry(check_string(panel, arg))
+  if (identical(entry$kind, "panel")) {
+    return(if (entry$source == "epiprism") get_panel(panel) else published_data(panel))
+  }
+  if (!utils::file_test("-f", panel)) abort_unknown_panel(panel, "No panel or file")
+  is_r_file <- grepl("[.](rds|rda|rdata)$", panel, ignore.case = TRUE, useBytes = TRUE)
+  if (is_r_file) read_panel_object(panel) else as_named_matrix(panel, arg)
+}
+
+read_panel_object <- function(path) {
+  objects <- read_r_objects(path)
+  panels <- Filter(function(x) is_panel(x) || length(dim(x)) == 2L, objects)
+  if (length(panels) != 1L) {
+    abort(
+      "file", "%s holds %s, and one is needed. Save the panel alone, with saveRDS().",
+      path, count_of(length(panels), "panel or matrix", "panels or matrices")
+    )
+  }
+  panels[[1L]]
+}
+
+# The objects of a file from saveRDS() or save(), as a list.
+read_r_objects <- function(path) {
+  read <- function() {
+    check_packed(path)
+    if (grepl("[.]rds$", path, ignore.case = TRUE, useBytes = TRUE)) {
+      return(list(readRDS(path)))
+    }
+    objects <- new.env()
+    load(path, objects)
+    as.list(objects)
+  }
+  force(path)
+  tryCatch(suppressWarnings(read()), error = function(cause) {
+    abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)
+  })
+}
+
+# as.data.frame() of a panel has each marker's scores before its centroids, and a row for each type
+# that it marks. Those scores are no cell types.
+without_marker_scores <- function(centroids) {
+  if (!identical(colnames(centroids)[1L], "gap")) {
+    return(centroids)
+  }
+  scores <- cumprod(colnames(centroids) %in% c("gap", "effect", "t", "p")) == 1
+  centroids[!duplicated(rownames(centroids) %||% seq_len(nrow(centroids))), !scores, drop = FALSE]
+}

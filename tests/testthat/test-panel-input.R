@@ -1,0 +1,48 @@
+toy <- toy_cells()
+panel <- quietly(build_panel(toy$beta, toy$labels, 150, "gss_both"))
+beta <- withr::with_seed(1, simulate_mixtures(toy$beta, 3, toy$labels))$beta
+
+test_that("a stored panel is taken by its path, whole", {
+  path <- withr::local_tempfile(fileext = ".RDS")
+  saveRDS(panel, path)
+  expect_identical(deconvolve(beta, path), deconvolve(beta, panel))
+  expect_identical(epidish(beta, path), epidish(beta, panel))
+  saved <- save_as(as.matrix(panel), "mine.m", withr::local_tempdir())
+  expect_identical(epidish(beta, saved), epidish(beta, panel))
+})
+
+test_that("a table of centroids is taken by its path, and marker scores are no cell types", {
+  expected <- deconvolve(beta, panel, "rpc")$fractions
+  table <- as.data.frame(panel)
+  expect_gt(anyDuplicated(table$probe), 0L)
+  expect_identical(quietly(deconvolve(beta, table, "rpc"))$fractions, expected)
+  path <- withr::local_tempfile(fileext = ".csv")
+  for (saved in list(as.matrix(panel), table)) {
+    utils::write.csv(saved, path)
+    expect_close(quietly(deconvolve(beta, path, "rpc"))$fractions, expected, 1e-10)
+  }
+})
+
+test_that("a path that holds no one panel is refused", {
+  path <- withr::local_tempfile(fileext = ".rds")
+  expect_error(deconvolve(beta, path), "No panel or file", class = "epiprism_panel")
+  writeLines("text", path)
+  expect_error(deconvolve(beta, path), "damaged", class = "epiprism_file")
+  saveRDS(1:3, path)
+  expect_error(deconvolve(beta, path), "0 panels", class = "epiprism_file")
+  two <- withr::local_tempfile(fileext = ".RData")
+  save(beta, panel, file = two)
+  expect_error(deconvolve(beta, two), "2 panels", class = "epiprism_file")
+})
+
+test_that("the truth and the leukocyte counts are taken by their paths", {
+  mixed <- withr::with_seed(1, simulate_mixtures(blood, 4))
+  fit <- deconvolve(mixed$beta, blood)
+  path <- withr::local_tempfile(fileext = ".csv")
+  sheet <- data.frame(sample = rownames(mixed$fractions), site = "a", mixed$fractions)
+  utils::write.csv(sheet[4:1, ], path, row.names = FALSE)
+  expect_equal(quietly(panel_accuracy(fit, path)), panel_accuracy(fit, mixed$fractions))
+  counts <- data.frame(sample = sheet$sample, wbc = 5:8 + 0.5)
+  utils::write.csv(counts[4:1, ], path, row.names = FALSE)
+  expect_identical(quietly(immune_profile(fit, path)), immune_profile(fit, 5:8 + 0.5))
+})
