@@ -28,16 +28,29 @@ menu_item <- function(page) {
   list(text = sub("^# ", "", readLines(page, 1L)), href = sub("md$", "html", page))
 }
 navbar <- list(components = list(manual = list(text = "Manual", menu = lapply(manual, menu_item))))
+# With no network, pkgdown fails as it looks up this package, or an absent one that a page attaches.
+options(pkgdown.internet = FALSE)
+alias <- suppressMessages(epiprism::install_epidish_alias(tempfile("library")))
+.libPaths(c(.libPaths(), dirname(alias)))
+Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
 pkgdown::build_site(
   override = list(destination = site, navbar = navbar),
   install = FALSE, new_process = FALSE, preview = FALSE
 )
+
+pages <- list.files(site, "\\.html$", recursive = TRUE, full.names = TRUE)
+
+# Debian's pkgdown points to a MathJax on the builder's own disk, which readers do not have.
+public_mathjax <- "https://cdnjs.cloudflare.com/ajax/libs/mathjax/2.7.5"
+for (page in pages) {
+  text <- readLines(page, warn = FALSE)
+  writeLines(sub("file:///usr/share/javascript/mathjax", public_mathjax, text, fixed = TRUE), page)
+}
 
 broken_links <- function(page) {
   links <- xml2::xml_text(xml2::xml_find_all(xml2::read_html(page), "//a/@href | //img/@src"))
   files <- sub("[#?].*", "", grep("^([a-z]+:|#|$)", links, value = TRUE, invert = TRUE))
   sprintf("%s: %s", page, unique(files[!file.exists(file.path(dirname(page), files))]))
 }
-pages <- list.files(site, "\\.html$", recursive = TRUE, full.names = TRUE)
 broken <- unlist(lapply(pages, broken_links))
 if (length(broken) > 0L) stop("These links lead nowhere:\n", paste(broken, collapse = "\n"))
