@@ -14,7 +14,7 @@
 #' @param trait A value for each person: numeric, or with two values for a binary trait. A data
 #'   frame or matrix holds several traits.
 #' @param covariates A data frame or matrix with a row for each person. Text and factors become
-#'   indicators, dates become numbers, and an intercept is added.
+#'   indicators, for up to 2,000 values each; dates become numbers, and an intercept is added.
 #' @param family `"auto"` takes a trait with two values for binary, and tests the second against the
 #'   first.
 #' @return For `mwas_individual()`, the table of [mwas()]. For a continuous trait its `z_` columns
@@ -78,13 +78,14 @@ wald_tests <- function(task, threads) {
 #' @rdname mwas_individual
 #' @param object [Models][epiprism_models].
 #' @param method The method whose models to use. The default is each CpG's best.
-#' @param ... Unused.
+#' @param ... Unused: anything here is refused.
 #' @importFrom stats predict
 #' @export
 predict.epiprism_models <- function(object, genotypes, method = NULL,
                                     ambiguous = c("auto", "keep", "drop"),
                                     other_build = c("stop", "by_id"), threads = NULL, ...) {
-  models <- as_models(object)
+  refuse_dots(...)
+  models <- as_models(object, "object")
   if (!is.null(method)) models <- keep_methods(models, check_string(method, "method"))
   genotypes <- as_plink(genotypes, "genotypes", threads)
   rules <- allele_rules(ambiguous, other_build)
@@ -107,6 +108,9 @@ regression_cohort <- function(y, name, covariates, family, n_traits = 1L) {
       "samples", "Left out %s of the %s genotyped for a missing `%s` or covariate.",
       with_commas(length(y) - length(people)), count_of(length(y), "person", "people"), name
     )
+  }
+  if (length(people) == 0L) {
+    abort("samples", "Nobody genotyped has `%s` and every covariate. Drop empty columns.", name)
   }
   outcome <- trait_values(y[people], name, family)
   design <- people_design(covariates, people, copies = 2 * n_traits)

@@ -42,6 +42,11 @@ plain_columns <- function(object, arg) {
       arg, describe(object)
     )
   }
+  # Their squares would overflow, and they can only be a code or a slip.
+  is_huge <- function(x) is.double(x) && any(is.finite(x) & abs(x) > 1e100)
+  if (any(vapply(table, is_huge, NA))) {
+    abort("nonfinite", "`%s` has values beyond 1e100. Make them NA, or rescale it.", arg)
+  }
   table
 }
 

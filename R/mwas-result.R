@@ -131,6 +131,7 @@ cpg_status <- function(cpgs, fits, status, best_row) {
 # `tables` has one for each of `traits`, which is NULL for a single unnamed one.
 new_mwas <- function(tables, traits, counts) {
   table <- bind_rows(tables)
+  note_thin_tests(table)
   if (!is.null(traits)) {
     table <- list2DF(c(list(trait = rep(traits, each = nrow(tables[[1L]]))), table))
   }
@@ -139,6 +140,22 @@ new_mwas <- function(tables, traits, counts) {
     alignment = do.call(rbind, counts), format_version = mwas_format,
     class = c("epiprism_mwas", "data.frame")
   )
+}
+
+# Such a test is valid, but it is not of the model whose R2 is reported.
+note_thin_tests <- function(table) {
+  tested <- !is.na(table$p_ACAT)
+  thin <- tested & table$snps_used < table$snps_model / 2
+  if (any(thin)) {
+    note(
+      "coverage",
+      paste(
+        "%s of the %s on under half of the best model's SNPs, and so on less than `r2_best`",
+        "suggests. See `snps_used`; denser or imputed SNPs would help."
+      ),
+      with_commas(sum(thin)), count_of(sum(tested), "test rests", "tests rest")
+    )
+  }
 }
 
 #' @rdname mwas

@@ -47,7 +47,8 @@
 #'     0.05 divided by the number of CpGs tested.
 #'   * `log10_p_ACAT`, `log10_p_Union`: finite where the p-value is too small to store.
 #'   * `snps_used`, `snps_model`: how many of the best model's SNPs were used, and how many it has.
-#'     [mwas_snps()] lists them. `model_pos` is the position of the middle one.
+#'     [mwas_snps()] lists them, and a note counts the tests that used under half. `model_pos` is
+#'     the position of the middle one.
 #'   * `mhc`: the CpG lies in the MHC (chromosome 6, 26 to 34 Mb on GRCh37), where LD is too long
 #'     to trust the test.
 #'   * `status`: `"ok"`, or why there is no test. `failed_models` names any model that should have

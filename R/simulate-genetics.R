@@ -14,7 +14,7 @@
 #' In a population of a few hundred, distant SNPs are correlated by chance, so a large GWAS also
 #' finds weak associations for CpGs with no effect.
 #'
-#' @param n The number of people.
+#' @param n The number of people. A file set may have up to 1e10 genotypes.
 #' @param n_snps The number of SNPs: on each chromosome, or for each CpG.
 #' @param chromosomes The chromosomes' numbers.
 #' @param spacing The mean distance between SNPs, in bases.

@@ -60,7 +60,8 @@ A data frame with a row for each CpG, in the models' order; for several traits, 
 0.05 divided by the number of CpGs tested.
 \item \code{log10_p_ACAT}, \code{log10_p_Union}: finite where the p-value is too small to store.
 \item \code{snps_used}, \code{snps_model}: how many of the best model's SNPs were used, and how many it has.
-\code{\link[=mwas_snps]{mwas_snps()}} lists them. \code{model_pos} is the position of the middle one.
+\code{\link[=mwas_snps]{mwas_snps()}} lists them, and a note counts the tests that used under half. \code{model_pos} is
+the position of the middle one.
 \item \code{mhc}: the CpG lies in the MHC (chromosome 6, 26 to 34 Mb on GRCh37), where LD is too long
 to trust the test.
 \item \code{status}: \code{"ok"}, or why there is no test. \code{failed_models} names any model that should have

@@ -37,7 +37,7 @@ mwas_individual(
 frame or matrix holds several traits.}
 
 \item{covariates}{A data frame or matrix with a row for each person. Text and factors become
-indicators, dates become numbers, and an intercept is added.}
+indicators, for up to 2,000 values each; dates become numbers, and an intercept is added.}
 
 \item{family}{\code{"auto"} takes a trait with two values for binary, and tests the second against the
 first.}
@@ -62,7 +62,7 @@ panel's files. Threads are quicker on one machine.}
 
 \item{method}{The method whose models to use. The default is each CpG's best.}
 
-\item{...}{Unused.}
+\item{...}{Unused: anything here is refused.}
 }
 \value{
 For \code{mwas_individual()}, the table of \code{\link[=mwas]{mwas()}}. For a continuous trait its \code{z_} columns

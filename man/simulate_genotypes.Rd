@@ -28,7 +28,7 @@ simulate_mwas(
 )
 }
 \arguments{
-\item{n}{The number of people.}
+\item{n}{The number of people. A file set may have up to 1e10 genotypes.}
 
 \item{n_snps}{The number of SNPs: on each chromosome, or for each CpG.}
 

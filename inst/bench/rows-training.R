@@ -35,7 +35,7 @@ compare(
 row("1 CpG of 2,000 SNPs", peer$invent_mqtl(2000), 1e-7)
 
 # Ten times the CpGs, at the same density along ten times the genome.
-for (cpgs in c(30, 300)) {
+for (cpgs in c(15, 150)) {
   population <- simulate_genotypes(n = 503, n_snps = 40 * cpgs, spacing = 4000)
   row(paste(cpgs, "CpGs of 500 SNPs"), problem, 1e-10, study = simulate_mwas(population, cpgs))
 }

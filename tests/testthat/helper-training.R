@@ -32,3 +32,21 @@ rewritten <- function(cohort, counts = as.matrix(cohort$genotypes),
   cohort$genotypes <- plink_from(counts, variants, rownames(counts))
   cohort
 }
+
+# The real meQTL study: its data, a `panel` with invented alleles, the CpGs x SNPs correlations `r`,
+# and `mqtl()`, which gives the table of those pairs that a logical matrix picks.
+real_meqtl <- function() {
+  real <- real_data("gse79262_meqtl")
+  variants <- data.frame(
+    id = rownames(real$genotypes), chromosome = 1, position = real$snps$pos,
+    effect_allele = "A", other_allele = "G"
+  )
+  r <- suppressWarnings(cor(t(real$beta), t(real$genotypes)))
+  mqtl <- function(picked) {
+    pairs <- which(picked, arr.ind = TRUE)
+    z <- r[pairs] * sqrt(51 / (1 - r[pairs]^2))
+    data.frame(cpg = rownames(r)[pairs[, 1]], variants[pairs[, 2], ], n = 53, z)
+  }
+  panel <- plink_from(t(real$genotypes), variants, colnames(real$beta))
+  c(real, list(r = r, mqtl = mqtl, panel = panel))
+}

@@ -100,3 +100,20 @@ test_that("the simulator has the stated heritability, effects and null", {
   expect_close(sd(null$gwas$z), 1, 0.15)
   expect_error(simulate_mwas(population, effect = 0.5), class = "epiprism_argument")
 })
+
+test_that("instruments are pruned as a search over their genotypes would", {
+  study <- small_study(people = 203)
+  x <- standardise(study$counts) / sqrt(203)
+  order <- withr::with_seed(1, sample(120L))
+  kept <- integer()
+  for (snp in order) {
+    left <- if (length(kept) > 0) sum(qr.resid(qr(x[, kept]), x[, snp])^2) else 1
+    if (left > 0.1 && all(crossprod(x[, kept], x[, snp])^2 < 0.8)) kept <- c(kept, snp)
+  }
+  for (most in c(5L, 200L)) {
+    pruned <- rust(.Call(wrap__prune_snps, study$panel$bed, list(order), 0.8, most, runtime(1)))
+    pruned <- pruned[[1]]
+    expect_identical(order[pruned$kept], head(kept, most))
+    expect_close(pruned$ld, c(crossprod(x[, head(kept, most)])), 1e-12)
+  }
+})

@@ -116,3 +116,14 @@ test_that("a fit that cannot be made marks its own model", {
   explained <- run(cohort$y, cbind(score = scores[2L, ]))
   expect_identical(explained$failed_models[2L], "SCAD: no variance beyond the covariates")
 })
+
+test_that("several traits give what each gives alone, and hopeless ones are refused", {
+  cohort$y[1:20] <- NA
+  both <- run(cohort[c("y", "case")], cohort["age"])
+  for (trait in c("y", "case")) {
+    alone <- run(cohort[trait], cohort["age"])
+    expect_identical(z_columns(both[both$trait == trait, ]), z_columns(alone))
+  }
+  expect_error(run(cohort$y + NA), "Nobody", class = "epiprism_samples")
+  expect_error(run(replace(cohort$y, 30, 1e300)), "1e100", class = "epiprism_nonfinite")
+})

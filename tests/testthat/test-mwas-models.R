@@ -124,3 +124,13 @@ test_that("models without a validation R2 are not exported to be lost on reading
   expect_error(write_models(models, folder, "mimosa"), "Write a store", class = "epiprism_models")
   expect_false(file.exists(folder))
 })
+
+test_that("head() and tail() count CpGs, and a misspelt argument is refused", {
+  study <- small_study(cpgs = 12)
+  expect_identical(head(study$models, 10), study$models[1:10])
+  expect_identical(tail(study$models, 2), study$models[11:12])
+  expect_identical(tail(study$models, -9), study$models[10:12])
+  expect_error(head(study$models, NA), class = "epiprism_argument")
+  expect_error(coef(study$models, probes = "cg1"), "probes", class = "epiprism_argument")
+  expect_error(predict(study$models, study$panel, metod = "MCP"), class = "epiprism_argument")
+})

@@ -84,20 +84,10 @@ test_that("offsets that are spread evenly about 0, the worst case, raise no fals
 })
 
 test_that("real meQTLs pass at their own positions, and not half a megabase away", {
-  real <- real_data("gse79262_meqtl")
-  variants <- data.frame(
-    id = rownames(real$genotypes), chromosome = 1, position = real$snps$pos,
-    effect_allele = "A", other_allele = "G"
-  )
-  r <- suppressWarnings(cor(t(real$beta), t(real$genotypes)))
-  pairs <- which(abs(r) > 0.55, arr.ind = TRUE)
+  real <- real_meqtl()
   study <- list(
-    mqtl = data.frame(
-      cpg = rownames(r)[pairs[, 1]], variants[pairs[, 2], ], n = 53,
-      z = r[pairs] * sqrt(51 / (1 - r[pairs]^2))
-    ),
-    ld = plink_from(t(real$genotypes), variants), theta = 0.5, lambda = 0.1,
-    cpg_positions = data.frame(CpG = rownames(r), chromosome = 1, position = real$cpgs$pos)
+    mqtl = real$mqtl(abs(real$r) > 0.55), ld = real$panel, theta = 0.5, lambda = 0.1,
+    cpg_positions = data.frame(CpG = rownames(real$r), chromosome = 1, position = real$cpgs$pos)
   )
   expect_s3_class(train_with(study), "epiprism_models")
   expect_other_build(moved_by(study, -5e5), "strongest mQTL")

@@ -152,21 +152,13 @@ test_that("trained models keep the type I error, and Z follows the sign of an ef
 })
 
 test_that("real meQTLs with a strong SNP get satisfactory models", {
-  real <- real_data("gse79262_meqtl")
-  variants <- data.frame(
-    id = rownames(real$genotypes), chromosome = 1, position = real$snps$pos,
-    effect_allele = "A", other_allele = "G"
-  )
-  r <- suppressWarnings(cor(t(real$beta), t(real$genotypes)))
+  real <- real_meqtl()
+  r <- real$r
   r[abs(outer(real$cpgs$pos, real$snps$pos, "-")) > 5e5] <- NA
   strong <- which(apply(r^2, 1, max, na.rm = TRUE) > 0.8)
-  pairs <- which(!is.na(r) & row(r) %in% strong, arr.ind = TRUE)
-  mqtl <- data.frame(
-    cpg = rownames(r)[pairs[, 1]], variants[pairs[, 2], ], n = 53, cis = TRUE,
-    z = r[pairs] * sqrt(51 / (1 - r[pairs]^2))
-  )
+  mqtl <- cbind(real$mqtl(!is.na(r) & row(r) %in% strong), cis = TRUE)
   # The same 53 people serve throughout, so this R2 is no estimate of accuracy in others.
-  panel <- plink_from(t(real$genotypes), variants, colnames(real$beta))
+  panel <- real$panel
   models <- train_with(list(mqtl, panel, list(genotypes = panel, methylation = real$beta)))
   best <- best_fits(models)
   expect_gte(length(strong), 1)

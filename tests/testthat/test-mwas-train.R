@@ -237,3 +237,13 @@ test_that("bad input stops with its cause", {
   refused("argument", "`theta`", theta = -1)
   refused("argument", "`BPPARAM`", BPPARAM = 2)
 })
+
+test_that("striding along poor paths finds the fits of the whole grid, with many weights", {
+  set.seed(5)
+  study <- simulate_mwas(simulate_genotypes(300, 400), 4, 150, h2 = 0.3, p_causal = 0.3)
+  dense <- c(study[c("mqtl", "ld")], study$cohorts, list(penalties = c("lasso", "enet")))
+  whole <- train_with(dense, patience = Inf)$fits
+  expect_gt(min(whole$n_snps), 20)
+  strided <- train_with(dense, patience = 100)$fits
+  expect_close(strided$tuning_correlation, whole$tuning_correlation, 1e-5)
+})

@@ -165,3 +165,17 @@ test_that("per-allele weights agree between a panel and its covariances", {
   cut <- table_file(pairs[-which(pairs$RSID1 != pairs$RSID2)[1L], ])
   expect_error(run(models, gwas, cut), class = "epiprism_damaged")
 })
+
+test_that("tests on under half of a model's SNPs are counted in a note", {
+  gwas <- study$gwas[-(5:40), ]
+  seen <- with_conditions(mwas(study$models, gwas, study$panel, ambiguous = "keep"))
+  expect_match(seen$messages[seen$classes == "epiprism_coverage"], "^1 of the 6 tests")
+})
+
+test_that("mwas_snps() takes the significant CpGs of a result", {
+  result <- quietly(mwas(study$models, study$gwas, study$panel))
+  follow <- function(cpgs) quietly(mwas_snps(study$models, study$gwas, study$panel, cpgs))
+  result$significant <- result$CpG %in% c("cg2", "cg5")
+  expect_identical(follow(result), follow(c("cg2", "cg5", "cg2")))
+  expect_error(follow(result[1, ]), "no significant", class = "epiprism_empty")
+})

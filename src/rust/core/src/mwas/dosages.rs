@@ -109,3 +109,38 @@ fn sum_counts_with<S: Simd>(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::bed::Bed;
+    use super::*;
+
+    #[test]
+    fn sums_are_those_of_unpacked_genotypes_on_any_vector_width() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let path = std::env::temp_dir().join(format!("epiprism-dosages-{}", std::process::id()));
+        for people in [4, 16, 128, 132, 500] {
+            let calls = (0..3 * people / 4).map(|_| random.u8(..));
+            std::fs::write(&path, Vec::from_iter([0x6c, 0x1b, 0x01].into_iter().chain(calls)))
+                .unwrap();
+            let genotypes =
+                Bed::open([(path.clone(), 3)], people).unwrap().read(&[0, 1, 2]).unwrap();
+            let (dosages, terms) = (Dosages::new(genotypes, 3), [(2, 0.3), (0, -1.7)]);
+            let (mut expected, mut counts) = (vec![0.0; people], vec![0.0; people]);
+            for (variant, weight) in terms {
+                dosages.genotypes.counts(variant, MISSING_COUNT, &mut counts);
+                expected.iter_mut().zip(&counts).for_each(|(sum, count)| *sum += weight * count);
+            }
+            let check = |sum: &dyn Fn(&mut [f64])| {
+                let mut sums = vec![f64::NAN; dosages.padded_people()];
+                sum(&mut sums);
+                assert!(expected.iter().zip(sums).all(|(a, b)| (a - b).abs() < 1e-13));
+            };
+            check(&|out| sum_counts(&dosages, &terms, 0.0, out));
+            check(&|out| sum_counts_with(pulp::Scalar::new(), &dosages, &terms, 0.0, out));
+            check(&|out| sum_counts_with(pulp::Scalar128b, &dosages, &terms, 0.0, out));
+            check(&|out| sum_counts_with(pulp::Scalar256b, &dosages, &terms, 0.0, out));
+        }
+        std::fs::remove_file(path).unwrap();
+    }
+}
