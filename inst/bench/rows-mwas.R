@@ -141,8 +141,9 @@ compare(
   function(threads) simulate_genotypes(500, 5000), function() stats::rnorm(2 * 500 * 5000)
 )
 compare(
-  "simulate_mwas, 100 CpGs, 10,000 SNPs; reading the genotypes",
-  function(threads) simulate_mwas(study$ld, 100), function() as.matrix(study$ld)
+  "simulate_mwas, 100 CpGs, 10,000 SNPs; scale() of the genotypes",
+  function(threads) simulate_mwas(study$ld, 100, cohorts = NULL),
+  function() scale(as.matrix(study$ld))
 )
 
 tests <- data.frame(
