@@ -4,6 +4,7 @@
 //! entry of G exceeds 1. [`Descent`] solves that for one penalty, and the paths call it in turn.
 
 mod conjugate;
+mod cross;
 mod data;
 mod descent;
 mod direct;
@@ -15,6 +16,8 @@ mod individual;
 mod loss;
 mod penalty;
 mod point;
+mod polish;
+mod pool;
 mod real;
 mod screened;
 mod table;

@@ -4,7 +4,7 @@
 //! by as much as the tolerance. Newton steps stand in for sweeps wherever they are the cheaper.
 
 use super::conjugate::{MOST_ITERATIONS, conjugate_step};
-use super::face::Face;
+use super::face::{Bookmark, Face};
 use super::loss::{Loss, Move};
 use super::point::{Point, step_sizes};
 use super::{Family, Real, Shape};
@@ -18,10 +18,17 @@ pub struct Limits {
     pub max_norm: f64,
 }
 
+/// The tolerance within which the rounding of a Gram matrix to single precision is lost.
+pub const SINGLE_TOLERANCE: f64 = 1e-7;
+
 impl Limits {
-    /// Whether rounding a Gram matrix to single precision is lost within the tolerance.
     pub fn allow_single_precision(&self) -> bool {
-        self.tolerance >= 1e-7
+        self.tolerance >= SINGLE_TOLERANCE
+    }
+
+    /// Leaves the other half of the tolerance for rounding.
+    pub fn halved(&self) -> Self {
+        Self { tolerance: self.tolerance / 2.0, ..*self }
     }
 }
 
@@ -32,13 +39,22 @@ pub enum Outcome {
     Diverged,
 }
 
+/// What is known about some moves, that spares the loss from reading G for each.
+enum Shortcut<'a> {
+    None,
+    /// They are this share of the loss's trend, and some further moves.
+    Trend(f64, &'a [Move]),
+    /// They lead to these (place, gradient).
+    Gradients(&'a [(usize, f64)]),
+}
+
 #[derive(Debug)]
 pub struct Descent<T> {
     pub point: Point,
     /// The solution before the present one, and its lambda.
     earlier: Vec<f64>,
     earlier_lambda: f64,
-    face: Face<T>,
+    pub face: Face<T>,
     /// The sweeps that a fit took, or would have taken, when they were last tried.
     sweeps_needed: f64,
     /// Each coordinate's step at the last survey, and those that are worth taking.
@@ -84,6 +100,24 @@ impl<T: Real> Descent<T> {
             self.earlier_lambda = f64::NAN;
         }
         (self.point.weights, self.point.lambda) = (weights, lambda);
+    }
+
+    /// Takes Newton steps with the factor that `other` had at `bookmark`, while that serves.
+    pub fn step_like(
+        &mut self,
+        (other, bookmark): (&Self, &Bookmark),
+        loss: &mut impl Loss<T>,
+        tolerance: f64,
+    ) {
+        for _ in 0..3 {
+            if self.survey(loss, tolerance) < tolerance {
+                break;
+            }
+            let moves = other.face.step_at(bookmark, &self.point, |j| loss.gradient(j));
+            if !moves.is_some_and(|moves| self.try_moves(loss, moves, Shortcut::None)) {
+                break;
+            }
+        }
     }
 
     pub fn solve(
@@ -196,8 +230,7 @@ impl<T: Real> Descent<T> {
         }
         let share = (lambda - last) / (last - std::mem::replace(&mut self.earlier_lambda, last));
         let earlier = std::mem::replace(&mut self.earlier, point.weights.clone());
-        // Repeating the gradient's trend also repeats its rounding, which adds up along a path.
-        let repeats = loss.mark() && tolerance > 8.0 * T::ROUNDING;
+        let repeats = loss.mark(tolerance);
         if !(share > 0.0 && share < 2.0) {
             return;
         }
@@ -213,16 +246,19 @@ impl<T: Real> Descent<T> {
                 }
             }
         }
-        self.try_moves(loss, moves, repeats.then_some((share, &cuts)));
+        self.try_moves(
+            loss,
+            moves,
+            if repeats { Shortcut::Trend(share, &cuts) } else { Shortcut::None },
+        );
     }
 
-    /// Makes the moves if together they lower the objective. A `shortcut` gives them as a share of
-    /// the loss's trend and some further moves.
+    /// Makes the moves if together they lower the objective.
     fn try_moves(
         &mut self,
         loss: &mut impl Loss<T>,
         mut moves: Vec<Move>,
-        shortcut: Option<(f64, &[Move])>,
+        shortcut: Shortcut,
     ) -> bool {
         let point = &mut self.point;
         if !moves.iter().all(|(_, change)| change.abs() < 1e15) {
@@ -230,10 +266,14 @@ impl<T: Real> Descent<T> {
         }
         loss.settle();
         let mut rise: f64 = moves.iter().map(|&(j, change)| -change * loss.gradient(j) / 2.0).sum();
-        if let Some((share, _)) = shortcut {
-            loss.repeat(share);
+        match shortcut {
+            Shortcut::None => loss.shift(&moves),
+            Shortcut::Trend(share, further) => {
+                loss.repeat(share);
+                loss.shift(further);
+            }
+            Shortcut::Gradients(known) => loss.shift_knowing(&moves, known),
         }
-        loss.shift(shortcut.map_or(&moves, |(_, further)| further));
         let mut rounding = 0.0;
         for &(j, change) in &moves {
             let (penalty, weight) = (point.penalty(j), point.weights[j]);
@@ -257,7 +297,7 @@ impl<T: Real> Descent<T> {
             let step = conjugate_step(&self.point, loss, job)?;
             let success = [1.0, 0.5, 0.2, 0.05].into_iter().any(|share| {
                 let moves = step.iter().map(|&(j, change)| self.point.clipped(j, share * change));
-                self.try_moves(loss, moves.collect(), None)
+                self.try_moves(loss, moves.collect(), Shortcut::None)
             });
             return Ok((MOST_ITERATIONS as f64 / 2.0, success));
         }
@@ -270,8 +310,11 @@ impl<T: Real> Descent<T> {
                 break;
             }
             let moves = self.face.step(&self.point, |j| loss.gradient(j), bold, job)?;
-            if moves.is_some_and(|moves| self.try_moves(loss, moves, None)) {
-                return Ok((cost, true));
+            if let Some(moves) = moves {
+                let known = self.face.gradients_after(&self.point, &moves);
+                if self.try_moves(loss, moves, Shortcut::Gradients(&known)) {
+                    return Ok((cost, true));
+                }
             }
             if self.point.family.shape != Shape::L1 {
                 break;

@@ -23,6 +23,28 @@ struct Member {
     concavity: f64,
 }
 
+impl Member {
+    fn describes(&self, point: &Point) -> bool {
+        let weight = point.weights.get(self.place).copied().unwrap_or(0.0);
+        weight != 0.0 && point.penalty(self.place).concavity(weight) == self.concavity
+    }
+}
+
+/// For each of `order` rows, how far its member's gradient is from the slope of its penalty.
+fn residuals<T: Real>(
+    members: &[Member],
+    order: usize,
+    point: &Point,
+    mut gradient: impl FnMut(usize) -> f64,
+) -> Vec<T> {
+    let mut residuals = vec![T::default(); order];
+    for &Member { place, row, .. } in members {
+        residuals[row] =
+            T::narrow(gradient(place) - point.penalty(place).slope(point.weights[place]));
+    }
+    residuals
+}
+
 #[derive(Debug, Default)]
 pub struct Face<T> {
     factor: Factor<T>,
@@ -32,6 +54,17 @@ pub struct Face<T> {
     places: Vec<usize>,
     /// The ridge when the factor was begun. Rows with an old ridge still give a good step.
     ridge: f64,
+    /// How often the factor has been cleared.
+    generation: usize,
+    /// Whether a bookmark is in use, so that spent rows are better kept for now.
+    pub pinned: bool,
+}
+
+/// The face as it once was. The factor only gains rows, so its first rows still describe that.
+pub struct Bookmark {
+    generation: usize,
+    order: usize,
+    members: Vec<Member>,
 }
 
 /// What the factor lacks, to describe a point's face.
@@ -48,6 +81,29 @@ impl<T: Real> Face<T> {
         self.factor.clear();
         self.members.clear();
         self.places.clear();
+        self.generation += 1;
+    }
+
+    pub fn bookmark(&mut self) -> Bookmark {
+        self.pinned = true;
+        let (generation, order) = (self.generation, self.factor.order());
+        Bookmark { generation, order, members: self.members.clone() }
+    }
+
+    /// The moves to the minimum of a bookmarked face. None unless that is the face of `point`.
+    pub fn step_at(
+        &self,
+        Bookmark { generation, order, members }: &Bookmark,
+        point: &Point,
+        gradient: impl FnMut(usize) -> f64,
+    ) -> Option<Vec<Move>> {
+        let same = members.len() == point.active() && members.iter().all(|m| m.describes(point));
+        (*generation == self.generation && same).then(|| {
+            let (mut begun, mut step) = (residuals(members, *order, point, gradient), Vec::new());
+            self.factor.begin_solve(&mut begun, 0);
+            self.factor.finish_solve(&begun, &mut step);
+            members.iter().map(|m| point.clipped(m.place, step[m.row].widen())).collect()
+        })
     }
 
     /// Follows the weights to their new places, given those that are kept.
@@ -61,10 +117,9 @@ impl<T: Real> Face<T> {
         let mut absent: Vec<bool> = point.weights.iter().map(|&weight| weight != 0.0).collect();
         let size = absent.iter().filter(|&&absent| absent).count();
         let mut leaving = Vec::new();
-        for &member @ Member { place, concavity, .. } in &self.members {
-            let weight = point.weights.get(place).copied().unwrap_or(0.0);
-            if weight != 0.0 && point.penalty(place).concavity(weight) == concavity {
-                absent[place] = false;
+        for &member in &self.members {
+            if member.describes(point) {
+                absent[member.place] = false;
             } else {
                 leaving.push(member);
             }
@@ -72,7 +127,8 @@ impl<T: Real> Face<T> {
         let changed = leaving.len() + size - (self.members.len() - leaving.len());
         let work = |from: usize, to: usize| ((to as f64).powi(3) - (from as f64).powi(3)) / 6.0;
         let (order, ridge) = (self.factor.order(), point.family.at(point.lambda).l2);
-        let afresh = order + changed > size + size / 3 + 8
+        let spare = if self.pinned { size } else { size / 4 };
+        let afresh = order + changed > size + spare + 8
             || work(order, order + changed) >= work(0, size)
             || (ridge - self.ridge).abs() > ridge * (size as f64 / 2000.0).min(0.25)
             || (self.factor.singular && order > self.members.len());
@@ -155,15 +211,12 @@ impl<T: Real> Face<T> {
     pub fn step(
         &mut self,
         point: &Point,
-        mut gradient: impl FnMut(usize) -> f64,
+        gradient: impl FnMut(usize) -> f64,
         bold: bool,
         job: &Job,
     ) -> Result<Option<Vec<Move>>> {
         let weights = &point.weights;
-        let mut begun = vec![T::default(); self.factor.order()];
-        for &Member { place, row, .. } in &self.members {
-            begun[row] = T::narrow(gradient(place) - point.penalty(place).slope(weights[place]));
-        }
+        let mut begun = residuals(&self.members, self.factor.order(), point, gradient);
         let (mut moves, mut step, mut solved) = (Vec::new(), Vec::new(), 0);
         let mut reached = None;
         loop {
@@ -197,5 +250,17 @@ impl<T: Real> Face<T> {
             moves.extend(leaving.iter().map(|member| (member.place, -weights[member.place])));
             begun.extend(leaving.iter().map(|member| T::narrow(-weights[member.place])));
         }
+    }
+
+    /// The (place, gradient) that the `moves` of the last step lead to, where the factor is exact.
+    pub fn gradients_after(&self, point: &Point, moves: &[Move]) -> Vec<(usize, f64)> {
+        if self.factor.singular || point.family.alpha < 1.0 {
+            return Vec::new();
+        }
+        let gradient = |(member, &(place, change)): (&Member, &Move)| {
+            let penalty = point.penalty(place);
+            (place, penalty.slope(point.weights[place]) + (penalty.l2 - member.concavity) * change)
+        };
+        self.members.iter().zip(&moves[moves.len() - self.members.len()..]).map(gradient).collect()
     }
 }

@@ -14,8 +14,8 @@ use super::{Real, Table};
 
 /// The most rows that `append` takes at once.
 pub const BLOCK: usize = 64;
-/// From this many new rows on, a blocked solve beats one solve for each.
-const MANY_ROWS: usize = 6;
+/// From this many new rows on, faer's blocked solve repays its copy of the factor.
+const MANY_ROWS: usize = 24;
 
 #[derive(Debug, Default)]
 pub struct Factor<T> {
@@ -59,15 +59,15 @@ impl<T: Real> Factor<T> {
         for (index, row) in incoming.columns_mut().enumerate() {
             fill(index, &mut row[..=old + index]);
         }
-        let mut solved = first;
         if count >= MANY_ROWS && old - first >= BLOCK {
             let lower = self.rows.view().transpose().get(first..old, first..old);
             let sides = incoming.view_mut().subrows_mut(first, old - first);
             solve_lower_triangular_in_place(lower, sides, Par::Seq);
-            solved = old;
+        } else {
+            forward(self, &mut incoming.columns_mut().collect::<Vec<_>>(), first, first..old);
         }
         for (at, y) in (old..).zip(incoming.columns_mut()) {
-            forward(self, y, first, solved..at);
+            forward(self, &mut [&mut *y], first, old..at);
             let row = &mut self.rows.column_mut(at)[..=at];
             row.iter_mut().zip(&*y).zip(&self.signs).for_each(|((l, &y), &sign)| *l = y * sign);
             let pivot = sign * (y[at] - dot(&row[..at], &y[..at])).widen();
@@ -83,9 +83,11 @@ impl<T: Real> Factor<T> {
         self.incoming = incoming;
     }
 
-    /// Turns b into L⁻¹ b, given that its entries before `from` have been turned already.
+    /// Turns b into L⁻¹ b, given that its entries before `from` have been turned already. A short
+    /// b takes only the first rows.
     pub fn begin_solve(&self, b: &mut [T], from: usize) {
-        forward(self, b, 0, from..self.order());
+        let span = from..b.len();
+        forward(self, &mut [b], 0, span);
     }
 
     /// K⁻¹ b, from L⁻¹ b.
@@ -102,13 +104,13 @@ impl<T: Real> Factor<T> {
     }
 }
 
-/// Forward substitution for the entries `span` of y, whose entries before `first` are 0.
+/// Forward substitution for the entries `span` of each side, whose entries before `first` are 0.
 #[pulp::with_simd(forward = pulp::Arch::new())]
 #[inline(always)]
 fn forward_with<S: Simd, T: Real>(
     simd: S,
     factor: &Factor<T>,
-    y: &mut [T],
+    sides: &mut [&mut [T]],
     first: usize,
     span: Range<usize>,
 ) {
@@ -116,18 +118,22 @@ fn forward_with<S: Simd, T: Real>(
     let mut i = span.start;
     while i + 4 <= span.end {
         let [a, b, c, d] = factor.four_rows(i);
-        let sums =
-            dots_with(simd, [&a[first..], &b[first..], &c[first..], &d[first..]], &y[first..i]);
-        let (y, inverse) = (&mut y[i..i + 4], &factor.inverse_diagonal[i..i + 4]);
-        y[0] = (y[0] - sums[0]) * inverse[0];
-        y[1] = (y[1] - sums[1] - b[i] * y[0]) * inverse[1];
-        y[2] = (y[2] - sums[2] - c[i] * y[0] - c[i + 1] * y[1]) * inverse[2];
-        y[3] = (y[3] - sums[3] - d[i] * y[0] - d[i + 1] * y[1] - d[i + 2] * y[2]) * inverse[3];
+        for y in &mut *sides {
+            let sums =
+                dots_with(simd, [&a[first..], &b[first..], &c[first..], &d[first..]], &y[first..i]);
+            let (y, inverse) = (&mut y[i..i + 4], &factor.inverse_diagonal[i..i + 4]);
+            y[0] = (y[0] - sums[0]) * inverse[0];
+            y[1] = (y[1] - sums[1] - b[i] * y[0]) * inverse[1];
+            y[2] = (y[2] - sums[2] - c[i] * y[0] - c[i + 1] * y[1]) * inverse[2];
+            y[3] = (y[3] - sums[3] - d[i] * y[0] - d[i + 1] * y[1] - d[i + 2] * y[2]) * inverse[3];
+        }
         i += 4;
     }
     for i in i..span.end {
-        let [sum] = dots_with(simd, [&factor.rows.column(i)[first..]], &y[first..i]);
-        y[i] = (y[i] - sum) * factor.inverse_diagonal[i];
+        for y in &mut *sides {
+            let [sum] = dots_with(simd, [&factor.rows.column(i)[first..]], &y[first..i]);
+            y[i] = (y[i] - sum) * factor.inverse_diagonal[i];
+        }
     }
 }
 

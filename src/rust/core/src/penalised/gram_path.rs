@@ -7,7 +7,7 @@ use super::descent::Descent;
 use super::loss::{GramLoss, Loss};
 use super::table::column_of;
 use super::{Family, Limits, Outcome, Real, Table};
-use crate::{Job, Result};
+use crate::{Job, Result, memory};
 
 /// The non-zero weights of one fit, as (predictor, weight).
 #[derive(Debug, Clone)]
@@ -74,6 +74,8 @@ pub fn summary_path(
     limits: &Limits,
     job: &Job,
 ) -> Result<Vec<Solution>> {
+    let bytes = 2.0 * (size_of::<f64>() * r.len() * r.len()) as f64;
+    memory::require(bytes, "The path", "Fit each block of LD on its own.")?;
     if !limits.allow_single_precision() {
         return follow(ld, r, family, lambdas, limits, job);
     }
@@ -81,9 +83,7 @@ pub fn summary_path(
     for (j, column) in single.columns_mut().enumerate() {
         column.iter_mut().zip(column_of(ld, j)).for_each(|(out, &value)| *out = value as f32);
     }
-    // Rounding takes its share of the tolerance.
-    let limits = Limits { tolerance: limits.tolerance / 2.0, ..*limits };
-    follow(single.view(), r, family, lambdas, &limits, job)
+    follow(single.view(), r, family, lambdas, &limits.halved(), job)
 }
 
 fn follow<T: Real>(

@@ -2,7 +2,7 @@
 
 use super::fold::{Fold, Problem};
 use super::{Family, Limits, Shape, Solution, lambda_grid, tall, wide};
-use crate::{Columns, Error, Job, Result};
+use crate::{Columns, Error, Job, Result, memory};
 
 /// Fits that advance together. More would share more passes over the data, but hold more memory.
 const FITS_AT_ONCE: usize = 16;
@@ -29,6 +29,14 @@ pub struct Regression<'a> {
     pub folds: &'a [Vec<usize>],
     /// The path ends this many lambdas after the smallest cross-validated error so far.
     pub patience: usize,
+}
+
+impl Regression<'_> {
+    /// Large Gram matrices are bound by memory, so it pays to halve them and polish the result.
+    pub(super) fn searches_in_single_precision(&self) -> bool {
+        let large = self.x.nrows() > 1000 && self.x.ncols() > 2000;
+        self.limits.allow_single_precision() || (large && self.limits.tolerance >= 1e-10)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -136,6 +144,15 @@ impl Course {
 pub fn fit_regression(regression: &Regression, job: &Job) -> Result<RegressionPath> {
     let problem = Problem::new(regression, job)?;
     let (rows, columns) = (regression.x.nrows(), regression.x.ncols());
+    // Each error is held by its step, by the path and then by the caller.
+    let count = match regression.grid {
+        Grid::Given(lambdas) => lambdas.len(),
+        Grid::Automatic { count, .. } => count,
+    };
+    let errors = if regression.folds.is_empty() { 0 } else { 3 * rows * count };
+    let vectors = 8 * FITS_AT_ONCE.min(1 + regression.folds.len()) * (rows + 2 * columns);
+    let advice = "Use fewer lambdas, folds or predictors.";
+    memory::require(8.0 * (errors + vectors) as f64, "The fit", advice)?;
     let held_out = [&[Vec::new()], regression.folds].concat();
     let mut groups = held_out.chunks(FITS_AT_ONCE);
     let mut folds = problem.folds(groups.next().unwrap_or_default(), job)?;
@@ -150,10 +167,10 @@ pub fn fit_regression(regression: &Regression, job: &Job) -> Result<RegressionPa
     loop {
         let steps = match &gram {
             Some(gram) => tall::fit(&problem, gram, &folds, &course, job)?,
-            None if !regression.limits.allow_single_precision() => {
-                wide::fit::<f64>(&problem, &folds, &course, job)?
+            None if regression.searches_in_single_precision() => {
+                wide::fit::<f32>(&problem, &folds, &course, job)?
             }
-            None => wide::fit::<f32>(&problem, &folds, &course, job)?,
+            None => wide::fit::<f64>(&problem, &folds, &course, job)?,
         };
         let fits: Vec<(&Fold, &[Step])> =
             folds.iter().zip(steps.iter().map(Vec::as_slice)).collect();

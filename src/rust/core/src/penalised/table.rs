@@ -41,15 +41,28 @@ impl<T: Real> Table<T> {
         self.columns
     }
 
+    /// The room to which the table must move in order to hold this shape, if it must.
+    fn room_for(&self, rows: usize, columns: usize) -> Option<(usize, usize)> {
+        let grown = |need: usize, have: usize| match self.expected {
+            _ if need <= have => have,
+            expected if need <= expected => need.max(expected.min(8 * have)),
+            _ => need.max(2 * have),
+        };
+        (rows > self.stride || columns > self.room)
+            .then(|| (grown(rows, self.stride), grown(columns, self.room)))
+    }
+
+    /// The bytes of fresh memory that this shape would take.
+    pub fn growth(&self, rows: usize, columns: usize) -> f64 {
+        let within = (rows * columns).saturating_sub(self.rows * self.columns);
+        let entries = self.room_for(rows, columns).map_or(within, |(stride, room)| stride * room);
+        (entries * size_of::<T>()) as f64
+    }
+
     /// Keeps the entries that both shapes have. The others may hold anything finite.
     pub fn resize(&mut self, rows: usize, columns: usize) {
-        if rows > self.stride || columns > self.room {
-            let grown = |need: usize, have: usize| match self.expected {
-                _ if need <= have => have,
-                expected if need <= expected => need.max(expected.min(8 * have)),
-                _ => need.max(2 * have),
-            };
-            let mut larger = Self::with_room(grown(rows, self.stride), grown(columns, self.room));
+        if let Some((stride, room)) = self.room_for(rows, columns) {
+            let mut larger = Self::with_room(stride, room);
             larger.rows = self.rows;
             (0..self.columns).for_each(|j| larger.column_mut(j).copy_from_slice(self.column(j)));
             *self = Self { expected: self.expected, ..larger };

@@ -1,14 +1,15 @@
 //! Many predictors: the fits advance together, so that one pass over the data checks them all.
 
+use super::cross::Rough;
 use super::fold::{Fold, Problem};
 use super::individual::{Course, Step};
+use super::pool::{Pool, require_memory};
 use super::screened::Screened;
-use super::working::Pool;
-use super::{Real, Solution};
+use super::{Real, Solution, Table};
 use crate::{Job, Result};
 
 /// A pass over the data is bound by memory until it checks about this many solutions.
-const SOLUTIONS_IN_A_PASS: usize = 5;
+const SOLUTIONS_IN_A_PASS: usize = 6;
 /// Even so, a fit takes this many lambdas between checks, which makes its products less narrow.
 const DEPTH: usize = 3;
 /// Beyond this many predictors, the shared Gram matrix would take gigabytes.
@@ -21,6 +22,8 @@ pub fn fit<T: Real>(
     job: &Job,
 ) -> Result<Vec<Vec<Step>>> {
     let everything: Vec<usize> = (0..problem.data.x.ncols()).collect();
+    let largest_scale = |&j: &usize| folds.iter().map(|fold| fold.scales[j]).fold(0.0, f64::max);
+    let units: Vec<f64> = everything.iter().map(largest_scale).collect();
     let mut fits: Vec<Screened<T>> =
         folds.iter().map(|fold| Screened::new(problem, fold)).collect();
     let mut pool = Pool::new(everything.len());
@@ -43,18 +46,22 @@ pub fn fit<T: Real>(
         if pool.size() > LARGEST_POOL {
             live.iter_mut().for_each(|fit| fit.give_up_gram());
         }
+        // The check takes the exact products first.
+        live.sort_by_cached_key(|fit| fit.allows_rough_check());
         pool.admit(problem, live.iter().flat_map(|fit| fit.newcomers()).copied(), job)?;
+        require_memory(live.iter().map(|fit| fit.growth()).sum())?;
         let solutions = job.map(&mut live, || (), |(), fit| fit.advance(&pool, lambdas, job))?;
-        check(problem, &mut live, solutions, &everything, lambdas, job)?;
+        check(problem, &pool, &mut live, solutions, (&everything, &units), lambdas, job)?;
     }
 }
 
 /// Takes each solution's residuals and true gradient from the data, for its fit to review.
 fn check<T: Real>(
     problem: &Problem,
+    pool: &Pool<T>,
     fits: &mut [&mut Screened<T>],
     solutions: Vec<Vec<Solution>>,
-    everything: &[usize],
+    (everything, units): (&[usize], &[f64]),
     lambdas: &[f64],
     job: &Job,
 ) -> Result<()> {
@@ -63,9 +70,12 @@ fn check<T: Real>(
             solutions.iter().map(|solution| fit.fold.coefficients(solution))
         })
         .collect();
-    let mut residuals = problem.data.combine(&coefficients, job)?;
+    let exact_fits = fits.iter().zip(&solutions).filter(|(fit, _)| !fit.allows_rough_check());
+    let exact_count = exact_fits.map(|(_, solutions)| solutions.len()).sum();
+    let (exact, rough) = coefficients.split_at(exact_count);
+    let mut residuals = [problem.data.combine(exact, job)?, pool.combine(problem, rough, job)?];
     let mut steps: Vec<Vec<(Step, usize)>> = Vec::new();
-    let mut columns = residuals.columns_mut().enumerate();
+    let mut columns = residuals.iter_mut().flat_map(Table::columns_mut).enumerate();
     for (fit, solutions) in fits.iter().zip(solutions) {
         let step = |(solution, (index, residual)): (Solution, (usize, &mut [f64]))| {
             residual.iter_mut().zip(&problem.y).for_each(|(fitted, y)| *fitted = y - *fitted);
@@ -76,8 +86,11 @@ fn check<T: Real>(
         steps.push(solutions.into_iter().zip(&mut columns).map(step).collect());
     }
     drop(columns);
-    let vectors: Vec<&[f64]> = (0..residuals.ncols()).map(|k| residuals.column(k)).collect();
-    let products = problem.data.cross(everything, &vectors, job)?;
+    let vectors: Vec<&[f64]> =
+        residuals.iter().flat_map(|table| (0..table.ncols()).map(|k| table.column(k))).collect();
+    let (exact, rough) = vectors.split_at(exact_count);
+    let rough = Rough { vectors: rough, units };
+    let products = problem.data.cross_both(everything, exact, &rough, job)?;
     let deepest = (SOLUTIONS_IN_A_PASS / fits.len()).max(DEPTH);
     job.map(
         fits.iter_mut().zip(steps),
@@ -86,7 +99,7 @@ fn check<T: Real>(
             let (fold, before) = (fit.fold, fit.steps.len());
             let with_gradient =
                 |(step, index)| (step, fold.gradient(&products[index..], vectors.len()));
-            fit.review(steps.into_iter().map(with_gradient), lambdas, deepest);
+            fit.review(steps.into_iter().map(with_gradient), lambdas, deepest, job)?;
             job.advance(fit.steps.len() - before);
             Ok(())
         },
