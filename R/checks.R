@@ -1,4 +1,4 @@
-# Checks of single arguments. Each returns the value in the type that Rust takes.
+# Checks of arguments. Each returns the value in the type that Rust takes.
 
 # `finite = FALSE` lets a bound of Inf be reached. `open` leaves the bounds themselves out.
 check_number <- function(x, arg, min = -Inf, max = Inf, whole = FALSE, finite = TRUE,
@@ -24,6 +24,41 @@ describe_bounds <- function(min, max, open) {
 
 check_count <- function(x, arg, min = 1, max = .Machine$integer.max) {
   as.integer(check_number(x, arg, min, max, whole = TRUE))
+}
+
+is_numbers <- function(x) is.numeric(x) || is.logical(x)
+
+# A vector of numbers, or a table with one column of them, as named doubles.
+check_numbers <- function(x, arg, min = -Inf, finite = TRUE) {
+  if (length(dim(x)) == 2L && ncol(x) == 1L) x <- as.matrix(x)[, 1L]
+  if (!all(is_numbers(x), length(dim(x)) <= 1L, length(x) > 0L)) {
+    abort("argument", "`%s` must be a vector of numbers, but it is %s.", arg, describe(x))
+  }
+  bad <- if (finite) !is.finite(x) else is.na(x)
+  if (any(bad)) {
+    abort(
+      "nonfinite", "`%s` has %s: %s. Remove or replace them.", arg,
+      count_of(sum(bad), "missing or infinite value"), enumerate(labels_at(names(x), bad))
+    )
+  }
+  if (any(x < min)) {
+    abort(
+      "argument", "`%s` must be at least %g, but has %s below that: %s.",
+      arg, min, count_of(sum(x < min), "value"), enumerate(labels_at(names(x), x < min))
+    )
+  }
+  stats::setNames(as.double(x), names(x))
+}
+
+# An argument that a method does not know would otherwise be dropped in silence.
+refuse_dots <- function(...) {
+  if (...length() > 0L) {
+    names <- names(substitute(list(...)))[-1L] %||% character(...length())
+    abort(
+      "argument", "There is no use for %s: %s. See the help page for the names.",
+      count_of(...length(), "argument"), enumerate(ifelse(nzchar(names), names, "one with no name"))
+    )
+  }
 }
 
 check_flag <- function(x, arg) {

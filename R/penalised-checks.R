@@ -32,55 +32,28 @@ solver_limits <- function(tolerance, max_passes) {
   c(check_number(tolerance, "tolerance", 1e-14, 1), check_count(max_passes, "max_passes"))
 }
 
+most_lambdas <- 10000
+
 grid_settings <- function(n_lambda, lambda_ratio) {
   c(
-    check_count(n_lambda, "n_lambda", max = 10000),
+    check_count(n_lambda, "n_lambda", max = most_lambdas),
     check_number(lambda_ratio, "lambda_ratio", 0, 1, open = TRUE)
   )
 }
 
 as_lambda <- function(lambda) {
+  if (length(lambda) > most_lambdas) {
+    abort(
+      "limit", "`lambda` has %s, and the limit is %s. A path needs about 100.",
+      count_of(length(lambda), "value"), with_commas(most_lambdas)
+    )
+  }
   if (!is.null(lambda)) sort(unname(check_numbers(lambda, "lambda", min = 0)), decreasing = TRUE)
-}
-
-is_numbers <- function(x) is.numeric(x) || is.logical(x)
-
-# A vector of numbers, or a table with one column of them, as named doubles.
-check_numbers <- function(x, arg, min = -Inf, finite = TRUE) {
-  if (length(dim(x)) == 2L && ncol(x) == 1L) x <- as.matrix(x)[, 1L]
-  if (!all(is_numbers(x), length(dim(x)) <= 1L, length(x) > 0L)) {
-    abort("argument", "`%s` must be a vector of numbers, but it is %s.", arg, describe(x))
-  }
-  bad <- if (finite) !is.finite(x) else is.na(x)
-  if (any(bad)) {
-    abort(
-      "nonfinite", "`%s` has %s: %s. Remove or replace them.", arg,
-      count_of(sum(bad), "missing or infinite value"), enumerate(labels_at(names(x), bad))
-    )
-  }
-  if (any(x < min)) {
-    abort(
-      "argument", "`%s` must be at least %g, but has %s below that: %s.",
-      arg, min, count_of(sum(x < min), "value"), enumerate(labels_at(names(x), x < min))
-    )
-  }
-  stats::setNames(as.double(x), names(x))
-}
-
-# An argument that a method does not know would otherwise be dropped in silence.
-refuse_dots <- function(...) {
-  if (...length() > 0L) {
-    names <- names(substitute(list(...)))[-1L] %||% character(...length())
-    abort(
-      "argument", "There is no use for %s: %s. See the help page for the names.",
-      count_of(...length(), "argument"), enumerate(ifelse(nzchar(names), names, "one with no name"))
-    )
-  }
 }
 
 # A table of samples by predictors. `values` is a double matrix or a list of double columns.
 as_predictors <- function(x, arg) {
-  if (isS4(x)) x <- as.matrix(x)
+  if (length(dim(x)) == 2L && !is.double(x) && !is.data.frame(x)) x <- dense_copy(x, arg)
   if (is.data.frame(x)) {
     usable <- vapply(x, function(v) is_numbers(v) && is.null(dim(v)), NA)
     if (!all(usable)) {
@@ -92,7 +65,7 @@ as_predictors <- function(x, arg) {
     }
     values <- lapply(x, as.double)
   } else if (is.matrix(x) && is_numbers(x)) {
-    values <- if (is.double(x)) x else x + 0
+    values <- x
   } else {
     abort(
       "input", "`%s` must be a numeric matrix or data frame with samples in rows, but it is %s.",
@@ -103,6 +76,12 @@ as_predictors <- function(x, arg) {
     values = values, samples = if (is.data.frame(x)) given_row_names(x) else rownames(x),
     n_samples = nrow(x), predictors = colnames(x), n_predictors = ncol(x), arg = arg
   )
+}
+
+dense_copy <- function(x, arg) {
+  check_memory(8 * prod(dim(x)), sprintf("A dense copy of `%s`", arg), "Use fewer predictors.")
+  x <- as.matrix(x)
+  if (is_numbers(x) && !is.double(x)) x + 0 else x
 }
 
 refuse_nonfinite <- function(data) {

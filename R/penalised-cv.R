@@ -1,7 +1,7 @@
 cv_format <- 1L
 
 #' @rdname penalised
-#' @param ... Arguments of `penalised()`.
+#' @param ... For `cv_penalised()`, arguments of `penalised()`, which itself takes no more.
 #' @param foldid The fold of each sample, as any labels. Without it, samples are dealt at random
 #'   into `n_folds` folds, by R's generator.
 #' @param n_folds The number of folds, at least 3.

@@ -58,7 +58,8 @@ coef.epiprism_path <- function(object, lambda = s, s = NULL, ...) {
   values <- coefficients_at(object, lambda)
   intercept <- if (!is.null(object$intercept)) "(Intercept)"
   names <- c(intercept, predictor_names(object))
-  all <- matrix(0, length(names), ncol(values), dimnames = list(names, NULL))
+  all <- coefficient_matrix(length(names), ncol(values))
+  dimnames(all) <- list(names, NULL)
   all[c(seq_along(intercept), length(intercept) + object$selected), ] <- values
   all
 }
@@ -81,7 +82,7 @@ predict.epiprism_path <- function(object, newx, lambda = s, s = NULL, ...) {
   )
   if (is.data.frame(newx)) newx <- as.data.frame(newx, optional = TRUE)
   data <- as_predictors(newx[, columns, drop = FALSE], "newx")
-  x <- matrix(as.double(unlist(data$values, use.names = FALSE)), data$n_samples)
+  x <- matrix(as.double(unlist(data$values, use.names = FALSE)), data$n_samples, length(columns))
   unknown <- !is.finite(x)
   predictions <- replace(x, unknown, 0) %*% values + rep(intercept, each = nrow(x))
   if (any(unknown)) predictions[unknown %*% (values != 0) > 0] <- NA

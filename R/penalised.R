@@ -42,7 +42,7 @@ path_format <- 1L
 #' @param y The outcome, one number for each sample. Like `weights` and `foldid`, it is matched to
 #'   the rows of `x` by name if both have names.
 #' @param penalty The penalty; see Model.
-#' @param lambda Penalty strengths, which are put in decreasing order.
+#' @param lambda Up to 10,000 penalty strengths, which are put in decreasing order.
 #' @param alpha The share of `lambda` that goes to the sparse penalty, above 0 and at most 1. The
 #'   rest goes to a ridge. Below 1, it turns the lasso into the elastic net and MCP into MNet.
 #' @param weights Non-negative weights of the samples.
@@ -51,9 +51,10 @@ path_format <- 1L
 #' @param gamma Where the penalty flattens: above 1 for MCP and MNet, and above 2 for SCAD.
 #' @param n_lambda,lambda_ratio Without `lambda`: the length of the grid, and its last value as a
 #'   share of its first. That is 0.01 with more predictors than samples, and otherwise 0.0001.
-#' @param tolerance The convergence tolerance: `1e-10`, or `1e-7` for data with more than 1,000
-#'   samples and more than 2,000 predictors. That allows single precision, which takes half the time
-#'   and left coefficients up to 1.3e-6 from the optimum on simulated data of 2,000 by 10,000.
+#' @param tolerance The convergence tolerance. With more than 1,000 samples and 2,000 predictors,
+#'   the search runs in single precision and each reported fit is then refined to this tolerance.
+#'   Folds, which give only errors, stop at `1e-7` there. Data too ill-conditioned for that are
+#'   fitted again in double precision, as are all data if this is below `1e-10`.
 #' @param max_passes The most passes over the coefficients for one fit.
 #' @param threads The number of threads; see [epiprism-package]. It never changes the result.
 #' @return `penalised()` gives an [epiprism_path], with `lambda` and, for each of its values, the
@@ -80,11 +81,11 @@ path_format <- 1L
 #' @export
 penalised <- function(x, y, penalty = "lasso", lambda = NULL, alpha = NULL, weights = NULL,
                       penalty_factor = NULL, gamma = NULL, n_lambda = 100, lambda_ratio = NULL,
-                      tolerance = NULL, max_passes = 10000, threads = NULL) {
+                      tolerance = 1e-10, max_passes = 10000, threads = NULL, ...) {
   once_per_kind({
     problem <- regression_problem(
       x, y, penalty, lambda, alpha, weights, penalty_factor, gamma, n_lambda, lambda_ratio,
-      tolerance, max_passes
+      tolerance, max_passes, ...
     )
     solve_regression(problem, threads)$path
   })
@@ -93,7 +94,7 @@ penalised <- function(x, y, penalty = "lasso", lambda = NULL, alpha = NULL, weig
 # The checked arguments of penalised(), with its defaults.
 regression_problem <- function(x, y, penalty = "lasso", lambda = NULL, alpha = NULL,
                                weights = NULL, penalty_factor = NULL, gamma = NULL, n_lambda = 100,
-                               lambda_ratio = NULL, tolerance = NULL, max_passes = 10000, ...) {
+                               lambda_ratio = NULL, tolerance = 1e-10, max_passes = 10000, ...) {
   refuse_dots(...)
   data <- as_predictors(x, "x")
   n <- data$n_samples
@@ -110,7 +111,7 @@ regression_problem <- function(x, y, penalty = "lasso", lambda = NULL, alpha = N
     factors = penalty_factors(penalty_factor, data),
     penalty = as_penalty(penalty, alpha, gamma), lambda = as_lambda(lambda),
     grid = grid_settings(n_lambda, lambda_ratio %||% if (n < p) 0.01 else 1e-4),
-    limits = solver_limits(tolerance %||% if (n > 1000L && p > 2000L) 1e-7 else 1e-10, max_passes)
+    limits = solver_limits(tolerance, max_passes)
   )
 }
 
@@ -137,7 +138,7 @@ new_path <- function(sparse, lambda, penalty, predictors, n_predictors, more) {
   selected <- which(tabulate(sparse$row, n_predictors) > 0L)
   rows <- integer(n_predictors)
   rows[selected] <- seq_along(selected)
-  coefficients <- matrix(0, length(selected), length(lambda))
+  coefficients <- coefficient_matrix(length(selected), length(lambda))
   coefficients[rows[sparse$row] + rep((seq_along(lambda) - 1) * length(selected), sparse$count)] <-
     sparse$value
   warn_unconverged(sparse$converged, lambda, "The fit", "converged")
@@ -146,6 +147,11 @@ new_path <- function(sparse, lambda, penalty, predictors, n_predictors, more) {
     coefficients = coefficients, predictors = predictors, n_predictors = n_predictors
   )
   structure(c(fields, penalty, more), class = "epiprism_path", format_version = path_format)
+}
+
+coefficient_matrix <- function(rows, lambdas) {
+  check_memory(8 * rows * lambdas, "The table of coefficients", "Ask for fewer lambdas.")
+  matrix(0, rows, lambdas)
 }
 
 warn_unconverged <- function(converged, lambda, what, field) {

@@ -15,7 +15,7 @@
 #'   their rows are read. `NULL` means all.
 #' @param covariates A data frame or matrix with a row for each sample. EPISTRUCTURE needs the cell
 #'   fractions above all. A sample with a missing covariate gets `NA`.
-#' @param k The number of components.
+#' @param n_components The number of components.
 #' @param standardise Whether to divide each probe by its standard deviation.
 #' @return A matrix of samples by components. In each, the entry of largest size is positive.
 #' @references
@@ -24,13 +24,14 @@
 #' @seealso [evaluate_population_scores()], [train_population_scores()]
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 200, probes = 1000)
-#' components <- population_components(study$beta, study$snp_probes, study$covariates[4:8], k = 5)
+#' study <- simulate_cohorts(n = 200, n_probes = 1000)
+#' fractions <- study$covariates[4:8]
+#' components <- population_components(study$beta, study$snp_probes, fractions, n_components = 5)
 #' round(cor(components, study$pcs), 2)
 #' @export
-population_components <- function(x, probes = NULL, covariates = NULL, k = 10, standardise = TRUE,
-                                  scale = "auto", threads = NULL) {
-  k <- check_count(k, "k")
+population_components <- function(x, probes = NULL, covariates = NULL, n_components = 10,
+                                  standardise = TRUE, scale = "auto", threads = NULL) {
+  k <- check_count(n_components, "n_components")
   standardise <- check_flag(standardise, "standardise")
   once_per_kind({
     ids <- if (!is.null(probes)) as_probe_list(probes)

@@ -30,10 +30,12 @@ evaluation_format <- 1L
 #' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 500, probes = 400, components = 3)
+#' study <- simulate_cohorts(n = 500, n_probes = 400, n_components = 3)
 #' model <- train_population_scores(study$beta, study$pcs)
 #' held_out <- study$beta[, model$test]
-#' methods <- list(Scores = predict(model, held_out), PCA = population_components(held_out, k = 3))
+#' methods <- list(
+#'   Scores = predict(model, held_out), PCA = population_components(held_out, n_components = 3)
+#' )
 #' fit <- evaluate_population_scores(methods, study$pcs, group = study$covariates["group"])
 #' fit
 #' plot(fit, type = "components")

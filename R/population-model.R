@@ -56,7 +56,7 @@ check_population_model <- function(model, arg) {
 #' @seealso [predict.epiprism_population()], [write_population_weights()]
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 400, probes = 400)
+#' study <- simulate_cohorts(n = 400, n_probes = 400)
 #' model <- train_population_scores(study$beta, study$pcs[, 1:3])
 #' model
 #' head(coef(model))

@@ -36,7 +36,7 @@ low_score_coverage <- 0.8
 #' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 500, probes = 400)
+#' study <- simulate_cohorts(n = 500, n_probes = 400)
 #' model <- train_population_scores(study$beta[, 1:400], study$pcs[1:400, 1:3])
 #' scores <- predict(model, study$beta[, 401:500])
 #' head(scores)

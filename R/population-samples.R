@@ -9,6 +9,7 @@ sample_columns <- function(object, samples, arg) {
   ids <- sample_names_of(object, samples)
   columns <- flat_columns(object)
   names(columns) <- names(columns) %||% character(length(columns))
+  names(columns)[is.na(names(columns))] <- ""
   named <- is_sample_id_name(names(columns)) | grepl("^(X\\.|#)?[FI]ID$", names(columns))
   if (!any(named) && count_named(samples, ids) == 0L) named <- numbered_ids(columns, samples)
   by_column <- is.data.frame(object) && is.null(given_row_names(object))
@@ -37,7 +38,7 @@ numbered_ids <- function(columns, samples) {
 as_sample_object <- function(object, arg) {
   if (inherits(object, "epiprism_fractions")) object <- as.matrix(object)
   if (isS4(object)) object <- as.data.frame(object, optional = TRUE)
-  if (!is.data.frame(object) && !(is.atomic(object) && length(object) > 0L)) {
+  if (!is.data.frame(object) && !is_flat_table(object)) {
     abort(
       "input", "`%s` must be a data frame or a matrix with a row for each sample, but it is %s.",
       arg, describe(object)
@@ -45,6 +46,8 @@ as_sample_object <- function(object, arg) {
   }
   object
 }
+
+is_flat_table <- function(x) is.atomic(x) && length(x) > 0L && length(dim(x)) <= 2L
 
 is_label <- function(x) is.character(x) || is.factor(x)
 
@@ -163,6 +166,10 @@ dummy_design <- function(table, rows) {
       values <- if (is.character(column)) numeric(length(column)) else column
       return(matrix(values, dimnames = list(NULL, name)))
     }
+    check_memory(
+      24 * length(column) * length(levels), sprintf("Coding the categories of %s", name),
+      "If it holds numbers, convert it; if it holds IDs, leave it out."
+    )
     structure(outer(column, levels, `==`) + 0, dimnames = list(NULL, paste(name, levels)))
   }, table, names(table))
   count <- length(seq_len(nrow(table))[rows])

@@ -25,7 +25,7 @@
 #' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 400, probes = 300, cohorts = 2)
+#' study <- simulate_cohorts(n = 400, n_probes = 300, n_cohorts = 2)
 #' screens <- lapply(split(colnames(study$beta), study$cohort), function(people) {
 #'   screen_population_cpgs(study$beta[, people], study$pcs, study$covariates[c("age", "sex")])
 #' })

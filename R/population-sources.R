@@ -102,6 +102,9 @@ hold_probes <- function(source, ids) {
     return(source[c("values", "probes")])
   }
   rows <- which(source$probes %in% ids)
+  check_memory(
+    8 * length(rows) * source$n_samples, "Holding the screened CpGs", "Lower `fdr` to pass fewer."
+  )
   values <- matrix(0, length(rows), source$n_samples)
   for (block in block_rows(source)) {
     inside <- which(rows >= block[1L] & rows <= block[length(block)])

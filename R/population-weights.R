@@ -26,6 +26,7 @@
 #' @param model A model from [train_population_scores()] or `read_population_weights()`.
 #' @param path The file to write: tab-separated if it ends in `.tsv` or `.txt`, otherwise
 #'   comma-separated, and gzipped if `.gz` follows.
+#' @param overwrite Whether to replace a file that exists.
 #' @return `read_population_weights()` gives an [epiprism_population] model.
 #'   `write_population_weights()` gives `path`, invisibly. The file has the columns `probe`, `score`
 #'   and `weight`, and for a trained model `training_mean`, `training_sd`, `score_intercept` and
@@ -47,6 +48,9 @@ read_population_weights <- function(x, probe = NULL, score = NULL, weight = NULL
                                     encoding = "UTF-8") {
   if (!is.null(probe)) probe <- check_string(probe, "probe")
   if (!is.null(score)) score <- check_string(score, "score")
+  if (!is.null(weight) && !is.character(weight)) {
+    abort("argument", "`weight` must be names of columns, but it is %s.", describe(weight))
+  }
   once_per_kind({
     tables <- open_tables(x, "x", encoding)
     parts <- lapply(tables, function(table) {
@@ -156,9 +160,9 @@ weights_model <- function(parts) {
 
 #' @rdname read_population_weights
 #' @export
-write_population_weights <- function(model, path) {
+write_population_weights <- function(model, path, overwrite = FALSE) {
   table <- check_population_model(model, "model")$weights
-  path <- check_string(path, "path")
+  path <- check_destination(check_string(path, "path"), overwrite)
   if (nrow(table) == 0L) abort("model", "The model has no scores, so there is nothing to write.")
   line <- model$scores[match(table$score, model$scores$score), ]
   table[c("score_intercept", "score_slope")] <- line[c("intercept", "slope")]
@@ -166,14 +170,12 @@ write_population_weights <- function(model, path) {
   # 17 digits bring every double back as it was.
   table[-(1:2)] <- lapply(table[-(1:2)], sprintf, fmt = "%.17g")
   open <- if (grepl("\\.gz$", path)) gzfile else file
-  connection <- tryCatch(open(path, "w", encoding = "UTF-8"), warning = function(cause) {
-    abort("file", "Cannot write the weights: %s.", conditionMessage(cause))
+  separator <- if (grepl("\\.(tsv|txt)(\\.gz)?$", path)) "\t" else ","
+  write_atomically(path, function(draft) {
+    connection <- open(draft, "w", encoding = "UTF-8")
+    on.exit(close(connection))
+    utils::write.table(
+      table, connection, sep = separator, quote = 1:2, qmethod = "double", row.names = FALSE
+    )
   })
-  on.exit(close(connection))
-  utils::write.table(
-    table, connection,
-    sep = if (grepl("\\.(tsv|txt)(\\.gz)?$", path)) "\t" else ",", quote = 1:2, qmethod = "double",
-    row.names = FALSE
-  )
-  invisible(path)
 }

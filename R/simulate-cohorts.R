@@ -20,13 +20,16 @@ group_admixture <- rbind(
 #' The trait depends on ancestry alone, so every association of a CpG with it is confounding.
 #'
 #' @param n The number of people.
-#' @param probes The number of CpGs. Their IDs, `cg90000001` and so on, are on no array.
-#' @param cohorts The number of cohorts, to which people are assigned at random.
-#' @param components The number of genetic components.
-#' @param snps The number of SNPs behind the components.
+#' @param n_probes The number of CpGs. Their IDs, `cg90000001` and so on, are on no array.
+#' @param n_cohorts The number of cohorts, to which people are assigned at random.
+#' @param n_components The number of genetic components.
+#' @param n_snps The number of SNPs behind the components.
 #' @param snp_share The share of CpGs that follow a SNP.
 #' @param snp_effect The standard deviation of those effects, in logits per allele. A share of 0.35
 #'   with an effect of 0.4 gives a weak signal.
+#' @param hidden_effect The standard deviation of each hidden factor's effects, in logits. It hardly
+#'   changes the accuracy of trained scores, but decides that of a PCA: at 0.3 three components of
+#'   the SNP probes match the first score, and at 0.6 they miss ancestry altogether.
 #' @return A list:
 #'   * `beta`: a matrix of CpGs by people;
 #'   * `pcs`: a matrix of people by genetic components, each with variance 1;
@@ -37,19 +40,25 @@ group_admixture <- rbind(
 #' @seealso [train_population_scores()]
 #' @examples
 #' set.seed(1)
-#' study <- simulate_cohorts(n = 200, probes = 300)
+#' study <- simulate_cohorts(n = 200, n_probes = 300)
 #' head(study$covariates)
 #' plot(study$pcs[, 1:2], col = study$covariates$group)
 #' @export
-simulate_cohorts <- function(n = 1000, probes = 2000, cohorts = 3, components = 4, snps = 2000,
-                             snp_share = 0.6, snp_effect = 0.8) {
+simulate_cohorts <- function(n = 1000, n_probes = 2000, n_cohorts = 3, n_components = 4,
+                             n_snps = 2000, snp_share = 0.6, snp_effect = 0.8,
+                             hidden_effect = 0.4) {
   n <- check_count(n, "n", min = 10)
-  probes <- check_count(probes, "probes", max = 9999999)
-  cohorts <- check_count(cohorts, "cohorts", max = n)
-  snps <- check_count(snps, "snps", min = 10)
-  components <- check_count(components, "components", max = min(n, snps) %/% 2)
+  n_probes <- check_count(n_probes, "n_probes", max = 9999999)
+  n_cohorts <- check_count(n_cohorts, "n_cohorts", max = n)
+  n_snps <- check_count(n_snps, "n_snps", min = 10)
+  n_components <- check_count(n_components, "n_components", max = min(n, n_snps) %/% 2)
   snp_share <- check_number(snp_share, "snp_share", min = 0, max = 1)
   snp_effect <- check_number(snp_effect, "snp_effect", min = 0)
+  hidden_effect <- check_number(hidden_effect, "hidden_effect", min = 0)
+  check_memory(
+    8 * (n * (2 * n_probes + 2 * n_snps + 3 * n + 2 * n_cohorts) + n_probes * (40 + 4 * n_cohorts)),
+    "The simulation", "Ask for fewer people, probes or SNPs."
+  )
 
   people <- sprintf("person%0*d", nchar(n), seq_len(n))
   group <- sample(names(group_shares), n, replace = TRUE, prob = group_shares)
@@ -63,16 +72,16 @@ simulate_cohorts <- function(n = 1000, probes = 2000, cohorts = 3, components = 
     age = round(stats::runif(n, 30, 80)), sex = factor(sample(c("F", "M"), n, replace = TRUE)),
     group = factor(group, names(group_shares)), fractions, row.names = people
   )
-  cohort <- stats::setNames(paste0("cohort", sample(rep_len(seq_len(cohorts), n))), people)
-  pcs <- genetic_components(ancestry, snps, components)
+  cohort <- stats::setNames(paste0("cohort", sample(rep_len(seq_len(n_cohorts), n))), people)
+  pcs <- genetic_components(ancestry, n_snps, n_components)
   rownames(pcs) <- people
-  with_snp <- sort(sample.int(probes, round(snp_share * probes)))
+  with_snp <- sort(sample.int(n_probes, round(snp_share * n_probes)))
   exposures <- cbind(
     scale(cbind(fractions, covariates$age)), covariates$sex == "M",
     outer(cohort, unique(cohort), `==`)
   )
-  beta <- draw_methylation(probes, exposures, ancestry, with_snp, snp_effect)
-  dimnames(beta) <- list(sprintf("cg9%07d", seq_len(probes)), people)
+  beta <- draw_methylation(n_probes, exposures, ancestry, with_snp, snp_effect, hidden_effect)
+  dimnames(beta) <- list(sprintf("cg9%07d", seq_len(n_probes)), people)
   trait <- stats::rbinom(n, 1L, stats::plogis(-1 + 1.5 * ancestry[, 1L] + 1.5 * ancestry[, 3L]))
   list(
     beta = beta, pcs = pcs, covariates = covariates, cohort = cohort,
@@ -102,12 +111,12 @@ genetic_components <- function(ancestry, snps, components) {
   scores / rep(apply(scores, 2L, stats::sd), each = nrow(scores))
 }
 
-draw_methylation <- function(probes, exposures, ancestry, with_snp, snp_effect) {
+draw_methylation <- function(probes, exposures, ancestry, with_snp, snp_effect, hidden_effect) {
   sparse <- function(factors, share, sd) {
     count <- probes * factors
     matrix(stats::rnorm(count, sd = sd) * (stats::runif(count) < share), probes)
   }
-  effects <- cbind(sparse(ncol(exposures), 0.1, 0.2), sparse(3L, 0.1, 0.3))
+  effects <- cbind(sparse(ncol(exposures), 0.1, 0.2), sparse(3L, 0.1, hidden_effect))
   exposures <- cbind(exposures, matrix(stats::rnorm(3L * nrow(exposures)), ncol = 3L))
   baseline <- stats::rnorm(probes, sd = 1.2)
   frequencies <- draw_frequencies(max(1L, length(with_snp)))[seq_along(with_snp), , drop = FALSE]

@@ -53,7 +53,7 @@ screen.
 
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 400, probes = 400)
+study <- simulate_cohorts(n = 400, n_probes = 400)
 model <- train_population_scores(study$beta, study$pcs[, 1:3])
 model
 head(coef(model))

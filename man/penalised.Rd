@@ -26,9 +26,10 @@ penalised(
   gamma = NULL,
   n_lambda = 100,
   lambda_ratio = NULL,
-  tolerance = NULL,
+  tolerance = 1e-10,
   max_passes = 10000,
-  threads = NULL
+  threads = NULL,
+  ...
 )
 }
 \arguments{
@@ -38,7 +39,7 @@ of doubles is not copied.}
 \item{y}{The outcome, one number for each sample. Like \code{weights} and \code{foldid}, it is matched to
 the rows of \code{x} by name if both have names.}
 
-\item{...}{Arguments of \code{penalised()}.}
+\item{...}{For \code{cv_penalised()}, arguments of \code{penalised()}, which itself takes no more.}
 
 \item{foldid}{The fold of each sample, as any labels. Without it, samples are dealt at random
 into \code{n_folds} folds, by R's generator.}
@@ -52,7 +53,7 @@ take most of the time, so 10 to 15 saves much of it. It needs at most 15 folds.}
 
 \item{penalty}{The penalty; see Model.}
 
-\item{lambda}{Penalty strengths, which are put in decreasing order.}
+\item{lambda}{Up to 10,000 penalty strengths, which are put in decreasing order.}
 
 \item{alpha}{The share of \code{lambda} that goes to the sparse penalty, above 0 and at most 1. The
 rest goes to a ridge. Below 1, it turns the lasso into the elastic net and MCP into MNet.}
@@ -67,9 +68,10 @@ rest goes to a ridge. Below 1, it turns the lasso into the elastic net and MCP i
 \item{n_lambda, lambda_ratio}{Without \code{lambda}: the length of the grid, and its last value as a
 share of its first. That is 0.01 with more predictors than samples, and otherwise 0.0001.}
 
-\item{tolerance}{The convergence tolerance: \code{1e-10}, or \code{1e-7} for data with more than 1,000
-samples and more than 2,000 predictors. That allows single precision, which takes half the time
-and left coefficients up to 1.3e-6 from the optimum on simulated data of 2,000 by 10,000.}
+\item{tolerance}{The convergence tolerance. With more than 1,000 samples and 2,000 predictors,
+the search runs in single precision and each reported fit is then refined to this tolerance.
+Folds, which give only errors, stop at \code{1e-7} there. Data too ill-conditioned for that are
+fitted again in double precision, as are all data if this is below \code{1e-10}.}
 
 \item{max_passes}{The most passes over the coefficients for one fit.}
 }

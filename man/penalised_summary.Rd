@@ -28,7 +28,7 @@ penalised_summary(
 
 \item{theta}{A ridge that is added to the diagonal of \code{ld}.}
 
-\item{lambda}{Penalty strengths, which are put in decreasing order.}
+\item{lambda}{Up to 10,000 penalty strengths, which are put in decreasing order.}
 
 \item{alpha}{The share of \code{lambda} that goes to the sparse penalty, above 0 and at most 1. The
 rest goes to a ridge. Below 1, it turns the lasso into the elastic net and MCP into MNet.}

@@ -8,7 +8,7 @@ population_components(
   x,
   probes = NULL,
   covariates = NULL,
-  k = 10,
+  n_components = 10,
   standardise = TRUE,
   scale = "auto",
   threads = NULL
@@ -25,7 +25,7 @@ their rows are read. \code{NULL} means all.}
 \item{covariates}{A data frame or matrix with a row for each sample. EPISTRUCTURE needs the cell
 fractions above all. A sample with a missing covariate gets \code{NA}.}
 
-\item{k}{The number of components.}
+\item{n_components}{The number of components.}
 
 \item{standardise}{Whether to divide each probe by its standard deviation.}
 
@@ -50,8 +50,9 @@ probes removes much of what both methods use, so compute the components before i
 }
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 200, probes = 1000)
-components <- population_components(study$beta, study$snp_probes, study$covariates[4:8], k = 5)
+study <- simulate_cohorts(n = 200, n_probes = 1000)
+fractions <- study$covariates[4:8]
+components <- population_components(study$beta, study$snp_probes, fractions, n_components = 5)
 round(cor(components, study$pcs), 2)
 }
 \references{

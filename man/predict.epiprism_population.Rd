@@ -72,7 +72,7 @@ scores rely on: compute the scores before it.
 
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 500, probes = 400)
+study <- simulate_cohorts(n = 500, n_probes = 400)
 model <- train_population_scores(study$beta[, 1:400], study$pcs[1:400, 1:3])
 scores <- predict(model, study$beta[, 401:500])
 head(scores)

@@ -13,7 +13,7 @@ read_population_weights(
   encoding = "UTF-8"
 )
 
-write_population_weights(model, path)
+write_population_weights(model, path, overwrite = FALSE)
 }
 \arguments{
 \item{x}{A data frame, a matrix or the path of a delimited text file, which may be gzipped; or a
@@ -28,6 +28,8 @@ the long shape) and the weights. For the wide shape, \code{weight} names a colum
 
 \item{path}{The file to write: tab-separated if it ends in \code{.tsv} or \code{.txt}, otherwise
 comma-separated, and gzipped if \code{.gz} follows.}
+
+\item{overwrite}{Whether to replace a file that exists.}
 }
 \value{
 \code{read_population_weights()} gives an \link{epiprism_population} model.

@@ -69,7 +69,7 @@ adjusted by the Benjamini-Hochberg method, for each component.
 }
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 400, probes = 300, cohorts = 2)
+study <- simulate_cohorts(n = 400, n_probes = 300, n_cohorts = 2)
 screens <- lapply(split(colnames(study$beta), study$cohort), function(people) {
   screen_population_cpgs(study$beta[, people], study$pcs, study$covariates[c("age", "sex")])
 })

@@ -6,29 +6,34 @@
 \usage{
 simulate_cohorts(
   n = 1000,
-  probes = 2000,
-  cohorts = 3,
-  components = 4,
-  snps = 2000,
+  n_probes = 2000,
+  n_cohorts = 3,
+  n_components = 4,
+  n_snps = 2000,
   snp_share = 0.6,
-  snp_effect = 0.8
+  snp_effect = 0.8,
+  hidden_effect = 0.4
 )
 }
 \arguments{
 \item{n}{The number of people.}
 
-\item{probes}{The number of CpGs. Their IDs, \code{cg90000001} and so on, are on no array.}
+\item{n_probes}{The number of CpGs. Their IDs, \code{cg90000001} and so on, are on no array.}
 
-\item{cohorts}{The number of cohorts, to which people are assigned at random.}
+\item{n_cohorts}{The number of cohorts, to which people are assigned at random.}
 
-\item{components}{The number of genetic components.}
+\item{n_components}{The number of genetic components.}
 
-\item{snps}{The number of SNPs behind the components.}
+\item{n_snps}{The number of SNPs behind the components.}
 
 \item{snp_share}{The share of CpGs that follow a SNP.}
 
 \item{snp_effect}{The standard deviation of those effects, in logits per allele. A share of 0.35
 with an effect of 0.4 gives a weak signal.}
+
+\item{hidden_effect}{The standard deviation of each hidden factor's effects, in logits. It hardly
+changes the accuracy of trained scores, but decides that of a PCA: at 0.3 three components of
+the SNP probes match the first score, and at 0.6 they miss ancestry altogether.}
 }
 \value{
 A list:
@@ -56,7 +61,7 @@ The trait depends on ancestry alone, so every association of a CpG with it is co
 }
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 200, probes = 300)
+study <- simulate_cohorts(n = 200, n_probes = 300)
 head(study$covariates)
 plot(study$pcs[, 1:2], col = study$covariates$group)
 }

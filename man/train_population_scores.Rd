@@ -114,7 +114,7 @@ for ancestry, leave it out with \code{fit_covariates}.
 
 \examples{
 set.seed(1)
-study <- simulate_cohorts(n = 500, probes = 500)
+study <- simulate_cohorts(n = 500, n_probes = 500)
 model <- train_population_scores(
   study$beta, study$pcs, study$covariates[c("age", "sex")], study$cohort
 )

@@ -4,7 +4,9 @@ admixed <- local({
   function() {
     if (is.null(study)) {
       study <<- withr::with_seed(1, {
-        simulate_cohorts(420, 500, components = 3, snps = 1000, snp_share = 0.9, snp_effect = 1.5)
+        simulate_cohorts(
+          420, 500, n_components = 3, n_snps = 1000, snp_share = 0.9, snp_effect = 1.5
+        )
       })
     }
     study

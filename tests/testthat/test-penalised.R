@@ -42,6 +42,43 @@ test_that("every penalty meets the optimality conditions, and negation negates o
   }
 })
 
+test_that("large fits, searched in single precision, are refined to the full tolerance", {
+  withr::local_seed(11)
+  data <- regression_data(1001, 2001, correlation = 0.9)
+  # Beta values and an age: coefficients are hundreds of times the standardised ones.
+  x <- 0.5 + data$x / 50
+  y <- 10 * data$y
+  weights <- c(0, rexp(1000))
+  factors <- c(0, 0, runif(1999, 0.5, 2))
+  for (penalty in c("lasso", "enet", "scad")) {
+    fit <- function(f, ...) {
+      f(x, y, penalty, weights = weights, penalty_factor = factors, n_lambda = 25, ...)
+    }
+    path <- fit(penalised, lambda_ratio = 0.03)
+    expect_true(all(path$converged))
+    expect_lt(regression_gap(path, x, y, weights, factors), 2e-10)
+  }
+  penalty <- "lasso"
+  foldid <- rep_len(1:3, 1001)
+  cv <- fit(cv_penalised, foldid = foldid)
+  double <- fit(cv_penalised, foldid = foldid, tolerance = 1e-13)
+  expect_close(coef(cv$fit), coef(double$fit), 1e-6)
+  expect_close(cv$fit$explained, double$fit$explained, 1e-9)
+  expect_equal(cv$cvm, double$cvm, tolerance = 1e-6)
+  expect_identical(fit(cv_penalised, foldid = foldid, threads = 1), cv)
+})
+
+test_that("data that single precision cannot hold are fitted in double", {
+  withr::local_seed(12)
+  data <- regression_data(150, 400)
+  data$x[cbind(sample(150, 100, TRUE), 1:100)] <- 3e4
+  fit <- function(tolerance) {
+    cv_penalised(data$x, data$y, foldid = rep_len(1:3, 150), n_lambda = 20, tolerance = tolerance)
+  }
+  single <- expect_silent(fit(1e-7))
+  expect_equal(single$cvm, fit(1e-8)$cvm, tolerance = 1e-4)
+})
+
 test_that("single precision and working sets too large for a Gram matrix keep the tolerance", {
   set.seed(3)
   data <- regression_data(150, 600, correlation = 0.95)

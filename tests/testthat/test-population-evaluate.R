@@ -48,7 +48,7 @@ test_that("the comparators are the SVD of standardised residuals of the listed p
   beta[ids[1], ] <- 0.4
   beta[ids[2], 1:3] <- NA
   expect_message(
-    ours <- population_components(beta, c(ids, "cg00000029"), covariates[4:8], k = 4),
+    ours <- population_components(beta, c(ids, "cg00000029"), covariates[4:8], n_components = 4),
     "450 of the 451"
   )
   beta[ids[2], 1:3] <- mean(beta[ids[2], ], na.rm = TRUE)
@@ -56,7 +56,7 @@ test_that("the comparators are the SVD of standardised residuals of the listed p
   expected <- prcomp(z)$x[, 1:4]
   signs <- apply(expected, 2, function(x) sign(x[which.max(abs(x))]))
   expect_close(ours, sweep(expected, 2, signs, `*`), 1e-8)
-  plain <- population_components(beta, k = 2, standardise = FALSE)
+  plain <- population_components(beta, n_components = 2, standardise = FALSE)
   expect_close(abs(plain), abs(prcomp(t(beta))$x[, 1:2]), 1e-8)
 })
 
@@ -86,11 +86,11 @@ test_that("the plots show every correlation and every sample", {
 
 test_that("the probes may be listed in a file, with or without a header", {
   path <- withr::local_tempfile(fileext = ".txt")
-  expected <- population_components(study$beta[, test], study$snp_probes, k = 2)
+  expected <- population_components(study$beta[, test], study$snp_probes, n_components = 2)
   for (header in list(NULL, "probe")) {
     writeLines(c(header, study$snp_probes), path)
     expect_identical(
-      expect_silent(population_components(study$beta[, test], path, k = 2)), expected
+      expect_silent(population_components(study$beta[, test], path, n_components = 2)), expected
     )
   }
 })

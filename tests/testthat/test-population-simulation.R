@@ -1,5 +1,5 @@
 # The whole method at the size of a real study, with a strong signal.
-study <- withr::with_seed(1, simulate_cohorts(n = 4000, probes = 4000, snps = 2000))
+study <- withr::with_seed(1, simulate_cohorts(n = 4000, n_probes = 4000, n_snps = 2000))
 model <- withr::with_seed(1, quietly(
   train_population_scores(study$beta, study$pcs, study$covariates, study$cohort)
 ))
@@ -15,15 +15,14 @@ test_that("the first component is recovered, and the noise component gets no sco
 
 test_that("scores beat both PCAs, and residualised scoring loses the signal", {
   methods <- list(
-    scores = scores, snp = population_components(beta, study$snp_probes, people[4:8], k = 3),
-    all = population_components(beta, k = 3), residual = predict(model, beta, residualise = people)
+    scores = scores,
+    snp = population_components(beta, study$snp_probes, people[4:8], n_components = 3),
+    all = population_components(beta, n_components = 3),
+    residual = predict(model, beta, residualise = people)
   )
   fit <- evaluate_population_scores(methods, study$pcs[, 1:3], group = people$group)
   accuracy <- split(fit$accuracy, fit$accuracy$method)
-  best_snp <- apply(fit$correlation$snp^2, 2, max)
-  expect_true(all(accuracy$scores$r2 > pmax(best_snp, accuracy$all$r2_all)))
-  # Taken together, the SNP probes' components can pass the first score, but not the others.
-  expect_true(all(accuracy$scores$r2[2:3] > accuracy$snp$r2_all[2:3]))
+  expect_true(all(accuracy$scores$r2 > pmax(accuracy$snp$r2_all, accuracy$all$r2_all)))
   expect_gt(accuracy$snp$r2_all[1], accuracy$all$r2_all[1])
   expect_lt(accuracy$residual$r2[1], 0.2)
   expect_false(is.unsorted(fit$ratio[c("all", "snp", "scores", "Genetic PCs")]))

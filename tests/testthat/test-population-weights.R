@@ -81,7 +81,7 @@ test_that("a written model comes back with every digit, and scores the same", {
   }
   scores <- function(model) quietly(predict(model, beta, rescale = TRUE))
   expect_identical(scores(back), scores(model))
-  write_population_weights(read_population_weights(wide), path)
+  write_population_weights(read_population_weights(wide), path, overwrite = TRUE)
   expect_identical(read.csv(path), long)
   expect_error(write_population_weights(model, file.path(path, "x")), class = "epiprism_file")
   expect_error(write_population_weights(long, path), class = "epiprism_argument")

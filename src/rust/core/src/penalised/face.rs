@@ -84,6 +84,10 @@ impl<T: Real> Face<T> {
         self.generation += 1;
     }
 
+    pub fn is_singular(&self) -> bool {
+        self.factor.singular
+    }
+
     pub fn bookmark(&mut self) -> Bookmark {
         self.pinned = true;
         let (generation, order) = (self.generation, self.factor.order());

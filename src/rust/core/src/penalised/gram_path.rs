@@ -74,7 +74,7 @@ pub fn summary_path(
     limits: &Limits,
     job: &Job,
 ) -> Result<Vec<Solution>> {
-    let bytes = 2.0 * (size_of::<f64>() * r.len() * r.len()) as f64;
+    let bytes = 2.0 * (size_of_val(r) * r.len()) as f64;
     memory::require(bytes, "The path", "Fit each block of LD on its own.")?;
     if !limits.allow_single_precision() {
         return follow(ld, r, family, lambdas, limits, job);

@@ -31,14 +31,6 @@ pub struct Regression<'a> {
     pub patience: usize,
 }
 
-impl Regression<'_> {
-    /// Large Gram matrices are bound by memory, so it pays to halve them and polish the result.
-    pub(super) fn searches_in_single_precision(&self) -> bool {
-        let large = self.x.nrows() > 1000 && self.x.ncols() > 2000;
-        self.limits.allow_single_precision() || (large && self.limits.tolerance >= 1e-10)
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct RegressionPath {
     pub lambdas: Vec<f64>,
@@ -167,10 +159,7 @@ pub fn fit_regression(regression: &Regression, job: &Job) -> Result<RegressionPa
     loop {
         let steps = match &gram {
             Some(gram) => tall::fit(&problem, gram, &folds, &course, job)?,
-            None if regression.searches_in_single_precision() => {
-                wide::fit::<f32>(&problem, &folds, &course, job)?
-            }
-            None => wide::fit::<f64>(&problem, &folds, &course, job)?,
+            None => wide::fit(&problem, &folds, &course, job)?,
         };
         let fits: Vec<(&Fold, &[Step])> =
             folds.iter().zip(steps.iter().map(Vec::as_slice)).collect();

@@ -9,6 +9,7 @@ use super::face::Bookmark;
 use super::fold::{Fold, Problem};
 use super::individual::Step;
 use super::loss::{GramLoss, Loss};
+use super::screened::impatient;
 use super::working::WorkingGram;
 use super::{Outcome, Real};
 use crate::{Job, Result};
@@ -38,7 +39,7 @@ pub fn polish<T: Real>(
     step: &mut Step,
     job: &Job,
 ) -> Result<Moved> {
-    let limits = problem.regression.limits;
+    let limits = impatient::<T>(problem.regression);
     let mut loss = GramLoss::new(gram.gram.view(), start.gradient.clone());
     descent.return_to(start.weights.clone(), start.lambda);
     descent.step_like(start.found, &mut loss, limits.halved().tolerance);

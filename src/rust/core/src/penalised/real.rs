@@ -15,6 +15,7 @@ pub trait Real:
     /// A Cholesky pivot below this is taken to be rounding error.
     const SMALLEST_PIVOT: f64;
     const ROUNDING: f64;
+    const SINGLE: bool = size_of::<Self>() == 4;
 
     fn narrow(value: f64) -> Self;
     fn widen(self) -> f64;

@@ -7,12 +7,12 @@ use super::descent::{Descent, SINGLE_TOLERANCE};
 use super::direct::DirectLoss;
 use super::face::Bookmark;
 use super::fold::{Fold, Problem};
-use super::individual::Step;
+use super::individual::{Regression, Step};
 use super::loss::{GramLoss, Loss};
 use super::polish::{Checked, polish};
 use super::pool::Pool;
 use super::working::WorkingGram;
-use super::{Limits, Outcome, Real, Solution};
+use super::{Limits, Outcome, Real, Shape, Solution};
 use crate::{Job, Result};
 
 /// How often a solution is refined when only rounding keeps it from passing the check.
@@ -49,7 +49,7 @@ pub struct Screened<'a, T> {
 impl<'a, T: Real> Screened<'a, T> {
     pub fn new(problem: &'a Problem, fold: &'a Fold) -> Self {
         let (regression, wanted) = (problem.regression, problem.regression.limits);
-        let floor = if regression.searches_in_single_precision() { SINGLE_TOLERANCE } else { 0.0 };
+        let floor = if T::SINGLE { SINGLE_TOLERANCE } else { 0.0 };
         let polishes = fold.held_out.is_empty() && wanted.tolerance < floor;
         // Polishing is dear if a predictor has yet to enter, which a closer search makes rare.
         let floor = if polishes { floor / 10.0 } else { floor };
@@ -60,7 +60,7 @@ impl<'a, T: Real> Screened<'a, T> {
             working: vec![false; fold.r.len()],
             gram: Some(WorkingGram::new(problem)),
             descent: Descent::new(regression.family),
-            limits: Limits { tolerance: wanted.tolerance.max(floor), ..wanted },
+            limits: Limits { tolerance: wanted.tolerance.max(floor), ..impatient::<T>(regression) },
             polisher: polishes.then(|| Descent::new(regression.family)),
             bookmarks: Vec::new(),
             gradient: fold.r.clone(),
@@ -86,19 +86,26 @@ impl<'a, T: Real> Screened<'a, T> {
 
     pub fn give_up_gram(&mut self) {
         self.gram = None;
-        if self.polisher.take().is_some() {
-            self.limits = self.problem.regression.limits;
-        }
+        let wanted = self.problem.regression.limits;
+        let polished = self.polisher.take().is_some();
+        self.limits =
+            if polished { wanted } else { Limits { tolerance: self.limits.tolerance, ..wanted } };
     }
 
     /// Whether the check may take this fit's gradient in single precision. Its error is then about
     /// 1e-7 of the largest gradient.
     pub fn allows_rough_check(&self) -> bool {
-        self.limits.allow_single_precision()
+        T::SINGLE
             && !self.fold.held_out.is_empty()
             && self.gram.is_some()
             && self.refinements == 0
             && self.gradient.iter().all(|gradient| gradient.abs() < 0.3)
+    }
+
+    /// Whether rounding may be what holds this fit back.
+    pub fn struggles(&self) -> bool {
+        let failed = self.steps.iter().any(|step| !step.solution.converged);
+        self.gram.is_some() && (failed || self.refinements > 2 || self.descent.face.is_singular())
     }
 
     fn descents(&mut self) -> impl Iterator<Item = &mut Descent<T>> {
@@ -271,7 +278,8 @@ impl<'a, T: Real> Screened<'a, T> {
     ) -> Result<bool> {
         let (Some(polisher), Some(gram)) = (&mut self.polisher, &self.gram) else {
             let moves = |(&j, &weight): (&usize, &f64)| {
-                self.movement(j, weight, self.gradient[j]) >= self.limits.tolerance
+                let movement = self.movement(j, weight, self.gradient[j]);
+                movement >= self.limits.tolerance || !weight.is_finite()
             };
             return Ok(self.predictors.iter().zip(&*weights).any(moves));
         };
@@ -282,6 +290,16 @@ impl<'a, T: Real> Screened<'a, T> {
         weights.clone_from(&polisher.point.weights);
         step.solution.weights = non_zero(polisher, &self.predictors);
         Ok(moved.too_far || self.misses_predictor(moved.fitted))
+    }
+}
+
+/// Single precision gets few passes: a fit that needs more is better done again in double.
+pub fn impatient<T: Real>(regression: &Regression) -> Limits {
+    let (limits, convex) = (regression.limits, regression.family.shape == Shape::L1);
+    let most = if convex { 500 } else { 2000 };
+    Limits {
+        max_passes: if T::SINGLE { limits.max_passes.min(most) } else { limits.max_passes },
+        ..limits
     }
 }
 

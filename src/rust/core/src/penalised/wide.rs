@@ -15,12 +15,30 @@ const DEPTH: usize = 3;
 /// Beyond this many predictors, the shared Gram matrix would take gigabytes.
 const LARGEST_POOL: usize = 20_000;
 
-pub fn fit<T: Real>(
+pub fn fit(
     problem: &Problem,
     folds: &[Fold],
     course: &Course,
     job: &Job,
 ) -> Result<Vec<Vec<Step>>> {
+    // Large Gram matrices are bound by memory, so it pays to halve them and polish the result.
+    let (x, limits) = (problem.data.x, problem.regression.limits);
+    let large = x.nrows() > 1000 && x.ncols() > 2000;
+    if (limits.allow_single_precision() || (large && limits.tolerance >= 1e-10))
+        && let Some(steps) = fit_in::<f32>(problem, folds, course, job)?
+    {
+        return Ok(steps);
+    }
+    Ok(fit_in::<f64>(problem, folds, course, job)?.expect("double precision never gives up"))
+}
+
+/// None if the problem is too ill-conditioned for single precision.
+fn fit_in<T: Real>(
+    problem: &Problem,
+    folds: &[Fold],
+    course: &Course,
+    job: &Job,
+) -> Result<Option<Vec<Vec<Step>>>> {
     let everything: Vec<usize> = (0..problem.data.x.ncols()).collect();
     let largest_scale = |&j: &usize| folds.iter().map(|fold| fold.scales[j]).fold(0.0, f64::max);
     let units: Vec<f64> = everything.iter().map(largest_scale).collect();
@@ -33,7 +51,7 @@ pub fn fit<T: Real>(
         let mut live: Vec<_> =
             fits.iter_mut().filter(|fit| fit.steps.len() < lambdas.len()).collect();
         if live.is_empty() {
-            return Ok(fits.into_iter().map(|fit| fit.steps).collect());
+            return Ok(Some(fits.into_iter().map(|fit| fit.steps).collect()));
         }
         job.map(
             &mut live,
@@ -52,6 +70,9 @@ pub fn fit<T: Real>(
         require_memory(live.iter().map(|fit| fit.growth()).sum())?;
         let solutions = job.map(&mut live, || (), |(), fit| fit.advance(&pool, lambdas, job))?;
         check(problem, &pool, &mut live, solutions, (&everything, &units), lambdas, job)?;
+        if T::SINGLE && live.iter().any(|fit| fit.struggles()) {
+            return Ok(None);
+        }
     }
 }
 
