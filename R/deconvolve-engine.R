@@ -140,7 +140,7 @@ check_identifiable <- function(centroids, panel_size, name, arg, estimator) {
       nrow(centroids), with_commas(panel_size), name, arg, coefficients
     )
   }
-  dependent <- rust(.Call(wrap__find_dependent_types, centroids, estimator$intercept))
+  dependent <- rust(.Call(wrap__find_dependent_types, centroids, estimator$intercept, runtime(1L)))
   if (length(dependent) > 0L) {
     abort(
       "collinear",

@@ -58,9 +58,13 @@ net_errors <- function(set, lambdas) {
   errors / length(set$y)
 }
 
-# glmnet warns of classes with under 8 samples, which is what sorted cells always are.
+# glmnet warns of classes with under 8 samples, which is what sorted cells always are. It heeds
+# Ctrl-C only while it draws its own progress bar, so that is drawn and thrown away.
 fit_net <- function(x, y, alpha, lambda, ...) {
-  suppressWarnings(glmnet::glmnet(x, y, "multinomial", alpha = alpha, lambda = lambda, ...))
+  utils::capture.output(fit <- suppressWarnings(
+    glmnet::glmnet(x, y, "multinomial", alpha = alpha, lambda = lambda, trace.it = 1L, ...)
+  ))
+  fit
 }
 
 # For each lambda, summed over the samples, and with probabilities bounded as in cv.glmnet().

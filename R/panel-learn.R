@@ -25,10 +25,10 @@ learn_forest <- function(values, cells, size, options) {
   check_installed("ranger", "for ranker = \"random_forest\"")
   set <- training_set(values, cells, "forest", least = 2L)
   grow <- function(rows, mtry, threads = options$threads, ...) {
-    ranger::ranger(
+    interruptibly(ranger::ranger(
       x = set$x[rows, , drop = FALSE], y = set$y[rows], num.trees = 500L, mtry = mtry,
       num.threads = threads, verbose = FALSE, ...
-    )
+    ))
   }
   tries <- unique(pmin(ncol(set$x), pmax(1, round(c(0.5, 1, 2) * sqrt(ncol(set$x))))))
   report <- progress_reporter("Tuning the forest", environment())
@@ -38,7 +38,8 @@ learn_forest <- function(values, cells, size, options) {
     sum(vapply(unique(set$fold), function(fold) {
       held <- set$fold == fold
       forest <- grow(!held, mtry, probability = TRUE, min.node.size = 1L)
-      votes <- stats::predict(forest, set$x[held, , drop = FALSE], num.threads = 1L)$predictions
+      unseen <- set$x[held, , drop = FALSE]
+      votes <- interruptibly(stats::predict(forest, unseen, num.threads = 1L))$predictions
       sum((votes - outer(as.character(set$y[held]), colnames(votes), `==`))^2)
     }, 0))
   }, 0)
@@ -49,6 +50,13 @@ learn_forest <- function(values, cells, size, options) {
     chosen = order(-forest$variable.importance)[seq_len(min(size, nrow(values)))],
     tuning = list(pool = nrow(values), mtry = mtry)
   )
+}
+
+# ranger consumes Ctrl-C, and raises an ordinary error in its place.
+interruptibly <- function(expr) {
+  withCallingHandlers(expr, error = function(cause) {
+    if (startsWith(conditionMessage(cause), "User interrupt")) raise_interrupt()
+  })
 }
 
 check_training <- function(training, arg) {

@@ -46,3 +46,16 @@ test_that("the elastic net is tuned on the errors of cv.glmnet, over glmnet's ow
     expect_lt(max(abs(errors[, i] / whole$cvm - 1)), 0.05)
   }
 })
+
+test_that("Ctrl-C in the forest is an interrupt, and no error", {
+  skip_on_os("windows")
+  skip_if_not_installed("ranger")
+  output <- run_script(timeout = 60, c(
+    "cells <- simulate_sorted_cells(n = 150, n_background = 3000)",
+    "invisible(loadNamespace('ranger'))",
+    "system(sprintf('(sleep 1.5; kill -INT %d)', Sys.getpid()), wait = FALSE)",
+    "grow <- function() build_panel(cells$beta, cells$cell_type, 50, 'random_forest', threads = 1)",
+    "writeLines(tryCatch(repeat grow(), interrupt = function(condition) 'interrupted'))"
+  ))
+  expect_identical(output[length(output)], "interrupted")
+})

@@ -4,6 +4,7 @@ use epiprism_core::deconvolve::constrained::{Constraints, Sum};
 use epiprism_core::deconvolve::{
     Estimator, Projection, Robust, Svr, Weighted, deconvolve, dependent_types,
 };
+use epiprism_core::linalg::Basis;
 use epiprism_core::{Columns, Error, Result};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use ndarray::s;
@@ -40,7 +41,9 @@ fn fit(
 fn fit_robust(panel: Robj, samples: Robj, max_iterations: usize, runtime: Robj) -> Robj {
     reply(|| {
         let panel = columns(&panel)?;
-        fit(&Robust::new(&panel, max_iterations), &panel, &samples, &runtime)
+        let estimator = Runtime::new(&runtime)?
+            .run(Basis::seconds(&panel), |job| Robust::new(&panel, max_iterations, job))?;
+        fit(&estimator, &panel, &samples, &runtime)
     })
 }
 
@@ -84,8 +87,12 @@ fn fit_weighted(
 }
 
 #[extendr]
-fn find_dependent_types(panel: Robj, intercept: bool) -> Robj {
-    reply(|| Ok(from_indices(dependent_types(&columns(&panel)?, intercept))))
+fn find_dependent_types(panel: Robj, intercept: bool, runtime: Robj) -> Robj {
+    reply(|| {
+        let panel = columns(&panel)?;
+        let find = |job: &_| dependent_types(&panel, intercept, job);
+        Runtime::new(&runtime)?.run(Basis::seconds(&panel), find).map(from_indices)
+    })
 }
 
 extendr_module! {

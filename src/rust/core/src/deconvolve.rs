@@ -61,8 +61,14 @@ pub trait Estimator: Sync {
         0
     }
 
-    /// Writes a fraction for each cell type, then the extras.
-    fn fit(&self, sample: &mut Sample, scratch: &mut Self::Scratch, out: &mut [f64]) -> Status;
+    /// Writes a fraction for each cell type, then the extras. Only cancellation is an error.
+    fn fit(
+        &self,
+        sample: &mut Sample,
+        scratch: &mut Self::Scratch,
+        out: &mut [f64],
+        job: &Job,
+    ) -> Result<Status>;
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -107,14 +113,14 @@ pub fn deconvolve<E: Estimator>(
             } else if estimator.has_intercept() && sample.is_constant() {
                 Status::Constant
             } else {
-                estimator.fit(sample, scratch, out)
+                estimator.fit(sample, scratch, out, job)?
             };
             if !status.has_fractions() {
                 out.fill(f64::NAN);
             }
-            Quality { status, markers: sample.observed(), rmse: sample.rmse(out) }
+            Ok(Quality { status, markers: sample.observed(), rmse: sample.rmse(out) })
         });
-        let quality: Vec<_> = fits.collect();
+        let quality = fits.collect::<Result<Vec<_>>>()?;
         job.advance(quality.len());
         Ok(quality)
     })?;
@@ -122,18 +128,18 @@ pub fn deconvolve<E: Estimator>(
 }
 
 /// The QR factors of the panel, after a column of ones if `intercept`.
-fn panel_basis(panel: &Columns, intercept: bool) -> Basis {
+fn panel_basis(panel: &Columns, intercept: bool, job: &Job) -> Result<Basis> {
     let ones = vec![1.0; panel.nrows()];
     let first = intercept.then_some(ones.as_slice());
     let columns = first.into_iter().chain(panel.as_slice().iter().copied()).collect();
-    Basis::new(&Columns::new(columns).expect("the columns are equally long"))
+    Basis::within(&Columns::new(columns)?, job)
 }
 
 /// The cell types that are linear combinations of those before them, and of a constant if
 /// `intercept`. Every estimator needs there to be none.
-pub fn dependent_types(panel: &Columns, intercept: bool) -> Vec<usize> {
-    let kept = panel_basis(panel, intercept).kept;
-    (0..panel.ncols()).filter(|j| !kept.contains(&(j + usize::from(intercept)))).collect()
+pub fn dependent_types(panel: &Columns, intercept: bool, job: &Job) -> Result<Vec<usize>> {
+    let kept = panel_basis(panel, intercept, job)?.kept;
+    Ok((0..panel.ncols()).filter(|j| !kept.contains(&(j + usize::from(intercept)))).collect())
 }
 
 /// With less than this share of the panel's information left in some direction, a sample's

@@ -2,8 +2,8 @@
 
 use super::constrained::{Constraints, Solver};
 use super::{Estimator, PIVOT_FLOOR, Sample, Status};
-use crate::Columns;
 use crate::linalg::{Design, Square};
+use crate::{Columns, Job, Result};
 
 pub struct Projection {
     design: Design,
@@ -50,7 +50,13 @@ impl Estimator for Projection {
         2e-10
     }
 
-    fn fit(&self, sample: &mut Sample, work: &mut Scratch, out: &mut [f64]) -> Status {
+    fn fit(
+        &self,
+        sample: &mut Sample,
+        work: &mut Scratch,
+        out: &mut [f64],
+        _: &Job,
+    ) -> Result<Status> {
         let solver = if sample.is_complete() {
             work.complete.as_mut()
         } else {
@@ -58,8 +64,8 @@ impl Estimator for Projection {
             sample.remove_missing(&self.design, &mut work.gram);
             work.partial.set_gram(&mut work.gram, self.floor).then_some(&mut work.partial)
         };
-        let Some(solver) = solver else { return Status::Collinear };
+        let Some(solver) = solver else { return Ok(Status::Collinear) };
         self.design.project(sample.values(), out);
-        Status::from_convergence(solver.solve(out))
+        Ok(Status::from_convergence(solver.solve(out)))
     }
 }

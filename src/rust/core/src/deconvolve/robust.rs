@@ -8,10 +8,10 @@
 use super::huber::{EXACT_FIT, Outliers, median_guess};
 use super::median::median_abs;
 use super::{Estimator, PIVOT_FLOOR, Sample, Status, normalise, panel_basis, row_buffers};
-use crate::Columns;
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::linalg::lanes::Padded;
 use crate::linalg::{Basis, Design, Square};
+use crate::{Columns, Job, Result};
 
 const TOLERANCE: f64 = 1e-4;
 
@@ -32,10 +32,10 @@ pub struct Scratch {
 }
 
 impl Robust {
-    pub fn new(panel: &Columns, max_iterations: usize) -> Self {
-        let basis = panel_basis(panel, true);
+    pub fn new(panel: &Columns, max_iterations: usize, job: &Job) -> Result<Self> {
+        let basis = panel_basis(panel, true, job)?;
         let design = Design::new(&basis.directions());
-        Self { identity: Square::identity(basis.rank()), basis, design, max_iterations }
+        Ok(Self { identity: Square::identity(basis.rank()), basis, design, max_iterations })
     }
 
     /// Solves `weighted` and updates the residuals. False, with nothing changed, if it is singular.
@@ -63,25 +63,26 @@ impl Robust {
     }
 
     /// Iterates from the least-squares fit, and says whether the residuals settled.
-    fn iterate(&self, sample: &Sample, work: &mut Scratch) -> bool {
+    fn iterate(&self, sample: &Sample, work: &mut Scratch, job: &Job) -> Result<bool> {
         let mut squares = dot(&work.residuals, &work.residuals);
         let mut median = median_guess(squares, sample.observed());
         for _ in 0..self.max_iterations {
+            job.check()?;
             median = median_abs(&work.residuals, sample.observed(), median);
             if median <= EXACT_FIT * sample.spread() {
-                return true;
+                return Ok(true);
             }
             self.reweight(sample, median, work);
             if !self.refit(sample, work) {
-                return false;
+                return Ok(false);
             }
             add_scaled(&mut work.previous, -1.0, &work.residuals);
             if (dot(&work.previous, &work.previous) / squares.max(1e-20)).sqrt() <= TOLERANCE {
-                return true;
+                return Ok(true);
             }
             squares = dot(&work.residuals, &work.residuals);
         }
-        false
+        Ok(false)
     }
 }
 
@@ -108,17 +109,23 @@ impl Estimator for Robust {
         1.5e-9
     }
 
-    fn fit(&self, sample: &mut Sample, work: &mut Scratch, out: &mut [f64]) -> Status {
+    fn fit(
+        &self,
+        sample: &mut Sample,
+        work: &mut Scratch,
+        out: &mut [f64],
+        job: &Job,
+    ) -> Result<Status> {
         work.unweighted.copy_from(&self.identity);
         sample.remove_missing(&self.design, &mut work.unweighted);
         self.design.project(sample.values(), work.unweighted.rhs_mut());
         work.weighted.copy_from(&work.unweighted);
         if !self.refit(sample, work) {
-            return Status::Collinear;
+            return Ok(Status::Collinear);
         }
-        let converged = self.iterate(sample, work);
+        let converged = self.iterate(sample, work, job)?;
         self.basis.solve(&mut work.coefficients);
         out.copy_from_slice(&work.coefficients[1..]);
-        if normalise(out) { Status::from_convergence(converged) } else { Status::NoPositive }
+        Ok(if normalise(out) { Status::from_convergence(converged) } else { Status::NoPositive })
     }
 }

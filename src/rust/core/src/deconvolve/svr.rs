@@ -7,10 +7,10 @@
 mod interior;
 
 use super::{Estimator, PIVOT_FLOOR, Sample, Status, normalise, row_buffers};
-use crate::Columns;
 use crate::linalg::kernels::{add_scaled, dot};
 use crate::linalg::lanes::Padded;
 use crate::linalg::{Design, Square};
+use crate::{Columns, Job, Result};
 use interior::{InteriorPoint, Problem};
 
 pub struct Svr {
@@ -109,13 +109,20 @@ impl Estimator for Svr {
         1
     }
 
-    fn fit(&self, sample: &mut Sample, work: &mut Scratch, out: &mut [f64]) -> Status {
+    fn fit(
+        &self,
+        sample: &mut Sample,
+        work: &mut Scratch,
+        out: &mut [f64],
+        job: &Job,
+    ) -> Result<Status> {
         if !self.prepare(sample, work) {
-            return Status::Collinear;
+            return Ok(Status::Collinear);
         }
         let (mut status, mut least) = (Status::NoPositive, f64::INFINITY);
         let types = work.candidate.len();
         for &nu in &self.nu {
+            job.check()?;
             let problem = Problem {
                 design: &self.design,
                 response: &work.response,
@@ -139,6 +146,6 @@ impl Estimator for Svr {
                 out[types] = nu;
             }
         }
-        status
+        Ok(status)
     }
 }

@@ -11,10 +11,10 @@ use super::constrained::{Constraints, Solver, Sum};
 use super::huber::{EXACT_FIT, NORMAL_MAD, Outliers, median_guess};
 use super::median::median_abs;
 use super::{Estimator, PIVOT_FLOOR, Sample, Status, normalise, row_buffers};
-use crate::Columns;
 use crate::linalg::kernels::dot;
 use crate::linalg::lanes::Padded;
 use crate::linalg::{Design, Square};
+use crate::{Columns, Job, Result};
 
 /// A sample uses at most one pattern for this many markers, or patterns would absorb the noise.
 const MARKERS_PER_PATTERN: usize = 5;
@@ -159,7 +159,13 @@ impl Estimator for Weighted {
         1
     }
 
-    fn fit(&self, sample: &mut Sample, work: &mut Scratch, out: &mut [f64]) -> Status {
+    fn fit(
+        &self,
+        sample: &mut Sample,
+        work: &mut Scratch,
+        out: &mut [f64],
+        job: &Job,
+    ) -> Result<Status> {
         let (fractions, noise) = out.split_at_mut(work.previous.len());
         let amounts = self.nuisance()..self.design.ncols();
         for ((z, y), weight) in work.response.iter_mut().zip(sample.values()).zip(&*self.weights) {
@@ -174,17 +180,18 @@ impl Estimator for Weighted {
         work.previous.fill(f64::INFINITY);
         let mut median = 0.0;
         for step in 0..MAX_STEPS {
+            job.check()?;
             if !self.refit(sample, median / NORMAL_MAD, work) {
-                return Status::Collinear;
+                return Ok(Status::Collinear);
             }
             fractions.copy_from_slice(&work.coefficients[amounts.clone()]);
             noise[0] = median / NORMAL_MAD / fractions.iter().sum::<f64>();
             if !normalise(fractions) {
-                return Status::NoPositive;
+                return Ok(Status::NoPositive);
             }
             if fractions.iter().zip(&work.previous).all(|(new, old)| (new - old).abs() < TOLERANCE)
             {
-                return Status::Fitted;
+                return Ok(Status::Fitted);
             }
             work.previous.copy_from_slice(fractions);
             self.design.residuals(&work.response, &work.coefficients, &mut work.residuals);
@@ -194,10 +201,10 @@ impl Estimator for Weighted {
             }
             median = median_abs(&work.residuals, sample.observed(), median);
             if median <= EXACT_FIT * sample.spread() * self.mean_weight {
-                return Status::Fitted;
+                return Ok(Status::Fitted);
             }
             self.winsorise(median, work);
         }
-        Status::NotConverged
+        Ok(Status::NotConverged)
     }
 }
