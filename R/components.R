@@ -18,7 +18,7 @@ components_format <- 1L
 #' chip, slide, plate, batch or position. Sample IDs and constant columns are skipped.
 #'
 #' @param data A table of the recorded factors, with a row for each sample. By default, the sample
-#'   table of a `SummarizedExperiment` or an `ExpressionSet`.
+#'   table of a `SummarizedExperiment`, an `ExpressionSet` or a GEO series matrix.
 #' @param factors A formula of the variables to test, read as by [ewas()]. By default every column
 #'   of `data`; `~ . + cells` adds each type of the cell fractions `cells`.
 #' @param n_components How many components to keep and test. By default the dimension.

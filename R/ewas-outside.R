@@ -123,8 +123,12 @@ check_defined <- function(expression, study, usable = function(value) TRUE) {
   )
   if (length(absent) > 0L) {
     abort(
-      "variable", "`%s` uses %s, which is not in `data`. Its columns are: %s.",
-      study$arg, enumerate(absent), if (study$given) enumerate(names(study$table), 20L) else "none"
+      "variable", "`%s` uses %s, which is not in `data`. %s.", study$arg, enumerate(absent),
+      if (study$given) {
+        paste("Its columns are:", enumerate(names(study$table), 60L))
+      } else {
+        "Give the table of the samples as `data`"
+      }
     )
   }
 }

@@ -74,12 +74,17 @@ plot.epiprism_ewas <- function(x, type = c("volcano", "qq", "manhattan"), positi
   switch(check_choice(type, c("volcano", "qq", "manhattan"), "type"),
     volcano = plot_volcano(x, ...),
     qq = plot_qq(x, ...),
-    manhattan = plot_manhattan(with_positions(x, positions), ...)
+    manhattan = plot_manhattan(with_positions(x, positions, ...names()), ...)
   )
 }
 
-with_positions <- function(x, positions) {
+with_positions <- function(x, positions, given) {
   if (is.null(positions)) {
+    if (!"chromosome" %in% given && is.na(plotted_column(x, "chromosome", required = FALSE))) {
+      abort(
+        "columns", "The result does not say where its CpGs are. Give a manifest as `positions`."
+      )
+    }
     return(x)
   }
   manifest <- as_manifest(positions)

@@ -71,7 +71,7 @@ aligned_table <- function(table, data, env, arg) {
   if (is.null(table)) {
     return(c(study, list(table = list2DF(list(), data$n_samples))))
   }
-  if (is.character(table) && length(table) == 1L) table <- read_sample_sheet(table)
+  if (is_path(table)) table <- read_sample_sheet(table)
   if (length(dim(table)) != 2L) {
     abort(
       "argument", "`data` must be a table with a row for each sample, but it is %s.",
@@ -107,12 +107,14 @@ as_plain_frame <- function(table) {
   plain
 }
 
-# The samples' table that a Bioconductor container holds, or NULL.
+# The samples' table that a Bioconductor container or a GEO series matrix holds, or NULL.
 own_sample_table <- function(x) {
   if (methods::is(x, "SummarizedExperiment")) {
     SummarizedExperiment::colData(x)
   } else if (methods::is(x, "ExpressionSet")) {
     Biobase::pData(x)
+  } else if (is_path(x) && peek(as_files(x, "x"))$is_series) {
+    read_sample_sheet(x)
   }
 }
 

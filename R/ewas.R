@@ -35,8 +35,8 @@ ewas_format <- 1L
 #'   takes. Beta values and M-values are both used as they are. A `DelayedMatrix` is read in blocks.
 #' @param formula A formula with nothing on its left, such as `~ disease + age + fractions`.
 #' @param data A table with a row for each sample, and their names as row names or in a column, or
-#'   the path of one. By default, the sample table of a `SummarizedExperiment` or an
-#'   `ExpressionSet`.
+#'   the path of one. By default, the sample table of a `SummarizedExperiment`, an
+#'   `ExpressionSet` or a GEO series matrix.
 #' @param term The term or the coefficient to test, such as `"smoking"` or `"smokingformer"`. By
 #'   default, the first in the formula.
 #' @param moderated `FALSE` gives the ordinary t test of [lm()].

@@ -150,3 +150,11 @@ test_that("a result prints, plots and is still a data frame", {
   expect_draws(plot_volcano(result, fdr = 0))
   expect_error(print(structure(result, format_version = 99L)), class = "epiprism_format")
 })
+
+test_that("a GEO series matrix brings its own sample table", {
+  series <- system.file("extdata", "simulated_series_matrix.txt.gz", package = "epiprism")
+  result <- ewas(series, ~age)
+  expect_identical(result, ewas(read_beta(series), ~age, read_sample_sheet(series)))
+  expect_error(ewas(read_beta(series), ~age), "Give the table", class = "epiprism_variable")
+  expect_error(plot(result, "manhattan"), "positions", class = "epiprism_columns")
+})
