@@ -38,11 +38,16 @@ compare_celldmc("CellDMC, 100,000 x 500, 12 types", study, 700)
 compare_celldmc("The same, as a data frame", study, input = as.data.frame(study$beta))
 compare_celldmc("The same, sorted", study, sort = TRUE)
 compare_celldmc("The same, with 0.1% NA", with_missing(study, 0.001))
-compare_celldmc("The same, with 5% NA", with_missing(study, 0.05))
+compare_celldmc("The same, with 5% NA", with_missing(study, 0.05), 700)
 compare(
   "adjust_for_cells, 100,000 x 500, 12 types (peer: qr.resid)",
   function(threads) adjust_for_cells(study$beta, study$fractions, threads = threads),
   function() t(qr.resid(qr(study$fractions), t(study$beta))) + rowMeans(study$beta)
+)
+compare(
+  "The same (peer: one copy of the matrix)",
+  function(threads) adjust_for_cells(study$beta, study$fractions, threads = threads),
+  function() study$beta + 0
 )
 
 compare_celldmc("CellDMC, 865,000 x 50, 7 types", simulate_study(865000, 50, 7))

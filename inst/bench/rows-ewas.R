@@ -31,6 +31,22 @@ compare_ewas("ewas, 865,000 x 20, 4 columns", simulate_cohort(865000, 20), 5)
 rm(cohort)
 compare_ewas("ewas, 20,000 x 10,000, 21 columns", simulate_cohort(20000, 10000), 5, share = 0.25)
 
+cohort <- simulate_cohort(50000, 200)
+compare(
+  "ewas_fit, 50,000 x 200, 21 columns",
+  function(threads) ewas_fit(cohort$beta, ~., cohort$samples, threads = threads),
+  function() limma::lmFit(cohort$beta, model.matrix(~., cohort$samples))
+)
+on_disk <- HDF5Array::writeHDF5Array(cohort$beta, tempfile(), with.dimnames = TRUE, level = 0)
+compare(
+  "ewas, the same from HDF5 (peer: reading it)",
+  function(threads) ewas(on_disk, ~., cohort$samples, threads = threads),
+  function() as.matrix(on_disk)
+)
+cohort$samples <- data.frame(case = 0:1, pair = gl(100, 2))
+cohort$beta[sample.int(length(cohort$beta), 5e5)] <- NA
+compare_ewas("ewas, 50,000 x 100 pairs, 5% NA", cohort, share = 0.004)
+
 cohort <- simulate_cohort(10000, 700)
 compare(
   "find_confounders, 10,000 x 700 (peer: eigen and svd)",
