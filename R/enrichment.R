@@ -13,8 +13,8 @@
 #' probes other than `cg` are kept, and a very small p-value is never replaced by the uncorrected
 #' one.
 #'
-#' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs and `p`. Or the IDs of the
-#'   hits, with `tested`.
+#' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs and `p`, or its path. Or
+#'   the IDs of the hits, with `tested`.
 #' @inheritParams mwas_enrichment
 #' @param tested The IDs of all the CpGs that were tested, when `x` gives only the hits.
 #' @param fdr The hits of a table are its CpGs below this false discovery rate.
@@ -80,7 +80,8 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
 
 # list(tested, hit): the distinct IDs that have a test, and whether each is a hit.
 hit_cpgs <- function(x, tested, fdr, n_hits) {
-  if (is.character(x) || is.factor(x)) {
+  saved <- is_path(x) && is.null(tested) && file.exists(x)
+  if (!saved && (is.character(x) || is.factor(x))) {
     return(listed_hits(as.character(x), tested))
   }
   if (!is.null(tested)) {

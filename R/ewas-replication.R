@@ -6,7 +6,7 @@
 #' as by [meta_analyse()].
 #'
 #' @param discovery,replication Results of [ewas()] or [meta_analyse()], or tables with IDs,
-#'   `estimate`, `p`, and `t` or `se`.
+#'   `estimate`, `p`, and `t` or `se`, or their paths.
 #' @param fdr,p The two thresholds.
 #' @param same_sign `FALSE` counts an effect in either direction.
 #' @param x A result of `replicate_ewas()`.

@@ -17,13 +17,10 @@ result_column <- function(table, role) {
 
 # list(key, id, values, about) for one table, which may be limma's or a consortium's.
 study_results <- function(table, name, columns) {
-  if (!is.data.frame(table)) {
-    abort("argument", "%s must be a table of results, but it is %s.", name, describe(table))
-  }
-  if (nrow(table) == 0L) abort("empty", "%s has no rows. Give a table with results.", name)
-  if (!is.null(attr(table, "format_version"))) check_format(table, ewas_format, "result")
+  table <- as_result_table(table, name)
   found <- lapply(stats::setNames(nm = names(result_columns)), result_column, table = table)
-  found$id <- found$id %||% given_row_names(table)
+  found$id <- found$id %||% given_row_names(table) %||%
+    Find(look_like_probes, Filter(is.character, unclass(table)))
   numbers <- Filter(function(x) is.numeric(x) || (is.logical(x) && all(is.na(x))), found[-1L])
   numbers <- with_implied(lapply(numbers, as.double), columns)
   absent <- c(if (is.null(found$id)) "probe", setdiff(columns, names(numbers)))
@@ -38,6 +35,35 @@ study_results <- function(table, name, columns) {
     key = if ("cell_type" %in% names(table)) "cell_type" else "probe", name = name,
     id = as.character(found$id), values = numbers[columns], about = attr(table, "study")
   )
+}
+
+as_result_table <- function(table, name) {
+  if (is_path(table)) table <- read_results(table)
+  if (!is.data.frame(table)) {
+    abort(
+      "argument", "%s must be a table of results or its path, but it is %s.", name, describe(table)
+    )
+  }
+  if (nrow(table) == 0L) abort("empty", "%s has no rows. Give a table with results.", name)
+  if (is.null(attr(table, "format_version"))) table else check_format(table, ewas_format, "result")
+}
+
+# The columns of a file that have a role. Saved row names, in a column without a name, can be IDs.
+read_results <- function(path) {
+  file <- as_files(path, "x")
+  header <- header_of(file)
+  at <- vapply(result_columns, column_named, 0L, plain_names(header))
+  if (is.na(at[["id"]]) && !nzchar(header[1L]) && peek(file)$is_text[1L]) at[["id"]] <- 1L
+  if (is.na(at[["id"]]) || all(is.na(at[-1L]))) {
+    abort(
+      "columns", "'%s' needs IDs and results, such as probe, estimate and se, but it has %s.",
+      path, enumerate(header, 12L)
+    )
+  }
+  at <- at[!is.na(at)]
+  found <- rust(.Call(wrap__read_columns, file, at[1L], at[-1L], NULL, runtime(NULL, "Reading")))
+  names <- c(if (header[at[1L]] == "cell_type") "cell_type" else "probe", names(at)[-1L])
+  list2DF(stats::setNames(c(found$texts, found$numbers), names))
 }
 
 # Fills in those of `columns` that follow from the others.

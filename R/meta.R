@@ -13,8 +13,9 @@
 #' effects are as small as those on beta values.
 #'
 #' @param x A list with a table for each study: results of [ewas()] or [fraction_effects()], or data
-#'   frames with IDs, `estimate` and `se` (limma's and METAL's names work too). With `se`, the
-#'   estimates instead: a matrix of rows by studies, or a vector for one row.
+#'   frames with IDs, `estimate` and `se` (limma's and METAL's names work too), or the paths of
+#'   such tables. With `se`, the estimates instead: a matrix of rows by studies, or a vector for one
+#'   row.
 #' @param se The standard errors of such a matrix or vector.
 #' @param method `"REML"` or `"DL"` (DerSimonian-Laird) for random effects; `"common"` for the
 #'   common (fixed) effect, with \eqn{\tau^2 = 0}.
@@ -48,6 +49,7 @@
 #' @export
 meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threads = NULL) {
   method <- check_choice(method, c("REML", "DL", "common"), "method")
+  if (is.character(x) && is.null(dim(x)) && is.null(se)) x <- as.list(x)
   if (is.null(se) && (!is.list(x) || is.data.frame(x) || length(x) == 0L)) {
     abort(
       "argument",

@@ -3,7 +3,8 @@
 #' Each CpG's effect against its evidence. As in [plot_manhattan()], only one of the points that
 #' would fall on the same spot is drawn.
 #'
-#' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs, `estimate` and `p`.
+#' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs, `estimate` and `p`, or
+#'   its path.
 #' @param fdr CpGs below this false discovery rate are coloured by the sign of their effect.
 #' @param n_labels How many of those, with the smallest p, to name.
 #' @return A ggplot.

@@ -29,8 +29,9 @@ mean: the values that the samples would have if all had the cohort's average com
 }
 \details{
 Use the result for plots, clustering and methods that take no covariates. To test a phenotype,
-put \code{\link[=fraction_covariates]{fraction_covariates()}} in the model instead: adjusting first also removes the part of an
-effect that goes with composition, and overstates the degrees of freedom.
+put the fractions in the model instead (in \code{\link[=ewas]{ewas()}} as they are; elsewhere through
+\code{\link[=fraction_covariates]{fraction_covariates()}}): adjusting first also removes the part of an effect that goes with
+composition, and overstates the degrees of freedom.
 
 Samples are matched by name. A CpG with missing values is fitted on its observed samples, and is
 \code{NA} throughout if those are too few to leave a residual. A sample without fractions is \code{NA}.

@@ -24,8 +24,8 @@ takes. Beta values and M-values are both used as they are. A \code{DelayedMatrix
 \item{formula}{A formula with nothing on its left, such as \code{~ disease + age + fractions}.}
 
 \item{data}{A table with a row for each sample, and their names as row names or in a column, or
-the path of one. By default, the sample table of a \code{SummarizedExperiment} or an
-\code{ExpressionSet}.}
+the path of one. By default, the sample table of a \code{SummarizedExperiment}, an
+\code{ExpressionSet} or a GEO series matrix.}
 
 \item{term}{The term or the coefficient to test, such as \code{"smoking"} or \code{"smokingformer"}. By
 default, the first in the formula.}

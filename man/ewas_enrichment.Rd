@@ -17,8 +17,8 @@ ewas_enrichment(
 )
 }
 \arguments{
-\item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs and \code{p}. Or the IDs of the
-hits, with \code{tested}.}
+\item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs and \code{p}, or its path. Or
+the IDs of the hits, with \code{tested}.}
 
 \item{sets}{A named list of genes, a data frame of set and gene, or the path of a GMT file.}
 

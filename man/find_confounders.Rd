@@ -28,7 +28,7 @@ find_confounders(
 \item{x}{Methylation values, as for \code{\link[=ewas]{ewas()}}; for the methods, a result of \code{find_confounders()}.}
 
 \item{data}{A table of the recorded factors, with a row for each sample. By default, the sample
-table of a \code{SummarizedExperiment} or an \code{ExpressionSet}.}
+table of a \code{SummarizedExperiment}, an \code{ExpressionSet} or a GEO series matrix.}
 
 \item{factors}{A formula of the variables to test, read as by \code{\link[=ewas]{ewas()}}. By default every column
 of \code{data}; \code{~ . + cells} adds each type of the cell fractions \code{cells}.}

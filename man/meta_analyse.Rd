@@ -14,8 +14,9 @@ meta_analyse(x, se = NULL, method = c("REML", "DL", "common"), threads = NULL)
 }
 \arguments{
 \item{x}{A list with a table for each study: results of \code{\link[=ewas]{ewas()}} or \code{\link[=fraction_effects]{fraction_effects()}}, or data
-frames with IDs, \code{estimate} and \code{se} (limma's and METAL's names work too). With \code{se}, the
-estimates instead: a matrix of rows by studies, or a vector for one row.}
+frames with IDs, \code{estimate} and \code{se} (limma's and METAL's names work too), or the paths of
+such tables. With \code{se}, the estimates instead: a matrix of rows by studies, or a vector for one
+row.}
 
 \item{se}{The standard errors of such a matrix or vector.}
 

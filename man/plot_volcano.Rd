@@ -7,7 +7,8 @@
 plot_volcano(x, fdr = 0.05, n_labels = 5)
 }
 \arguments{
-\item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs, \code{estimate} and \code{p}.}
+\item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs, \code{estimate} and \code{p}, or
+its path.}
 
 \item{fdr}{CpGs below this false discovery rate are coloured by the sign of their effect.}
 

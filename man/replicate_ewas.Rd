@@ -17,7 +17,7 @@ replicate_ewas(discovery, replication, fdr = 0.05, p = 0.05, same_sign = TRUE)
 }
 \arguments{
 \item{discovery, replication}{Results of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or tables with IDs,
-\code{estimate}, \code{p}, and \code{t} or \code{se}.}
+\code{estimate}, \code{p}, and \code{t} or \code{se}, or their paths.}
 
 \item{fdr, p}{The two thresholds.}
 

@@ -93,3 +93,23 @@ test_that("rows are the union of the IDs, in any order and encoding", {
   expect_warning(again <- meta_analyse(studies, method = "common"), class = "epiprism_repeated")
   expect_identical(again, result)
 })
+
+test_that("results are read from files, as R, limma and METAL save them", {
+  set.seed(10)
+  study <- small_ewas(40)
+  study$beta[5, ] <- NA
+  result <- quietly(ewas(study$beta, ~case, study$samples))
+  paths <- file.path(withr::local_tempdir(), c("own.csv", "limma.txt", "metal.txt.gz", "odd.csv"))
+  write.csv(result, paths[1])
+  limma <- with(result, data.frame(logFC = estimate, t, P.Value = p, row.names = probe))
+  write.table(limma, paths[2], sep = "\t")
+  metal <- with(result, data.frame(MarkerName = probe, Effect = estimate, StdErr = se))
+  write.table(metal[40:1, ], gzfile(paths[3]), sep = "\t", row.names = FALSE, quote = FALSE)
+  expected <- as.data.frame(meta_analyse(list(result, result, result)))
+  expect_equal(as.data.frame(meta_analyse(paths[1:3])), expected)
+  expect_equal(replicate_ewas(paths[1], paths[2]), replicate_ewas(result, result))
+  write.csv(limma, paths[4])
+  expect_equal(replicate_ewas(read.csv(paths[4]), result), replicate_ewas(result, result))
+  write.csv(result[-1], paths[4])
+  expect_error(meta_analyse(paths), "needs IDs", class = "epiprism_columns")
+})
