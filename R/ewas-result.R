@@ -74,11 +74,11 @@ plot.epiprism_ewas <- function(x, type = c("volcano", "qq", "manhattan"), positi
   switch(check_choice(type, c("volcano", "qq", "manhattan"), "type"),
     volcano = plot_volcano(x, ...),
     qq = plot_qq(x, ...),
-    manhattan = plot_manhattan(with_positions(x, positions, ...names()), ...)
+    manhattan = plot_manhattan(placed_by(x, positions, ...names()), ...)
   )
 }
 
-with_positions <- function(x, positions, given) {
+placed_by <- function(x, positions, given) {
   if (is.null(positions)) {
     if (!"chromosome" %in% given && is.na(plotted_column(x, "chromosome", required = FALSE))) {
       abort(
