@@ -49,15 +49,7 @@
 #' @export
 meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threads = NULL) {
   method <- check_choice(method, c("REML", "DL", "common"), "method")
-  if (is.character(x) && is.null(dim(x)) && is.null(se)) x <- as.list(x)
-  if (is.null(se) && (!is.list(x) || is.data.frame(x) || length(x) == 0L)) {
-    abort(
-      "argument",
-      "`x` must be a list with a table for each study, or estimates with `se`, but it is %s.",
-      describe(x)
-    )
-  }
-  tables <- if (is.null(se)) x else tables_from_matrices(x, se)
+  tables <- if (is.null(se)) as_study_list(x) else tables_from_matrices(x, se)
   studies <- once_per_kind(align_studies(tables, threads = threads))
   fit <- meta_rows(studies$estimate, studies$se, method, threads)
   reach <- stats::qnorm(0.975) * fit$random_se
@@ -73,6 +65,18 @@ meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threa
   study <- c(studies, list(method = method, rows = length(fit$k)))
   ids <- stats::setNames(list(studies$ids), studies$key)
   new_tests(ids, list(columns = columns, study = study), "epiprism_meta")
+}
+
+as_study_list <- function(x) {
+  if (is.character(x) && is.null(dim(x))) x <- as.list(x)
+  if (!is.list(x) || is.data.frame(x) || length(x) == 0L) {
+    abort(
+      "argument",
+      "`x` must be a list with a table for each study, or estimates with `se`, but it is %s.",
+      describe(x)
+    )
+  }
+  x
 }
 
 #' @rdname meta_analyse
