@@ -125,7 +125,7 @@ plan_samples <- function(head, file) {
       file$paths, head$line, enumerate(head$names %||% head$text[[1L]][1L])
     )
   }
-  left_out <- setdiff(which(role != "detection"), c(id, plan$values, plan$unmethylated))
+  left_out <- which(replace(role != "detection", c(id, plan$values, plan$unmethylated), FALSE))
   note_left_out(head, file, left_out)
   if (is.null(head$names)) plan["names"] <- list(NULL) else check_named(plan, head, file)
   examples <- do.call(paste, c(lapply(id, first_cells, head = head), sep = ":"))
@@ -137,7 +137,7 @@ id_columns <- function(head, plain) {
   text <- head$text_columns[head$is_text[head$text_columns]]
   probe_like <- text[vapply(text, function(j) look_like_probes(first_cells(head, j)), NA)]
   if (length(probe_like) > 0L) {
-    return(probe_like[order(match(plain[probe_like], id_names))][1L])
+    return(probe_like[which.min(match(plain[probe_like], id_names, length(id_names) + 1L))])
   }
   named <- text[column_named(id_names, plain[text])]
   place <- c(column_named(chromosome_names, plain), column_named(position_names, plain))
@@ -173,9 +173,7 @@ choose_values <- function(role, sample, names, head, file) {
   has_signals <- largest > 110 || (largest > 1 + overshoot && !any(role == "plain"))
   companion <- role %in% c("detection", "other") | (is_signal & has_signals)
   beta <- which(role == "beta")
-  exported <- any(grepl("(?i)avg[ ._]*beta$", names[beta], perl = TRUE)) ||
-    any(sample[beta] %in% sample[companion]) || (length(beta) == 1L && sample[beta] == "")
-  if (exported) {
+  if (length(beta) > 0L && is_export(names[beta], sample[beta], sample[companion])) {
     alone <- sample[beta] == ""
     return(list(values = beta, names = replace(sample[beta], alone, sample_of_file(file$paths))))
   }
@@ -183,8 +181,14 @@ choose_values <- function(role, sample, names, head, file) {
   if (has_signals && !all(sample[is_signal] %in% names[own])) {
     return(pair_signals(role, sample, names, head, file))
   }
-  own <- sort(c(own, which(role == "other" & !sample %in% c("", names[own]))))
+  own <- which(replace(role == "other" & !sample %in% c("", names[own]), own, TRUE))
   list(values = own, names = names[own])
+}
+
+# Whether columns whose `names` end in "beta" are the values of these `samples`.
+is_export <- function(names, samples, companions) {
+  any(grepl("(?i)avg[ ._]*beta$", names, perl = TRUE)) || any(samples %in% companions) ||
+    identical(samples, "")
 }
 
 pair_signals <- function(role, sample, names, head, file) {

@@ -5,11 +5,9 @@ as_files <- function(paths, arg, encoding = "UTF-8") {
   if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
     abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
   }
-  remote <- which(grepl("://", paths, fixed = TRUE, useBytes = TRUE) & !file.exists(paths))
-  if (length(remote) > 0L) {
-    abort("file", "'%s' is an address. Download the file, and give its path.", paths[remote[1L]])
-  }
-  if (any(is_idat(paths))) abort_raw_intensities(arg)
+  if (any(endsWith(paths, ".idat") | endsWith(paths, ".idat.gz"))) abort_raw_intensities(arg)
+  unusual <- dir.exists(paths) | !file.exists(paths)
+  if (any(unusual)) explain_paths(paths[unusual], arg)
   list(paths = enc2native(path.expand(paths)), encoding = check_string(encoding, "encoding"))
 }
 
@@ -34,15 +32,15 @@ check_packed <- function(paths) {
   rust(.Call(wrap__check_packed, files, sum(file.size(paths), na.rm = TRUE), runtime(1L)))
 }
 
-# An IDAT file, the stem of a pair of them, or a folder of them.
-is_idat <- function(paths) {
-  ending <- "[.]idat([.]gz)?$"
-  idat <- grepl(ending, paths, ignore.case = TRUE, perl = TRUE, useBytes = TRUE)
-  for (i in which(dir.exists(paths) | !file.exists(paths))) {
-    idat[i] <- idat[i] || any(file.exists(paste0(paths[i], c("_Grn.idat", "_Grn.idat.gz")))) ||
-      length(list.files(c(paths[i], list.dirs(paths[i], recursive = FALSE)), ending)) > 0L
+# Paths that are no files may be addresses, or stand for IDAT files: a pair's stem, or a folder.
+explain_paths <- function(paths, arg) {
+  remote <- grep("://", paths, fixed = TRUE, useBytes = TRUE, value = TRUE)
+  if (length(remote) > 0L) {
+    abort("file", "'%s' is an address. Download the file, and give its path.", remote[1L])
   }
-  idat
+  inside <- list.files(c(paths, list.dirs(paths, recursive = FALSE)), "[.]idat([.]gz)?$")
+  green <- outer(paths, c("_Grn.idat", "_Grn.idat.gz"), paste0)
+  if (length(inside) > 0L || any(file.exists(green))) abort_raw_intensities(arg)
 }
 
 # The first lines of a file. Rust's `peek_table` lists the fields.

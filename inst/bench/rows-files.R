@@ -54,3 +54,70 @@ for (shape in list(c(rows / 3, 200), c(2 * rows, 4), c(600, 10000), c(600, 10)))
   )
   unlink(path)
 }
+
+# Each of the other readers, on a file of the size that users have.
+reader_row <- function(job, table, read, ending = ".tsv", header = TRUE, peer = fread) {
+  path <- tempfile(fileext = ending)
+  on.exit(unlink(path))
+  data.table::fwrite(table, path, sep = "\t", col.names = header)
+  compare(job, function(threads) read(path, threads), function() peer(path))
+}
+
+n <- 5e5
+snps <- data.frame(
+  chr = 1L, rsid = paste0("rs", sample.int(1e8, n)), cm = seq_len(n) / 1e4, pos = 100L * seq_len(n),
+  effect_allele = sample(c("A", "C"), n, TRUE), other_allele = "G"
+)
+gwas <- cbind(snps[-3L], beta = round(stats::rnorm(n), 5), se = 0.0123, p = 0.4321, n = 50000L)
+reader_row("read_sumstats, 500,000 rows (fread)", gwas, function(path, threads) {
+  read_sumstats(path, threads = threads)
+})
+cpg <- sprintf("cg%08d", seq_len(n) %/% 200L)
+reader_row("read_mqtl, 1 CpG of 2,500, gzip (fread)", cbind(cpg, gwas), function(path, threads) {
+  read_mqtl(path, "cg00000007", threads = threads)
+}, ".tsv.gz")
+reader_row(
+  "read_genetic_map, 500,000 rows (fread)", snps[c("pos", "chr", "cm")],
+  function(path, threads) read_genetic_map(path)
+)
+calls <- data.frame("chr1", snps$pos, snps$pos, 75, 15L, 5L)
+sites <- data.frame(probe = unique(cpg), chr = "chr1", pos = snps$pos[!duplicated(cpg)])
+reader_row("read_bisulfite, 500,000 lines (fread)", calls, function(path, threads) {
+  read_bisulfite(path, sites, threads = threads)
+}, header = FALSE)
+reader_row(
+  "read_sample_sheet, 5,000 x 9 (read.delim)", gwas[1:5000, ],
+  function(path, threads) read_sample_sheet(path), peer = utils::read.delim
+)
+sets <- data.frame(paste0("set", 1:5000), "na", matrix(sample(snps$rsid[1:2e4], n, TRUE), 5000))
+reader_row(
+  "read_gmt, 5,000 sets of 100 (readLines + strsplit)", sets, function(path, threads) read_gmt(path),
+  header = FALSE, peer = function(path) lapply(strsplit(readLines(path), "\t", TRUE), unique)
+)
+
+prefix <- tempfile()
+data.table::fwrite(snps, paste0(prefix, ".bim"), sep = "\t", col.names = FALSE)
+writeLines(paste(1:4, 1:4, 0, 0, 0, -9), paste0(prefix, ".fam"))
+writeBin(as.raw(c(0x6c, 0x1b, 1, rep(0xe0, n))), paste0(prefix, ".bed"))
+compare(
+  "read_plink, 500,000 variants (fread of the .bim)",
+  function(threads) read_plink(prefix, threads), function() fread(paste0(prefix, ".bim"))
+)
+
+models <- read_models(system.file("extdata", "mwas", "models.epm", package = "epiprism"))
+models <- do.call(c, lapply(1:500, function(copy) {
+  models$cpgs$CpG <- paste0(models$cpgs$CpG, copy)
+  models
+}))
+size <- format(nrow(models$cpgs), big.mark = ",")
+paths <- tempfile(fileext = c(".epm", ".rds"))
+compare(
+  sprintf("write_models, %s CpGs (saveRDS)", size),
+  function(threads) write_models(models, paths[1L], overwrite = TRUE),
+  function() saveRDS(models, paths[2L])
+)
+compare(
+  sprintf("read_models, %s CpGs (readRDS)", size),
+  function(threads) read_models(paths[1L]), function() readRDS(paths[2L])
+)
+unlink(c(paths, paste0(prefix, c(".bed", ".bim", ".fam"))))

@@ -18,6 +18,11 @@ fn check(bytes: &[u8]) -> Option<()> {
     if let Some(sheet) = accepted(Table::open_whole(&table.input)) {
         assert!(sheet.first_rows().all(|row| row.fields().count() == sheet.width()));
     }
+    let mut fields = Vec::new();
+    for row in table.first_rows() {
+        row.split(&mut fields).unwrap();
+        assert!(fields.iter().map(|field| field.bytes).eq(row.fields().map(|field| field.bytes)));
+    }
     let values: Vec<usize> = (1..table.width()).collect();
     let signals = values.len() > 1 && bytes.len().is_multiple_of(3);
     let unmethylated = if signals { values.iter().rev().copied().collect() } else { Vec::new() };

@@ -23,6 +23,34 @@ impl Separator {
         Fields { rest: Some(line), separator: self, unclosed: false }
     }
 
+    /// Replaces `out` with the fields of a line that has no quotes and no padding, as most have not.
+    /// False for any other line. Eight bytes are searched at a time (Warren, "Hacker's Delight").
+    #[inline]
+    pub(super) fn split_plain<'a>(self, line: &'a [u8], out: &mut Vec<Field<'a>>) -> bool {
+        const EACH: u64 = u64::MAX / 255;
+        let below = |word: u64, limit: u64| !(((word & (EACH * 0x7f)) + EACH * (0x80 - limit)) | word);
+        let Some(last) = line.last_chunk::<8>() else { return false };
+        let (words, rest) = line.as_chunks::<8>();
+        // The rest of the line, padded with bytes that are never marked.
+        let last = !(!u64::from_le_bytes(*last)).unbounded_shr(64 - 8 * rest.len() as u32);
+        let mut start = 0;
+        out.clear();
+        for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).chain([last]).enumerate() {
+            let separators = below(word ^ (EACH * self as u64), 1);
+            let mut marks = (separators | below(word, u64::from(b'"') + 1)) & (EACH * 0x80);
+            while marks != 0 {
+                let end = 8 * index + marks.trailing_zeros() as usize / 8;
+                if !self.is(line[end]) || (self == Self::Blanks && end == start) {
+                    return false;
+                }
+                out.push(Field { bytes: &line[start..end], quoted: false });
+                (start, marks) = (end + 1, marks & (marks - 1));
+            }
+        }
+        out.push(Field { bytes: &line[start..], quoted: false });
+        self != Self::Blanks || start < line.len()
+    }
+
     /// Whether a line holds only blanks, separators and quotes, as a spreadsheet's empty rows do.
     #[inline]
     pub fn is_empty_row(self, line: &[u8]) -> bool {

@@ -75,6 +75,11 @@ pub(super) fn separator(lines: &[Line]) -> Separator {
 
 /// The commonest count, the later on a tie, and how often it occurs.
 fn mode(counts: &[usize]) -> (usize, usize) {
+    if let [first, rest @ ..] = counts
+        && rest.iter().all(|count| count == first)
+    {
+        return (*first, counts.len());
+    }
     let tally = |&count: &usize| (count, counts.iter().filter(|&&other| other == count).count());
     counts.iter().map(tally).max_by_key(|pair| pair.1).unwrap_or((0, 0))
 }
@@ -101,12 +106,12 @@ impl Shape {
     fn of(line: &[u8], separator: Separator) -> Self {
         let mut rest = separator.split(line);
         let fields: Vec<Field> = rest.by_ref().take(JUDGED_FIELDS).collect();
-        let values = || fields.iter().filter_map(|field| Decimal::Point.parse(field.bytes));
         let among = |words: &[&str], field: &Field| {
             let letters = field.bytes.iter().filter(|byte| byte.is_ascii_alphanumeric());
             words.iter().any(|word| letters.clone().map(u8::to_ascii_lowercase).eq(word.bytes()))
         };
-        let has_header_word = fields.iter().take(16).any(|field| among(&HEADER_WORDS, field));
+        let is_word = |field: &&Field| !field.bytes.first().is_none_or(u8::is_ascii_digit);
+        let has_header_word = fields.iter().take(16).filter(is_word).any(|field| among(&HEADER_WORDS, field));
         let named_as_row = matches!(
             fields[0].bytes,
             [b'c', b'g', b'0'..=b'9', ..]
@@ -115,6 +120,7 @@ impl Shape {
         let has_values = fields
             .iter()
             .any(|field| !field.bytes.is_empty() && Decimal::Point.parse(field.bytes).is_some());
+        let values = || fields.iter().filter_map(|field| Decimal::Point.parse(field.bytes));
         let has_fraction = values().any(|x| x != 0.0 && x.abs() < 1.0);
         let end = line.iter().rev().find(|&&byte| byte != b' ' && byte != b'"');
         Self {

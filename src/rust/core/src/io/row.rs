@@ -45,6 +45,11 @@ impl<'a> Row<'a> {
     /// Replaces `out` with all the fields, and checks their number.
     #[inline]
     pub fn split(&self, out: &mut Vec<Field<'a>>) -> Result<()> {
+        // A line that is far too long must not be split whole.
+        let plain = self.bytes.len() < 4096 && self.table.separator.split_plain(self.bytes, out);
+        if plain && out.len() == self.table.width() {
+            return Ok(());
+        }
         self.split_first(self.table.width(), out).and_then(|rest| self.finish(rest, out.len()))
     }
 
