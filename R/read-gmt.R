@@ -13,13 +13,15 @@
 #' @export
 read_gmt <- function(path, encoding = "UTF-8") {
   cells <- gmt_cells(path, encoding)
-  roles <- gmt_header(cells$text[cells$line == cells$line[1L]])
+  # A title has only its first field.
+  top <- cells$line[match(TRUE, cells$place > 1L & nzchar(cells$text), 1L)]
+  roles <- gmt_header(cells$text[cells$line == top])
   if (is.null(roles)) {
     roles <- c("name", "description")
     check_gmt_order(cells, path)
   } else {
-    cells <- take_rows(cells, cells$line != cells$line[1L])
-    note("preamble", "Took the first line of %s for a header.", path)
+    cells <- take_rows(cells, cells$line > top)
+    note("preamble", "Took line %d of %s for a header.", top, path)
   }
   role <- c(roles, "gene")[pmin(cells$place, length(roles) + 1L)]
   garbled <- cells$line[role != "description" & grepl("\ufffd", cells$text, fixed = TRUE)]
@@ -63,8 +65,9 @@ gmt_header <- function(fields) {
   plain <- plain_names(fields)
   roles <- rep(NA_character_, length(plain))
   roles[grepl("^(gene|member|symbol|$)", plain)] <- "gene"
-  roles[grepl("^(desc|url|link|source|note|comment)", plain)] <- "description"
+  roles[grepl("^(desc|url|link|source|note|comment|remark)", plain)] <- "description"
   roles[plain %in% c(set_columns, "name", "setname", "genesetname", "id", "setid")] <- "name"
+  if (all(c("description", "gene") %in% roles[nzchar(plain)])) roles[is.na(roles)] <- "gene"
   if (identical(roles[1L], "name") && !"description" %in% roles) roles[2L] <- "description"
   if (!anyNA(roles) && sum(roles == "name") == 1L) roles
 }
@@ -73,9 +76,10 @@ gmt_header <- function(fields) {
 check_gmt_order <- function(cells, path) {
   address <- grepl("://", cells$text, fixed = TRUE) | cells$text == "na"
   wordy <- address | (cells$place > 2L & grepl(" ", cells$text, fixed = TRUE))
+  wordy <- wordy | is_lower_among_symbols(cells)
   counts <- tabulate(cells$place[wordy], max(cells$place))
   most <- which(counts > sum(cells$place == 1L) / 2)
-  if (length(most) > 0L && !2L %in% most && (most[1L] == 1L || length(most) == 1L)) {
+  if (length(most) > 0L && !2L %in% most && (most[1L] == 1L || length(most) <= 2L)) {
     abort(
       "file",
       paste(
@@ -85,6 +89,18 @@ check_gmt_order <- function(cells, path) {
       most[1L], path, cells$text[wordy & cells$place == most[1L]][1L]
     )
   }
+}
+
+# The cells of a column that is lower case on every line, where the supposed descriptions and the
+# other genes are in capitals, as symbols are.
+is_lower_among_symbols <- function(cells) {
+  second <- cells$text[cells$place == 2L]
+  if (length(second) < 3L || !all(grepl("^[A-Z0-9.-]+$", second, perl = TRUE))) {
+    return(FALSE)
+  }
+  lower <- grepl("[a-z]", cells$text, perl = TRUE) & cells$place > 2L
+  odd <- lower & tabulate(cells$place[lower], max(cells$place))[cells$place] == length(second)
+  odd & isTRUE(mean(lower[cells$place > 2L & !odd & nzchar(cells$text)]) < 0.1)
 }
 
 without_empty_sets <- function(sets, path) {

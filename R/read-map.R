@@ -50,7 +50,7 @@ read_map_file <- function(path, chromosome) {
   }
   texts <- at[1L][!is.na(at[1L])]
   found <- rust(if (has_header) {
-    .Call(wrap__read_columns, file, texts, at[-1L], NULL, runtime(NULL))
+    .Call(wrap__read_columns, file, texts, at[-1L], at[2L], NULL, runtime(NULL))
   } else {
     .Call(wrap__read_headerless, file, texts, at[-1L], runtime(NULL))
   })
@@ -66,18 +66,20 @@ checked_map <- function(map, label) {
   complete <- is.finite(map$position) & is.finite(map$cm)
   if (!all(complete)) {
     note("missing", "Dropped %s of %s for a missing value.", count_of(sum(!complete), "row"), label)
+    map <- take_rows(map, complete)
   }
-  map <- take_rows(map, complete)
-  map <- take_rows(map, order(map$chromosome, map$position, map$cm))
-  within <- diff(match(map$chromosome, unique(map$chromosome))) == 0L
-  steps <- diff(map$cm)[within]
+  rows <- order(map$chromosome, map$position, map$cm)
+  map <- if (is.unsorted(rows)) take_rows(map, rows) else list2DF(as.list(map))
+  # The rows that have a next one on their chromosome.
+  at <- which(duplicated(map$chromosome, fromLast = TRUE))
+  steps <- map$cm[at + 1L] - map$cm[at]
   whole <- all(map$position == trunc(map$position))
   # Published maps have a few small inversions. A column of rates falls at every other step.
   problem <- if (!any(steps > 0)) {
     "its cM never rise"
   } else if (mean(steps < 0) > 0.05) {
     sprintf("its cM fall at %s of %s", with_commas(sum(steps < 0)), count_of(length(steps), "step"))
-  } else if (mean(diff(map$position)[within] == 0) > 0.5 || !whole) {
+  } else if (mean(map$position[at + 1L] == map$position[at]) > 0.5 || !whole) {
     "its positions are not distinct whole numbers"
   }
   if (!is.null(problem)) {

@@ -60,9 +60,10 @@ without_extra_rows <- function(table, file) {
     return(table)
   }
   cells <- function(row) vapply(table$texts, `[`, "", row)
+  summed <- any(cells(count) == "") || all(lengths(table$numbers[-1L]) > 0L)
   extra <- c(
     units = if (all(grepl("^(-*|[(].*[)]|\\[.*\\])$", cells(1L)))) 1L,
-    totals = if (is_summary_name(cells(count)[1L]) && any(cells(count) == "")) count
+    totals = if (is_summary_name(cells(count)[1L]) && summed) count
   )
   if (length(extra) > 0L) {
     note(
@@ -70,7 +71,8 @@ without_extra_rows <- function(table, file) {
       paste(names(extra), collapse = " and of "), file$paths
     )
     table$texts <- lapply(table$texts, `[`, -extra)
-    table$numbers <- lapply(table$texts, numbers_of)
+    again <- function(numbers, text) numbers[-extra] %||% numbers_of(text)
+    table$numbers <- Map(again, table$numbers, table$texts)
   }
   table
 }

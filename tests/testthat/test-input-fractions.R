@@ -42,5 +42,7 @@ test_that("fractions and other small tables may be given by path", {
   rownames(fractions) <- c("31", "12")
   write.csv(fractions, path)
   expect_identical(as_fractions(path), fractions)
+  totalled <- file_of(c("id;B;T", "a;0,125;0,875", "Total;0,125;0,875"))
+  expect_identical(quietly(as_fractions(totalled)), rbind(a = c(B = 0.125, T = 0.875)))
   expect_error(as_fractions(file_of(c("id,B,B", "a,0.5,0.5"))), class = "epiprism_labels")
 })

@@ -249,4 +249,8 @@ test_that("a GMT file's columns are taken by their header, and never blindly by 
     expect_identical(read(cells[, order]), list(s1 = c("A", "B")))
     if (order[2] != 2) expect_error(read(cells[2, order, drop = FALSE]), "hold descriptions")
   }
+  expect_identical(read(rbind(c("Title", "", "", ""), cells)), list(s1 = c("A", "B")))
+  plain <- cbind(paste0("set", 1:3), "curated", c("A", "B", "C"), "D", "E")
+  expect_length(read(plain), 3L)
+  expect_error(read(plain[, 5:1]), "hold descriptions", class = "epiprism_file")
 })

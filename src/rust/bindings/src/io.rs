@@ -62,7 +62,8 @@ fn wanted_ids(ids: &Robj) -> Result<Wanted<'_>> {
 
 pub fn strings(texts: &Texts) -> Robj {
     let length = texts.iter().len();
-    if length < BUCKETS {
+    // A column such as the chromosome has few strings, which are in the cache as it is.
+    if length < BUCKETS || (1..16).any(|i| texts.get(i) == texts.get(i - 1)) {
         return strings_at(length, texts.iter().enumerate());
     }
     let order = by_bucket(texts);

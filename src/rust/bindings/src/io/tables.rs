@@ -111,6 +111,7 @@ fn read_values(
         if !plan.unmethylated.is_empty() {
             table.expect_signals(&[plan.values.as_slice(), &plan.unmethylated].concat());
         }
+        table.expect_positions(plan.id.get(1..).unwrap_or_default());
         let reader = Reader::new(&table, &plan, &wanted);
         let (width, time) = (plan.values.len(), seconds(&table));
 
@@ -158,10 +159,12 @@ fn by_file_rows(
 }
 
 /// `list(texts, numbers)`: those columns, for the rows whose first text is one of `ids`.
+/// `positions` are those of `numbers` that count bases.
 #[extendr]
-fn read_columns(file: Robj, texts: Robj, numbers: Robj, ids: Robj, runtime: Robj) -> Robj {
+fn read_columns(file: Robj, texts: Robj, numbers: Robj, positions: Robj, ids: Robj, runtime: Robj) -> Robj {
     reply(|| {
-        let (table, wanted) = (open(&file)?, wanted_ids(&ids)?);
+        let (mut table, wanted) = (open(&file)?, wanted_ids(&ids)?);
+        table.expect_positions(&indices(&positions)?);
         let (texts, numbers) = (indices(&texts)?, indices(&numbers)?);
         let found = Runtime::new(&runtime)?
             .run(seconds(&table), |job| select(&table, &texts, &numbers, &wanted, job))?;

@@ -76,13 +76,13 @@ impl Marks {
         Self { decimal, certain: (points == 0) != (commas == 0) }
     }
 
-    /// Of twenty signals with three decimals some would pass 1,000, which settles the mark. Where
+    /// Of `enough` amounts with three decimals some would pass 1,000, which settles the mark. Where
     /// none does, that mark groups thousands.
-    pub(super) fn or_of_signals(self, signals: &[&[u8]]) -> Self {
-        let own = Self::of(signals.iter().copied());
+    pub(super) fn or_of_amounts(self, amounts: &[&[u8]], enough: usize) -> Self {
+        let own = Self::of(amounts.iter().copied());
         let groups = |decimal: &Decimal| {
-            let marked = signals.iter().filter(|field| field.contains(&decimal.other()));
-            marked.clone().count() >= 20 && marked.clone().all(|field| may_group_thousands(field))
+            let marked = amounts.iter().filter(|field| field.contains(&decimal.other()));
+            marked.clone().count() >= enough && marked.clone().all(|field| may_group_thousands(field))
         };
         match [Decimal::Point, Decimal::Comma].into_iter().find(groups) {
             _ if self.certain => self,

@@ -90,12 +90,21 @@ impl Table {
 
     /// Judges the marks again by `columns` of signals, which are often in the thousands.
     pub fn expect_signals(&mut self, columns: &[usize]) {
+        self.expect_amounts(columns, 20);
+    }
+
+    /// The same for positions, of which even one is neither small nor a fraction.
+    pub fn expect_positions(&mut self, columns: &[usize]) {
+        self.expect_amounts(columns, 1);
+    }
+
+    fn expect_amounts(&mut self, columns: &[usize], enough: usize) {
         let mut cells = Vec::new();
         for row in self.first_rows() {
             let fields: Vec<_> = row.fields().collect();
             cells.extend(columns.iter().take(32).filter_map(|&j| Some(fields.get(j)?.bytes)));
         }
-        self.marks = self.marks.or_of_signals(&cells);
+        self.marks = self.marks.or_of_amounts(&cells, enough);
     }
 
     /// The same table split another way, or with a reader's own view of whether it has a header.
