@@ -83,9 +83,7 @@ read_text_columns <- function(path, names, what, numeric = NULL, threads = 1L) {
     )
   }
   text <- setdiff(names, numeric)
-  found <- rust(
-    .Call(wrap__read_columns, file, at[text], at[numeric], integer(), NULL, runtime(threads))
-  )
+  found <- rust(.Call(wrap__read_columns, file, at[text], at[numeric], NULL, runtime(threads)))
   stats::setNames(c(found$texts, found$numbers), c(text, numeric))
 }
 

@@ -115,7 +115,7 @@ read_manifest <- function(file, probes, threads) {
   if (length(cells) > 0L) cells[head$text_columns] <- head$text
   columns <- manifest_columns(head$names, cells, FALSE, sprintf("The manifest '%s'", file$paths))
   read <- rust(.Call(
-    wrap__read_columns, file, c(columns$id, columns$chromosome), columns$position, columns$position,
+    wrap__read_columns, file, c(columns$id, columns$chromosome), c(position = columns$position),
     probes, runtime(threads, "Reading the manifest")
   ))
   list(

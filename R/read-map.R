@@ -50,7 +50,7 @@ read_map_file <- function(path, chromosome) {
   }
   texts <- at[1L][!is.na(at[1L])]
   found <- rust(if (has_header) {
-    .Call(wrap__read_columns, file, texts, at[-1L], at[2L], NULL, runtime(NULL))
+    .Call(wrap__read_columns, file, texts, at[-1L], NULL, runtime(NULL))
   } else {
     .Call(wrap__read_headerless, file, texts, at[-1L], runtime(NULL))
   })

@@ -41,7 +41,7 @@ index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n
   sized <- !is.null(source$roles[["n"]]) &&
     !(is.data.frame(mqtl) && all(is.na(source$columns[[source$roles[["n"]]]])))
   if (is.null(n) && !sized) {
-    abort("columns", "%s gives no sample size. Add a column `n`.", source$label)
+    abort("columns", "%s gives no sample size. Add a column `n`, or set `n_mqtl`.", source$label)
   }
   rules$one_allele <- source$one_allele
   file <- path.expand(file)

@@ -91,7 +91,8 @@ reader_row(
 )
 sets <- data.frame(paste0("set", 1:5000), "na", matrix(sample(snps$rsid[1:2e4], n, TRUE), 5000))
 reader_row(
-  "read_gmt, 5,000 sets of 100 (readLines + strsplit)", sets, function(path, threads) read_gmt(path),
+  "read_gmt, 5,000 sets of 100 (readLines + strsplit)", sets,
+  function(path, threads) read_gmt(path),
   header = FALSE, peer = function(path) lapply(strsplit(readLines(path), "\t", TRUE), unique)
 )
 

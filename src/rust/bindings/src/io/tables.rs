@@ -159,13 +159,14 @@ fn by_file_rows(
 }
 
 /// `list(texts, numbers)`: those columns, for the rows whose first text is one of `ids`.
-/// `positions` are those of `numbers` that count bases.
+/// One of `numbers` that is named `position` counts bases.
 #[extendr]
-fn read_columns(file: Robj, texts: Robj, numbers: Robj, positions: Robj, ids: Robj, runtime: Robj) -> Robj {
+fn read_columns(file: Robj, texts: Robj, numbers: Robj, ids: Robj, runtime: Robj) -> Robj {
     reply(|| {
         let (mut table, wanted) = (open(&file)?, wanted_ids(&ids)?);
-        table.expect_positions(&indices(&positions)?);
+        let position = numbers.names().and_then(|mut names| names.position(|n| n == "position"));
         let (texts, numbers) = (indices(&texts)?, indices(&numbers)?);
+        table.expect_positions(position.map(|i| numbers[i]).as_slice());
         let found = Runtime::new(&runtime)?
             .run(seconds(&table), |job| select(&table, &texts, &numbers, &wanted, job))?;
         Ok(list!(
