@@ -28,14 +28,17 @@ impl Separator {
     #[inline]
     pub(super) fn split_plain<'a>(self, line: &'a [u8], out: &mut Vec<Field<'a>>) -> bool {
         const EACH: u64 = u64::MAX / 255;
-        let below = |word: u64, limit: u64| !(((word & (EACH * 0x7f)) + EACH * (0x80 - limit)) | word);
+        let below =
+            |word: u64, limit: u64| !(((word & (EACH * 0x7f)) + EACH * (0x80 - limit)) | word);
         let Some(last) = line.last_chunk::<8>() else { return false };
         let (words, rest) = line.as_chunks::<8>();
         // The rest of the line, padded with bytes that are never marked.
         let last = !(!u64::from_le_bytes(*last)).unbounded_shr(64 - 8 * rest.len() as u32);
         let mut start = 0;
         out.clear();
-        for (index, word) in words.iter().map(|word| u64::from_le_bytes(*word)).chain([last]).enumerate() {
+        for (index, word) in
+            words.iter().map(|word| u64::from_le_bytes(*word)).chain([last]).enumerate()
+        {
             let separators = below(word ^ (EACH * self as u64), 1);
             let mut marks = (separators | below(word, u64::from(b'"') + 1)) & (EACH * 0x80);
             while marks != 0 {

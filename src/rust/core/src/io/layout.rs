@@ -111,7 +111,8 @@ impl Shape {
             words.iter().any(|word| letters.clone().map(u8::to_ascii_lowercase).eq(word.bytes()))
         };
         let is_word = |field: &&Field| !field.bytes.first().is_none_or(u8::is_ascii_digit);
-        let has_header_word = fields.iter().take(16).filter(is_word).any(|field| among(&HEADER_WORDS, field));
+        let has_header_word =
+            fields.iter().take(16).filter(is_word).any(|field| among(&HEADER_WORDS, field));
         let named_as_row = matches!(
             fields[0].bytes,
             [b'c', b'g', b'0'..=b'9', ..]

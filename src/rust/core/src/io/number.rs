@@ -82,7 +82,8 @@ impl Marks {
         let own = Self::of(amounts.iter().copied());
         let groups = |decimal: &Decimal| {
             let marked = amounts.iter().filter(|field| field.contains(&decimal.other()));
-            marked.clone().count() >= enough && marked.clone().all(|field| may_group_thousands(field))
+            marked.clone().count() >= enough
+                && marked.clone().all(|field| may_group_thousands(field))
         };
         match [Decimal::Point, Decimal::Comma].into_iter().find(groups) {
             _ if self.certain => self,
