@@ -37,8 +37,8 @@ net_grid <- function(set) {
   outer(ratio^seq(0, 1, length.out = net_lambdas), largest / net_alphas)
 }
 
-# The held-out deviance for each of `lambdas`. Tuning needs only its order, so it saves time twice:
-# the fits stop sooner, and each alpha sees only the probes that the last, denser one used.
+# The held-out deviance for each of `lambdas`. To save time, each alpha sees only the probes that
+# the last, denser one used. A looser `thresh` would save more, but favours alpha = 1.
 net_errors <- function(set, lambdas) {
   errors <- array(0, dim(lambdas))
   report <- progress_reporter("Tuning the elastic net", environment())
@@ -47,7 +47,7 @@ net_errors <- function(set, lambdas) {
     x <- set$x
     for (i in seq_along(net_alphas)) {
       report((fold - 1L) * length(net_alphas) + i - 1L, learn_folds * length(net_alphas))
-      fit <- fit_net(x[!held, ], set$y[!held], net_alphas[i], lambdas[, i], thresh = 1e-5)
+      fit <- fit_net(x[!held, ], set$y[!held], net_alphas[i], lambdas[, i])
       deviance <- held_out_deviance(fit, x[held, , drop = FALSE], set$y[held])
       # A path that has explained everything ends early.
       errors[, i] <- errors[, i] + deviance[pmin(seq_len(net_lambdas), length(deviance))]
@@ -60,9 +60,9 @@ net_errors <- function(set, lambdas) {
 
 # glmnet warns of classes with under 8 samples, which is what sorted cells always are. It heeds
 # Ctrl-C only while it draws its own progress bar, so that is drawn and thrown away.
-fit_net <- function(x, y, alpha, lambda, ...) {
+fit_net <- function(x, y, alpha, lambda) {
   utils::capture.output(fit <- suppressWarnings(
-    glmnet::glmnet(x, y, "multinomial", alpha = alpha, lambda = lambda, trace.it = 1L, ...)
+    glmnet::glmnet(x, y, "multinomial", alpha = alpha, lambda = lambda, trace.it = 1L)
   ))
   fit
 }

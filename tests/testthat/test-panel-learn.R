@@ -43,7 +43,7 @@ test_that("the elastic net is tuned on the errors of cv.glmnet, over glmnet's ow
     own <- run(glmnet::glmnet, nlambda = 25L)$lambda
     expect_equal(lambdas[seq_along(own), i], own, tolerance = 1e-8)
     whole <- run(glmnet::cv.glmnet, lambda = lambdas[, i], foldid = set$fold)
-    expect_lt(max(abs(errors[, i] / whole$cvm - 1)), 0.05)
+    expect_lt(max(abs(errors[, i] / whole$cvm - 1)), 0.001)
   }
 })
 
