@@ -85,14 +85,15 @@ install_source <- function(source, lib) {
   staged <- tempfile("library", dirname(source))
   dir.create(staged)
   libraries <- c(dirname(system.file(package = "epiprism")), .libPaths())
-  before <- Sys.getenv("R_LIBS", NA)
-  on.exit(if (is.na(before)) Sys.unsetenv("R_LIBS") else Sys.setenv(R_LIBS = before))
-  Sys.setenv(R_LIBS = paste(libraries, collapse = .Platform$path.sep))
-  arguments <- c("CMD", "INSTALL", "--no-docs", "-l", shQuote(staged), shQuote(source))
+  script <- tempfile("install", dirname(source), ".R")
+  writeLines(deparse(bquote({
+    .libPaths(.(libraries))
+    utils::install.packages(.(source), .(staged), NULL, type = "source", INSTALL_opts = "--no-docs")
+  })), script)
   output <- suppressWarnings(
-    system2(file.path(R.home("bin"), "R"), arguments, stdout = TRUE, stderr = TRUE)
+    system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE)
   )
-  if (!is.null(attr(output, "status"))) {
+  if (!dir.exists(file.path(staged, basename(source)))) {
     abort("alias", "The alias could not be installed. R said:\n%s", paste(output, collapse = "\n"))
   }
   target <- file.path(lib, basename(source))

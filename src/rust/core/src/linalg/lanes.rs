@@ -1,4 +1,6 @@
 //! SIMD vectors with arithmetic operators, and storage that is a whole number of them.
+//!
+//! `min`, `max`, `smallest` and `largest` must never see NaN, which Arm spreads and x86 may drop.
 
 use std::ops::{Add, Deref, DerefMut, Div, Mul, Sub};
 
