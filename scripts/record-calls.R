@@ -1,0 +1,48 @@
+# Runs the tests, and keeps a few small calls of each Rust routine for replay-calls.R.
+# Usage: Rscript record-calls.R FOLDER, from the package's root.
+library(epiprism)
+folder <- normalizePath(commandArgs(TRUE)[1L])
+kept <- new.env()
+
+# Arguments that stand alone: the tests delete their files, and a progress bar holds a whole frame.
+detached <- function(x) {
+  if (is.function(x) && identical(names(formals(x)), c("done", "total"))) {
+    return(`environment<-`(function(done, total) NULL, baseenv()))
+  }
+  if (is.list(x) && !is.object(x)) x[] <- lapply(x, detached)
+  if (is.character(x) && length(x) %in% 1:9 && all(startsWith(x, "/") %in% TRUE)) {
+    x[] <- vapply(x, kept_file, "")
+  }
+  x
+}
+
+kept_file <- function(path) {
+  copy <- tempfile(tmpdir = folder, fileext = basename(path))
+  if (file_test("-f", path) && file.size(path) < 1e5 && file.copy(path, copy)) copy else path
+}
+
+keep <- function(routine, args, value) {
+  key <- paste(routine, if (inherits(value, "epiprism_failure")) value$kind else "value")
+  if (length(kept[[key]]) < 4L && object.size(args) < 2e5 && object.size(value) < 2e5) {
+    bytes <- suppressWarnings(serialize(detached(args), NULL))
+    if (length(bytes) < 4e5) kept[[key]] <- c(kept[[key]], list(bytes))
+  }
+}
+
+rust <- epiprism:::rust
+recording_rust <- function(value) {
+  call <- substitute(value)
+  if (is.call(call) && identical(call[[1L]], quote(.Call))) {
+    args <- eval(`[[<-`(call, 1L, quote(list)), parent.frame())
+    value <- do.call(.Call, args, quote = TRUE)
+    keep(deparse(call[[2L]]), args[-1L], value)
+  }
+  rust(value)
+}
+assignInNamespace("rust", recording_rust, "epiprism")
+
+testthat::test_dir(
+  "tests/testthat", filter = "awkward|stored", invert = TRUE, package = "epiprism",
+  load_package = "installed", reporter = "silent", stop_on_failure = FALSE
+)
+saveRDS(as.list(kept), file.path(folder, "calls.rds"))
