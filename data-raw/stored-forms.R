@@ -10,7 +10,7 @@ studies <- lapply(c(a = 40, b = 40), simulate_ewas, 0)
 results <- lapply(studies, function(s) ewas(s$beta[1:20, ], ~disease, s$samples))
 x <- matrix(rnorm(90), 30, dimnames = list(NULL, letters[1:3]))
 y <- x[, 1] + rnorm(30)
-cohorts <- simulate_cohorts(300, 100, 2, 2)
+cohorts <- simulate_cohorts(300, 400, 2, 2)
 model <- train_population_scores(cohorts$beta, cohorts$pcs)
 example <- function(file) file.path(system.file("extdata", "mwas", package = "epiprism"), file)
 models <- read_models(example("models.epm"))[1:2]

@@ -25,7 +25,9 @@ keep <- function(routine, args, value) {
   key <- paste(routine, if (inherits(value, "epiprism_failure")) value$kind else "value")
   if (length(kept[[key]]) < 4L && object.size(args) < 2e5 && object.size(value) < 2e5) {
     bytes <- suppressWarnings(serialize(detached(args), NULL))
-    if (length(bytes) < 4e5) kept[[key]] <- c(kept[[key]], list(bytes))
+    # Loading Bioconductor would make each collection take a hundred times as long.
+    alone <- length(grepRaw("DelayedArray", bytes, fixed = TRUE)) == 0L
+    if (length(bytes) < 4e5 && alone) kept[[key]] <- c(kept[[key]], list(bytes))
   }
 }
 
