@@ -29,9 +29,7 @@
 #'   list of that (`beta`) and `fits`: a row for each sample, with the shapes `a` and `b` and the
 #'   `share` of each state (`U`, `H`, `M`) and the two boundaries of each type, the `stretch` of the
 #'   middle, and any `failure`.
-#' @references
-#' Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
-#' design bias in Illumina Infinium 450 k DNA methylation data.
+#' @references Teschendorff et al. (2013), on beta-mixture quantile normalisation.
 #' @examples
 #' # One simulated array, whose type II probes are drawn towards the middle.
 #' set.seed(1)

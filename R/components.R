@@ -36,9 +36,7 @@ components_format <- 1L
 #'
 #'   `as.data.frame()` gives a row for each component and factor. `plot()` draws the p-values of up
 #'   to 20 components.
-#' @references
-#' Teschendorff AE, Zhuang J, Widschwendter M (2011). Independent surrogate variable analysis to
-#' deconvolve confounding factors in large-scale microarray profiling studies.
+#' @references Teschendorff et al. (2011), on independent surrogate variable analysis.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 96, n_cpgs = 2000)

@@ -52,8 +52,10 @@ fractions_format <- 1L
 #' @seealso [confint.epiprism_fractions()] for intervals.
 #' @references
 #' Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
+#'
 #' Houseman et al. (2012) BMC Bioinformatics 13:86.
-#' Newman et al. (2015) Nature Methods 12:453.
+#'
+#' Newman et al. (2015), on CIBERSORT.
 #' @examples
 #' set.seed(1)
 #' mixed <- simulate_mixtures("blood6_epic", n = 8)

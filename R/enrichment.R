@@ -29,11 +29,9 @@
 #'   `set`, its `N` genes, the count `DE` of those hit (rounded down), `P.DE`, `FDR`
 #'   (Benjamini-Hochberg) and the hit `genes`, joined by semicolons.
 #' @references
-#' Phipson B, Maksimovic J, Oshlack A (2016). missMethyl: an R package for analyzing data from
-#' Illumina's HumanMethylation450 platform.
+#' Phipson et al. (2016), on missMethyl.
 #'
-#' Maksimovic J, Oshlack A, Phipson B (2021). Gene set enrichment analysis for genome-wide DNA
-#' methylation data.
+#' Maksimovic et al. (2021), on gene sets in methylation data.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 150, n_cpgs = 3000)

@@ -43,7 +43,7 @@
 #'   where it is called, and 0 elsewhere. The first column, `DMC`, is 1 if any type is called.
 #' * `coe`, a data frame for each type, with a row for each CpG and the columns `Estimate`, `SE`,
 #'   `t`, `p` and `adjP`.
-#' @references Zheng et al. (2018).
+#' @references Zheng et al. (2018), on differential methylation within cell types.
 #' @examples
 #' # Simulated blood, in which ten CpGs gain methylation in the neutrophils of cases.
 #' set.seed(1)

@@ -19,9 +19,7 @@
 #' @param plotlocfdr If above 0, draws each study's z-scores with its fitted null.
 #' @return A matrix with the rows of `stat.m` and the columns `z(Stouffer)`, `P(Stouffer)`
 #'   (two-sided) and `AdjP(BH)`.
-#' @references
-#' Efron (2004).
-#' Efron (2007).
+#' @references Efron (2004, 2007), on the empirical null.
 #' @examples
 #' # Three simulated studies, inflated and biased, which share 20 real effects.
 #' set.seed(1)

@@ -21,6 +21,7 @@
 #'   unless there are exactly two types.
 #' @references
 #' Houseman et al. (2012) BMC Bioinformatics 13:86.
+#'
 #' Salas et al. (2018) \doi{10.1186/s13059-018-1448-7}.
 #' @examples
 #' set.seed(1)

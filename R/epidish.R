@@ -38,6 +38,7 @@
 #'   then those of `ref2.m`.
 #' @references
 #' Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
+#'
 #' Zheng et al. (2018) \doi{10.2217/epi-2018-0037}.
 #' @examples
 #' set.seed(1)

@@ -51,9 +51,7 @@ ewas_format <- 1L
 #'   limma's `contrasts.fit()`, `eBayes()`, `treat()` and `topTable()`. It needs limma.
 #' @seealso [inflation()], [plot_qq()], [replicate_ewas()], [meta_analyse()], [ewas_enrichment()],
 #'   [find_confounders()], and [CellDMC()] for effects within cell types.
-#' @references
-#' Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression
-#' in microarray experiments.
+#' @references Smyth (2004), on the moderated t.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, n_cpgs = 1000)

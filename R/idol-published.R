@@ -17,7 +17,7 @@
 #' @inheritParams deconvolve
 #' @return A list: `candidateSet`, the IDs without repeats, with the types in sorted order (level
 #'   order for a factor); and `coefEsts`, each type's mean at those probes.
-#' @references Koestler et al. (2016) BMC Bioinformatics 17:120.
+#' @references Koestler et al. (2016) \doi{10.1186/s12859-016-0943-7}.
 #' @seealso [IDOLoptimize()]
 #' @examples
 #' set.seed(1)
@@ -91,7 +91,7 @@ alphabetical <- function(labels) {
 #' @return A list: the IDs of the `IDOL Optimized Library`, its `IDOL Optimized CoefEsts` (a panel
 #'   for [deconvolve()]), the `RMSE` and `R2` of each iteration, the `Number of Iterations` and the
 #'   `LibrarySize`.
-#' @references Koestler et al. (2016) BMC Bioinformatics 17:120.
+#' @references Koestler et al. (2016) \doi{10.1186/s12859-016-0943-7}.
 #' @examples
 #' set.seed(1)
 #' sorted <- simulate_sorted_cells()

@@ -16,7 +16,7 @@ salas_sizes <- c(seq(250, 1100, 50), seq(1200, 2000, 100), 2500, 3000)
 #' @inheritParams deconvolve
 #' @return An [epiprism_comparison], with a row for each `set` of mixtures and `size`. Its RMSE is
 #'   the usual one, of fractions. The library of size 300 is `$panels$training_300`.
-#' @references Salas et al. (2022) Nature Communications 13:761.
+#' @references Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 #' @examples
 #' set.seed(1)
 #' sorted <- simulate_sorted_cells()

@@ -53,7 +53,7 @@ immune_ratios <- c(
 #'   gives `NA`.
 #' @return A data frame with a row for each sample, named by it. The columns are named like `Neu`,
 #'   `Neu_count` and `Neu_to_Lymphoid`.
-#' @references Salas et al. (2022) Nature Communications 13:761.
+#' @references Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 #' @examples
 #' set.seed(1)
 #' fit <- deconvolve(simulate_mixtures("blood12_epic", n = 3)$beta, "blood12_epic")

@@ -31,9 +31,9 @@
 #'   `plot()` draws the effects of cell types with their intervals, and for CpGs the forest plot of
 #'   the smallest p.
 #' @references
-#' DerSimonian R, Laird N (1986). Meta-analysis in clinical trials.
+#' DerSimonian and Laird (1986), on random effects.
 #'
-#' Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a meta-analysis.
+#' Higgins and Thompson (2002), on measures of heterogeneity.
 #' @examples
 #' set.seed(1)
 #' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_cpgs = 500)

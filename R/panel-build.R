@@ -86,8 +86,10 @@
 #'   * `ranker`, and for the random rankers what their `tuning` chose.
 #' @references
 #' Guo and Teschendorff (2026), on the gap specificity score.
-#' Salas et al. (2022) Nature Communications 13:761.
-#' Jaffe and Irizarry (2014) Genome Biology 15:R31.
+#'
+#' Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
+#'
+#' Jaffe and Irizarry (2014), on minfi's library.
 #' @seealso [sample_purity()], [compare_panels()], [marker_scores()]
 #' @examples
 #' set.seed(1)

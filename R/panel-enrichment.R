@@ -19,7 +19,7 @@ most_categories <- 30L
 #'   `share`; the same for the `background`, markers included; the `odds_ratio` of the markers
 #'   against the rest of the background, with the `lower` and `upper` ends of Fisher's 95% interval;
 #'   and the hypergeometric `p_enriched` and `p_depleted`.
-#' @references Salas et al. (2022) Nature Communications 13:761.
+#' @references Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 #' @examples
 #' set.seed(1)
 #' sorted <- simulate_sorted_cells()

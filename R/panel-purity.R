@@ -27,7 +27,7 @@ purity_option_names <- c(
 #'   * `fractions`: all the shares, samples by types.
 #'
 #'   `as.data.frame()` gives `samples`, and `plot()` draws the purities.
-#' @references Salas et al. (2022) Nature Communications 13:761.
+#' @references Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 #' @examples
 #' set.seed(1)
 #' sorted <- simulate_sorted_cells()
