@@ -35,7 +35,7 @@ design_from_suffixes <- function(data) {
 
 # list(ids, design), as the user wrote them.
 as_designs <- function(type) {
-  if (is.character(type) && length(type) == 1L && is.null(names(type))) type <- read_designs(type)
+  if (is_path(type) && is.null(names(type))) type <- read_designs(type)
   if (length(dim(type)) == 2L || isS4(type)) {
     return(design_in_table(as.data.frame(type)))
   }

@@ -39,7 +39,7 @@ components_format <- 1L
 #' @references Teschendorff et al. (2011), on independent surrogate variable analysis.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 96, n_cpgs = 2000)
+#' study <- simulate_ewas(n = 96, n_probes = 2000)
 #' cells <- deconvolve(study$beta, "blood6_epic")
 #' found <- find_confounders(study$beta, study$samples, ~ . + cells)
 #' found
@@ -175,7 +175,7 @@ plot.epiprism_components <- function(x, ...) {
   crowded <- nrow(x$p) > 10L
   gap <- if (crowded) ", " else "\n"
   labels <- sprintf("%s%s%.1f%%", table$component, gap, 100 * table$variance)
-  table$component <- factor(labels, unique(labels))
+  table$component <- in_order(labels)
   table$factor <- factor(table$factor, rev(colnames(x$p)))
   table$band <- cut(
     table$p, c(0, 1e-10, 1e-5, 1e-3, 0.05, Inf),

@@ -34,7 +34,7 @@
 #' Maksimovic et al. (2021), on gene sets in methylation data.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 150, n_cpgs = 3000)
+#' study <- simulate_ewas(n = 150, n_probes = 3000)
 #' result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 #' head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 #' @export

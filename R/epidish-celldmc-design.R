@@ -117,13 +117,11 @@ as_sample_table <- function(x, data, arg) {
   id <- which(is_sample_id_name(names(x)))[1L]
   if (!is.na(id) && ncol(x) > 1L) x[[id]] <- id_text(x[[id]])
   x <- align_samples(x, data, arg)
-  is_id <- vapply(x, function(column) {
-    if (is.numeric(column)) {
-      return(identical(make.names(id_text(column)), make.names(data$samples)))
-    }
-    (is.character(column) || is.factor(column)) && anyDuplicated(column) == 0L
-  }, NA)
-  if (ncol(x) > 1L) x[!is_id] else x
+  names_samples <- function(column) {
+    is_id(column) ||
+      (is.numeric(column) && identical(make.names(id_text(column)), make.names(data$samples)))
+  }
+  if (ncol(x) > 1L) x[!vapply(x, names_samples, NA)] else x
 }
 
 # A double matrix in the order of the samples, without an intercept.

@@ -173,7 +173,7 @@ plot_nulls <- function(z, nulls, bars) {
     )
   })
   table <- do.call(rbind, panels)
-  table$study <- factor(table$study, unique(table$study))
+  table$study <- in_order(table$study)
   ggplot2::ggplot(table, ggplot2::aes(.data$z)) +
     ggplot2::geom_tile(
       ggplot2::aes(y = .data$count / 2, height = .data$count, width = .data$width),

@@ -96,6 +96,6 @@ detailed_results <- function(values, rows, cells, design) {
     AbsEffectSize = abs(exact[, "difference"]), Zstatistic = rounded[, "t"], Pvalue = rounded[, "p"]
   )
   lapply(split(seq_along(type), factor(cells$types[type], cells$types)), function(own) {
-    structure(lapply(columns, `[`, own), class = "data.frame", row.names = columns$ProbeID[own])
+    bare_data_frame(lapply(columns, `[`, own), columns$ProbeID[own])
   })
 }

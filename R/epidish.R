@@ -58,7 +58,7 @@ epidish <- function(beta.m, ref.m, method = c("RPC", "CBS", "CP"), maxit = 50,
   c(
     list(estF = fit$fractions),
     if (estimator$name == "SVR") list(nu = fit$extras[, 1L]),
-    list(ref = fit$centroids, dataREF = if (fit$was_table) as_table(fit$values) else fit$values)
+    list(ref = fit$centroids, dataREF = if (fit$was_table) matrix_frame(fit$values) else fit$values)
   )
 }
 
@@ -106,9 +106,7 @@ split_column <- function(column, centroids) {
 }
 
 # as.data.frame() takes longer on thousands of columns than the fit does.
-as_table <- function(values) {
-  structure(
-    rust(.Call(wrap__split_matrix, values)),
-    names = colnames(values), row.names = make.unique(rownames(values)), class = "data.frame"
-  )
+matrix_frame <- function(values) {
+  columns <- stats::setNames(rust(.Call(wrap__split_matrix, values)), colnames(values))
+  bare_data_frame(columns, make.unique(rownames(values)))
 }

@@ -21,7 +21,7 @@
 #'   `plot()` draws the discovered CpGs' t in one cohort against the other.
 #' @examples
 #' set.seed(1)
-#' cohorts <- lapply(c(200, 100), simulate_ewas, n_cpgs = 2000)
+#' cohorts <- lapply(c(200, 100), simulate_ewas, n_probes = 2000)
 #' test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 #' results <- lapply(cohorts, test)
 #' replication <- replicate_ewas(results[[1]], results[[2]])

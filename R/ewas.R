@@ -54,7 +54,7 @@ ewas_format <- 1L
 #' @references Smyth (2004), on the moderated t.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 120, n_cpgs = 1000)
+#' study <- simulate_ewas(n = 120, n_probes = 1000)
 #' cells <- deconvolve(study$beta, "blood6_epic")
 #' inflation(ewas(study$beta, ~ disease + age, study$samples))
 #' ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)

@@ -2,7 +2,7 @@
 
 # A named list of distinct genes, from that, from a table of set and gene, or from a GMT file.
 as_gene_sets <- function(sets, label = "`sets`") {
-  if (is.character(sets) && length(sets) == 1L) {
+  if (is_path(sets)) {
     return(read_gmt(sets))
   }
   if (is.data.frame(sets) && ncol(sets) >= 2L) sets <- sets_in_table(sets)
@@ -72,7 +72,7 @@ gene_set_members <- function(sets, universe) {
 # `gene`. `genes` is a table, its path, or a vector or list named by CpG; an entry may join several
 # genes by semicolons, as Illumina's manifests do.
 as_gene_links <- function(genes, cpgs, arg = "genes") {
-  given <- if (is.character(genes) && length(genes) == 1L && is.null(names(genes))) {
+  given <- if (is_path(genes) && is.null(names(genes))) {
     links_in_file(genes, arg)
   } else if (length(dim(genes)) == 2L) {
     links_in_table(as.data.frame(genes), cpgs, arg)

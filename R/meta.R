@@ -36,7 +36,7 @@
 #' Higgins and Thompson (2002), on measures of heterogeneity.
 #' @examples
 #' set.seed(1)
-#' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_cpgs = 500)
+#' cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_probes = 500)
 #' test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 #' meta_analyse(lapply(cohorts, test))
 #'

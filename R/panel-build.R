@@ -28,12 +28,11 @@
 #' the type with the widest gap.
 #'
 #' The last three rankers are random, and start from a pool: the `n_candidates` best probes of each
-#' type by `"t_both"`.
-#' The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
-#' ranger) has 500 trees and tries `mtry` at 0.5, 1 and 2 times the square root of the pool's size.
-#' Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha sees only the
-#' probes that the alpha below it used; the final net sees the whole pool. These three rankers are
-#' by far the slowest, and their time grows with `n_candidates`.
+#' type by `"t_both"`. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest
+#' (package ranger) has 500 trees and tries `mtry` at 0.5, 1 and 2 times the square root of the
+#' pool's size. Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha
+#' sees only the probes that the alpha below it used; the final net sees the whole pool. These three
+#' rankers are by far the slowest, and their time grows with `n_candidates`.
 #'
 #' @section Guidance:
 #' Guo and Teschendorff advise about 50 markers a type with gaps above 0.3. Hypomethylated markers

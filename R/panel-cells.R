@@ -72,7 +72,7 @@ sample_types <- function(cell_type, x, data, arg = "cell_type") {
 }
 
 # Whether `x` names a column or a file, and so is no label for each sample.
-is_single_name <- function(x, data) is.character(x) && length(x) == 1L && data$n_samples > 1L
+is_single_name <- function(x, data) is_path(x) && data$n_samples > 1L
 
 sample_column <- function(x, name) if (isS4(x)) tryCatch(x[[name]], error = function(cause) NULL)
 

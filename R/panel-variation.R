@@ -90,9 +90,8 @@ marker_spread <- function(donors, centroids) {
   }
   typical <- typical_variance(centroids)
   df <- sum(vapply(donors, ncol, 0L) - 1L)
-  shrunken <- (df * variance + prior_df * typical * mean(variance) / mean(typical)) / (
-    df + prior_df
-  )
+  prior <- prior_df * typical * mean(variance) / mean(typical)
+  shrunken <- (df * variance + prior) / (df + prior_df)
   sqrt(shrunken + stats::median(shrunken))
 }
 

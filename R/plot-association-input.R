@@ -86,14 +86,14 @@ genome_points <- function(x, p, chromosome, position) {
   spellings <- unique(chromosome[placed])
   numbers <- chromosome_numbers(spellings)
   names <- ifelse(is.na(numbers), as.character(spellings), chromosome_labels(numbers))
-  in_order <- unique(names[order(numbers, names)])
+  ordered <- unique(names[order(numbers, names)])
   name <- plotted_column(x, "name", required = FALSE)
   name <- if (is.na(name)) given_row_names(x) else as.character(x[[name]])
   trait <- trait_of(x)
   points <- list2DF(list(
     y = y[placed], position = place[placed], trait = trait[placed],
-    chromosome = match(names, in_order)[match(chromosome[placed], spellings)],
+    chromosome = match(names, ordered)[match(chromosome[placed], spellings)],
     name = as.character(name)[placed]
   ))
-  structure(points, chromosomes = in_order, tests = max(tabulate(trait[!is.na(y)])))
+  structure(points, chromosomes = ordered, tests = max(tabulate(trait[!is.na(y)])))
 }

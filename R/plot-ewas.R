@@ -10,7 +10,7 @@
 #' @return A ggplot.
 #' @examples
 #' set.seed(1)
-#' study <- simulate_ewas(n = 120, n_cpgs = 2000)
+#' study <- simulate_ewas(n = 120, n_probes = 2000)
 #' plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 #' @export
 plot_volcano <- function(x, fdr = 0.05, n_labels = 5) {
@@ -58,7 +58,7 @@ plot_cell_effects <- function(x) {
   }
   table <- plain_table(x)[needed]
   if (all(is.na(table$estimate))) abort("empty", "No cell type of `x` has an effect to draw.")
-  table$cell_type <- factor(table$cell_type, unique(table$cell_type))
+  table$cell_type <- in_order(table$cell_type)
   table <- table[!is.na(table$estimate), ]
   ggplot2::ggplot(table, ggplot2::aes(.data$cell_type, .data$estimate)) +
     ggplot2::geom_col(ggplot2::aes(fill = .data$cell_type), width = 0.7, show.legend = FALSE) +
@@ -106,7 +106,7 @@ plot_forest <- function(x, rows = NULL) {
     )
   }
   lines <- bind_rows(lapply(match(rows, ids), function(i) forest_lines(take_rows(x, i), study)))
-  lines$panel <- factor(lines$panel, unique(lines$panel))
+  lines$panel <- in_order(lines$panel)
   labels <- c(names(study$se), "Common effect", "Random effects")
   lines$line <- factor(lines$line, rev(seq_along(labels)))
   reach <- stats::qnorm(0.975)

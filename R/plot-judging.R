@@ -1,7 +1,5 @@
 # Plots of how good a panel and its samples are.
 
-in_order_seen <- function(x) factor(x, unique(x))
-
 #' @export
 plot.epiprism_accuracy <- function(x, ...) {
   by_type <- as.data.frame(x)
@@ -30,7 +28,7 @@ plot.epiprism_comparison <- function(x, type = c("accuracy", "effect"),
     return(plot_effects(table, x$panels))
   }
   measure <- check_choice(measure, c("rmse", "r", "r2"), "measure")
-  points <- data.frame(label = in_order_seen(table[[1L]]), x = table[[2L]], y = table[[measure]])
+  points <- data.frame(label = in_order(table[[1L]]), x = table[[2L]], y = table[[measure]])
   points <- points[!is.na(points$y), ]
   across <- c(n = "Markers for each type", size = "Probes in the library", window = "Window")
   up <- c(rmse = "RMSE", r = "Correlation", r2 = "R squared")
@@ -54,7 +52,7 @@ plot_effects <- function(table, panels) {
   }
   row <- rep(seq_along(effects), lengths(effects))
   points <- data.frame(
-    label = in_order_seen(table[[1L]][row]), size = in_order_seen(paste("n =", table[[2L]][row])),
+    label = in_order(table[[1L]][row]), size = in_order(paste("n =", table[[2L]][row])),
     effect = unlist(effects, use.names = FALSE)
   )
   ggplot2::ggplot(points, ggplot2::aes(.data$label, .data$effect, fill = .data$label)) +

@@ -29,8 +29,6 @@ plot.epiprism_population_evaluation <- function(x, type = NULL, ...) { # nolint
   )
 }
 
-in_order <- function(x) factor(x, unique(x))
-
 correlation_plot <- function(correlations) {
   long <- join_rows(Map(function(r, method) {
     data.frame(

@@ -35,6 +35,9 @@ category_colours <- function(n) {
   c(unname(safe_colours), grDevices::hcl.colors(beyond, "viridis"))[seq_len(n)]
 }
 
+# A factor whose levels are in the order of their first appearance.
+in_order <- function(x) factor(x, unique(x))
+
 plot_theme <- function() {
   ggplot2::theme_minimal(base_size = 11) +
     ggplot2::theme(

@@ -5,13 +5,13 @@
 #' the cases differ a little. The data are for examples and tests: the probes, positions, genes and
 #' sets are all made up.
 #'
-#' The CpGs are the markers of `"blood6_epic"` and `n_cpgs` more, a third of which differ between
+#' The CpGs are the markers of `"blood6_epic"` and `n_probes` more, a third of which differ between
 #' cell types. One in a hundred changes with the disease in every cell, one in two hundred in its
-#' CD4 T cells only, and one in a hundred with age. Which do so depends only on `n_cpgs`, so that
+#' CD4 T cells only, and one in a hundred with age. Which do so depends only on `n_probes`, so that
 #' separate calls give cohorts of one disease.
 #'
 #' @param n The number of samples, half of them cases.
-#' @param n_cpgs The number of CpGs besides the panel's markers.
+#' @param n_probes The number of CpGs besides the panel's markers.
 #' @return A list: `beta` (CpGs by samples); `samples` (`disease`, `age`, `sex`, `chip`); the true
 #'   `fractions`; `pcs`, two genetic principal components; `probes` (`probe`, `chromosome`,
 #'   `position`, `gene`, and the true `effect`: `"none"`, `"disease"`, `"CD4T"` or `"age"`); and
@@ -19,16 +19,16 @@
 #' @seealso [ewas()]
 #' @examples
 #' set.seed(1)
-#' str(simulate_ewas(n = 20, n_cpgs = 500), max.level = 1)
+#' str(simulate_ewas(n = 20, n_probes = 500), max.level = 1)
 #' @export
-simulate_ewas <- function(n = 200, n_cpgs = 5000) {
+simulate_ewas <- function(n = 200, n_probes = 5000) {
   n <- check_count(n, "n", min = 4)
-  n_cpgs <- check_count(n_cpgs, "n_cpgs", min = 0)
+  n_probes <- check_count(n_probes, "n_probes", min = 0)
   markers <- simulation_centroids("blood6_epic", "panel")
   check_memory(
-    8 * (n + 10) * 4 * (as.double(n_cpgs) + nrow(markers)),
-    sprintf("Simulating %s at %s", count_of(n, "sample"), count_of(n_cpgs, "CpG")),
-    "Lower `n` or `n_cpgs`."
+    8 * (n + 10) * 4 * (as.double(n_probes) + nrow(markers)),
+    sprintf("Simulating %s at %s", count_of(n, "sample"), count_of(n_probes, "CpG")),
+    "Lower `n` or `n_probes`."
   )
   samples <- data.frame(
     disease = factor(rep_len(c("control", "case"), n), c("control", "case")),
@@ -40,18 +40,18 @@ simulate_ewas <- function(n = 200, n_cpgs = 5000) {
   fractions <- draw_blood(case, samples$age, colnames(markers))
   rownames(fractions) <- rownames(samples)
 
-  probes <- invented_probes(n_cpgs, rownames(markers))
+  probes <- invented_probes(n_probes, rownames(markers))
   index <- seq_len(nrow(probes))
-  level <- 0.2 + 0.6 * evenly(seq_len(n_cpgs), 2)
-  by_type <- outer(seq_len(n_cpgs), c(3, 5, 7, 11, 13, 17), evenly) - 0.5
-  centroids <- rbind(level + 0.3 * (seq_len(n_cpgs) %% 3L == 0L) * by_type, markers)
+  level <- 0.2 + 0.6 * evenly(seq_len(n_probes), 2)
+  by_type <- outer(seq_len(n_probes), c(3, 5, 7, 11, 13, 17), evenly) - 0.5
+  centroids <- rbind(level + 0.3 * (seq_len(n_probes) %% 3L == 0L) * by_type, markers)
   size <- ifelse(evenly(index, 19) < 0.5, -1, 1) * (0.5 + evenly(index, 23))
   effects <- size * outer(probes$effect, c("disease", "CD4T", "age"), "==")
   causes <- cbind(0.015 * case, 0.15 * case * fractions[, "CD4T"], 5e-4 * (samples$age - 50))
   chip <- stats::rnorm(ceiling(n / 8), sd = 0.012)[(seq_len(n) - 1L) %/% 8L + 1L]
   pcs <- cbind(GPC1 = stats::rnorm(n, 0.6 * case), GPC2 = stats::rnorm(n))
   rownames(pcs) <- rownames(samples)
-  shifts <- (index <= n_cpgs) * cbind(
+  shifts <- (index <= n_probes) * cbind(
     evenly(index, 29) < 0.2, 0.015 * size * (outer(index, c(59, 61), evenly) < 0.08)
   )
   beta <- tcrossprod(cbind(centroids, effects, shifts), cbind(fractions, causes, chip, pcs))
@@ -75,15 +75,15 @@ draw_blood <- function(case, age, types) {
 }
 
 # Genes have from a few CpGs to some dozens, and a quarter of the CpGs have none.
-invented_probes <- function(n_cpgs, markers) {
-  index <- seq_len(n_cpgs + length(markers))
+invented_probes <- function(n_probes, markers) {
+  index <- seq_len(n_probes + length(markers))
   effect <- cut(evenly(index, 37), c(0, 0.01, 0.015, 0.025, 1), c("disease", "CD4T", "age", "none"))
   gene <- sprintf("GENE%d", ceiling(length(index) / 6 * evenly(index, 41)^1.5))
   data.frame(
-    probe = c(sprintf("sim%07d", seq_len(n_cpgs)), markers),
+    probe = c(sprintf("sim%07d", seq_len(n_probes)), markers),
     chromosome = ceiling(22 * evenly(index, 43)^1.3), position = ceiling(1e8 * evenly(index, 47)),
     gene = ifelse(evenly(index, 53) < 0.25, NA, gene),
-    effect = ifelse(index > n_cpgs, "none", as.character(effect))
+    effect = ifelse(index > n_probes, "none", as.character(effect))
   )
 }
 

@@ -58,7 +58,7 @@ test_that("BMIQ, enrichment and the simulator withstand awkward input", {
     x = genes$probe[1:5], sets = stack(sets)[2:1], genes = genes, tested = genes$probe,
     regions = "Body"
   )
-  expect_withstands(simulate_ewas, list(n = 8, n_cpgs = 10))
+  expect_withstands(simulate_ewas, list(n = 8, n_probes = 10))
 })
 
 test_that("the plots withstand awkward input", {

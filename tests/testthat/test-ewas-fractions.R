@@ -27,7 +27,7 @@ test_that("effects on fractions are those of lm() and of the t tests", {
 
 test_that("cohorts with their own covariates and spellings are combined", {
   set.seed(2)
-  cohorts <- lapply(c(a = 150, b = 200), simulate_ewas, n_cpgs = 0)
+  cohorts <- lapply(c(a = 150, b = 200), simulate_ewas, n_probes = 0)
   colnames(cohorts$b$fractions) <- sub("Neu", "Neutro", colnames(cohorts$b$fractions))
   effects <- Map(function(cohort, formula) {
     fraction_effects(cohort$fractions, formula, cohort$samples)
