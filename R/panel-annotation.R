@@ -1,20 +1,22 @@
 # Lists of probes and their annotation, in whatever form they are given.
 
 as_probe_ids <- function(x, arg) {
-  if (is.data.frame(x) || isS4(x)) x <- as_annotation(x, arg)$ids
+  is_file <- is_path(x) && utils::file_test("-f", x)
+  if (is_file || is.data.frame(x) || isS4(x)) x <- as_annotation(x, arg, character())$ids
   if (!is.character(x) && !is.factor(x)) {
     abort("argument", "`%s` must hold probe IDs, but it is %s.", arg, describe(x))
-  }
-  if (length(x) == 1L && utils::file_test("-f", as.character(x))) {
-    abort("argument", "`%s` takes probe IDs, not a path. Read '%s' first.", arg, as.character(x))
   }
   trimws(as.character(x[!is.na(x)]))
 }
 
-# list(ids, columns), from a table or a GRanges with a row for each probe, or a named vector.
-as_annotation <- function(x, arg = "annotation") {
+# list(ids, columns), from a table or a GRanges with a row for each probe, or a named vector. Of a
+# file, only the IDs and any `wanted` columns are read; NULL wants them all.
+as_annotation <- function(x, arg = "annotation", wanted = NULL) {
   if (is.atomic(x) && !is.null(names(x))) {
     return(list(ids = names(x), columns = list(annotation = unname(x))))
+  }
+  if (is_path(x)) {
+    return(annotation_in_file(x, arg, wanted))
   }
   if (isS4(x) || is.matrix(x)) x <- as.data.frame(x)
   if (!is.data.frame(x)) {
@@ -36,6 +38,22 @@ as_annotation <- function(x, arg = "annotation") {
   list(ids = ids, columns = if (is.na(id)) columns else columns[-id])
 }
 
+annotation_in_file <- function(path, arg, wanted) {
+  header <- peek(as_files(path, arg))$names
+  plain <- plain_names(header)
+  id <- column_named(id_names, plain)
+  if (is.na(id)) {
+    abort(
+      "columns", "`%s` is '%s', which has no column such as IlmnID or probe. %s", arg, path,
+      "Add a header that names its IDs, or pass the IDs or the table from R."
+    )
+  }
+  kept <- !duplicated(plain) & nzchar(plain) & (is.null(wanted) | plain %in% plain_names(wanted))
+  columns <- read_text_columns(path, header[union(id, which(kept))], "An annotation")
+  columns <- lapply(columns, function(column) replace(column, column == "NA", NA))
+  list(ids = columns[[1L]], columns = columns[-1L])
+}
+
 abort_unannotated <- function(ids, probes, arg) {
   abort(
     "overlap", "`annotation` has none of the %s of `%s`. Its IDs are like %s, and theirs like %s.",
@@ -46,7 +64,7 @@ abort_unannotated <- function(ids, probes, arg) {
 
 sex_probes <- function(annotation) {
   names <- names(annotation$columns)
-  column <- grep("(?i)^(chr|chrom|chromosome|seqnames|cpg_chrm|annotation)$", names)[1L]
+  column <- column_among(annotation$columns, c(chromosome_names, "annotation"))
   if (is.na(column)) {
     abort(
       "argument", "`annotation` needs a column of chromosomes, named chr; it has %s.",

@@ -50,7 +50,7 @@
 #'   [deconvolve()] takes.
 #' @param cell_type The type of each sample: a vector (matched by name, if named), a table with a
 #'   column `CellType` or the path of such a sample sheet, or the name of a sample column of a
-#'   container.
+#'   container or a GEO series matrix.
 #' @param n The number of markers for each type. `Inf` takes all that are eligible.
 #' @param ranker How to choose them; see Rankers.
 #' @param types The types that get markers and a column, in order. By default, all. Samples of other
@@ -63,11 +63,13 @@
 #' @param min_gap The least gap that a marker may have. It does not apply to ranking by F.
 #' @param omit_empty Whether to leave out a type with no eligible probe, rather than stop.
 #' @param centre Whether the panel holds each type's mean or its median.
-#' @param array The probe IDs of the array that the panel is for, or a list of several arrays' IDs.
-#'   Only probes on all of them are ranked, which is better than subsetting a finished panel.
-#' @param exclude IDs of probes to leave out, such as polymorphic and cross-reactive ones.
-#' @param annotation A table or `GRanges` of probes with a column `chr`. Probes on X and Y are left
-#'   out.
+#' @param array The array that the panel is for, as probe IDs, a manifest or its path; or a list of
+#'   several. Only probes on all of them are ranked, which is better than subsetting a finished
+#'   panel.
+#' @param exclude Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
+#'   table of them or its path.
+#' @param annotation A table or `GRanges` of probes with a column `chr`, or the path of a manifest.
+#'   Probes on X and Y are left out.
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.
 #' @param cpg_only Whether to leave out the CpH and SNP probes, named `ch.` and `rs`.
 #' @param n_candidates For the random rankers: the number of candidates for each type.

@@ -60,7 +60,7 @@ check_types <- function(types, labels, arg) {
   types
 }
 
-# The labels, from a vector, a table of samples or its file, or a named column of a container.
+# The labels, from a vector, a table of samples or its file, or a column of the data's own table.
 # A stray space does not make a new type.
 sample_types <- function(cell_type, x, data, arg = "cell_type") {
   if (is_single_name(cell_type, data)) cell_type <- types_named_by(cell_type, x, data, arg)
@@ -74,10 +74,13 @@ sample_types <- function(cell_type, x, data, arg = "cell_type") {
 # Whether `x` names a column or a file, and so is no label for each sample.
 is_single_name <- function(x, data) is_path(x) && data$n_samples > 1L
 
-sample_column <- function(x, name) if (isS4(x)) tryCatch(x[[name]], error = function(cause) NULL)
+sample_column <- function(x, name, data) {
+  table <- own_sample_table(x)
+  if (name %in% colnames(table)) align_samples(as_plain_frame(table), data, data$arg)[[name]]
+}
 
 types_named_by <- function(name, x, data, arg) {
-  column <- sample_column(x, name)
+  column <- sample_column(x, name, data)
   if (is.null(column) && !utils::file_test("-f", name)) {
     abort(
       "labels", "`%s` is \"%s\", but there is no such sample sheet, and `%s` has no %s. %s",

@@ -14,8 +14,8 @@
 #'   markers to every panel, which hides the differences between them.
 #' @param sums Further sums of types that `truth` names; see [panel_accuracy()].
 #' @param donor For cross-validation: the donor of each sample, or the name of that column in a
-#'   table `cell_type` or a container `x`. A donor's samples, replicates included, are held out
-#'   together. By default each sample is its own donor.
+#'   table `cell_type` or in the sample table of `x`. A donor's samples, replicates included, are
+#'   held out together. By default each sample is its own donor.
 #' @param n_folds,n_mixtures For cross-validation: the number of folds, which is lowered if there
 #'   are too few donors, and of mixtures for each.
 #' @param ... Further arguments of [build_panel()]. `scale` applies to the mixtures too.

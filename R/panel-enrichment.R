@@ -11,9 +11,9 @@ most_categories <- 30L
 #'
 #' @param panel A panel, in any form that [deconvolve()] takes, or probe IDs.
 #' @param annotation A table or `GRanges` with a row for each probe, with the IDs as row names or in
-#'   a column; or a vector of categories named by probe.
+#'   a column; the path of a manifest; or a vector of categories named by probe.
 #' @param background The IDs of the probes that could have been chosen, such as the row names of the
-#'   filtered sorted cells. By default, all of `annotation`.
+#'   filtered sorted cells, or a table of them or its path. By default, all of `annotation`.
 #' @param columns The columns of `annotation` to test. By default, all with 2 to 30 values.
 #' @return A data frame with a row for each `column` and `category`: the `markers` in it and their
 #'   `share`; the same for the `background`, markers included; the `odds_ratio` of the markers
@@ -32,7 +32,7 @@ most_categories <- 30L
 #' marker_enrichment(panel, annotation)
 #' @export
 marker_enrichment <- function(panel, annotation, background = NULL, columns = NULL) {
-  annotation <- as_annotation(annotation)
+  annotation <- as_annotation(annotation, wanted = if (is.character(columns)) columns)
   given_ids <- is.character(panel) && is.null(dim(panel)) && length(panel) > 1L
   ids <- if (given_ids) panel else rownames(panel_centroids(panel))
   markers <- unique(probe_sites(as_probe_ids(ids, "panel")))

@@ -75,7 +75,7 @@ donor_column <- function(name, x, cell_type, data) {
   if (name %in% colnames(cell_type)) {
     return(align_samples(as.data.frame(cell_type, optional = TRUE), data, "cell_type")[[name]])
   }
-  sample_column(x, name) %||% abort(
+  sample_column(x, name, data) %||% abort(
     "labels", "`donor` is \"%s\", but neither `cell_type` nor `x` has such a sample column.",
     name
   )

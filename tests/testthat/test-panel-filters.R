@@ -102,3 +102,43 @@ test_that("a list that excludes nothing is reported, and the usual few SNP probe
   expect_false("epiprism_filter" %in% classes(with_snps(3)))
   expect_true("epiprism_filter" %in% classes(with_snps(60)))
 })
+
+test_that("lists of probes and annotations are taken by their paths", {
+  chromosome <- replace(rep("1", 600), match(top[1:2], ids), c("X", "Y"))
+  table <- data.frame(IlmnID = ids, CHR = chromosome, Island = c("Shore", "", "Island"))
+  manifest <- withr::local_tempfile(fileext = ".csv")
+  rows <- do.call(paste, c(table[ids != top[3], ], sep = ","))
+  top_lines <- c("[Heading]", "[Assay]", "IlmnID,CHR,Island")
+  writeLines(c(top_lines, rows, "[Controls]", "1,STAIN"), manifest)
+  listed <- withr::local_tempfile(lines = c("TargetID", top[4:5]))
+  expect_identical(
+    build(annotation = manifest, array = manifest, exclude = listed)$markers,
+    build(toy$beta[setdiff(ids, top[1:5]), ])$markers
+  )
+  for (columns in list(NULL, "Island")) {
+    expect_identical(
+      quietly(marker_enrichment(top[-3], manifest, columns = columns)),
+      marker_enrichment(top[-3], table[ids != top[3], ], columns = columns)
+    )
+  }
+  writeLines(c("gene", top), listed)
+  expect_error(build(exclude = listed), "no column such as IlmnID", class = "epiprism_columns")
+})
+
+test_that("a series matrix gives its own cell types and donors", {
+  line <- function(key, cells) paste(c(key, cells), collapse = "\t")
+  beta <- round(toy$beta, 3)
+  colnames(beta) <- paste0("GSM", 1:12)
+  labels <- unname(toy$labels)
+  donor <- paste0("d", stats::ave(1:12, labels, FUN = seq_along))
+  series <- withr::local_tempfile(lines = c(
+    line("!Series_title", "Simulated"), line("!Sample_geo_accession", colnames(beta)),
+    line("!Sample_characteristics_ch1", paste("cell type:", labels)),
+    line("!Sample_characteristics_ch1", paste("donor:", donor)), "!series_matrix_table_begin",
+    line("ID_REF", colnames(beta)), paste(ids, apply(beta, 1L, paste, collapse = "\t"), sep = "\t"),
+    "!series_matrix_table_end"
+  ))
+  compare <- function(...) withr::with_seed(1, quietly(compare_panels(..., n = 10)))
+  expect_equal(compare(series, "cell type", donor = "donor"), compare(beta, labels, donor = donor))
+  expect_error(build_panel(series, "tissue"), "no sample column", class = "epiprism_labels")
+})
