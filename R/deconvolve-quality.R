@@ -77,3 +77,34 @@ quality_table <- function(fit) {
   }
   quality
 }
+
+# An interval that reaches this far each way is wider than most cell types are abundant.
+imprecise_margin <- 0.1
+
+# The types that a built panel cannot measure well in the average sample of a deconvolve() result.
+imprecise_types <- function(fit) {
+  fitted <- !is.na(fit$quality$rmse)
+  if (is.null(fit$uncertainty$donor_errors) || !any(fitted)) {
+    return(character())
+  }
+  average <- list(
+    fractions = t(colMeans(fit$fractions[fitted, , drop = FALSE])),
+    quality = list(markers = stats::median(fit$quality$markers[fitted])),
+    uncertainty = replace(fit$uncertainty, "noise", stats::median(fit$uncertainty$noise[fitted]))
+  )
+  colnames(fit$fractions)[which(fraction_margins(average, 0.95) > imprecise_margin)]
+}
+
+report_imprecision <- function(fit) {
+  types <- imprecise_types(fit)
+  if (length(types) > 0L) {
+    warn(
+      "imprecise",
+      paste(
+        "`panel` measures %s no better than %g each way in these samples: %s. See confint(), and",
+        "merge close types or use a panel with stronger markers."
+      ),
+      count_of(length(types), "cell type"), imprecise_margin, enumerate(types, 20L)
+    )
+  }
+}

@@ -32,6 +32,10 @@ fractions_format <- 1L
 #' panel's markers, if its RMSE is above 0.3 (real blood gives under 0.1), or if its fit did not
 #' converge. A sample that cannot be fitted is flagged and gets `NA`; the others are unaffected.
 #'
+#' A good fit does not show that the panel can tell two types apart. So with a panel from
+#' [build_panel()], a warning names the types whose 95% interval, in the average sample, reaches
+#' more than 0.1 each way. That is a fault of the panel, and flags no sample.
+#'
 #' @param x Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
 #'   names or in a column), a `SummarizedExperiment`, an `ExpressionSet`, a `DelayedMatrix` or the
 #'   path of a file. Only the markers' rows are read.
@@ -80,13 +84,15 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )
   fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads)
-  structure(
+  result <- structure(
     list(
       fractions = fit$fractions, quality = quality_table(fit), method = method,
       uncertainty = fit_uncertainty(fit, method, variation)
     ),
     class = "epiprism_fractions", format_version = fractions_format
   )
+  report_imprecision(result)
+  result
 }
 
 sum_constraints <- c("inequality", "equality")

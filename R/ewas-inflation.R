@@ -3,7 +3,8 @@
 #' The median chi-squared statistic over its expected value under the null (Devlin and Roeder 1999).
 #' A value well above 1 means confounding, or that much of the genome is truly associated.
 #'
-#' @param x P-values, a table that has them (such as a result of [ewas()]), or a list of these.
+#' @param x P-values, a table that has them (such as a result of [ewas()]), the path of an EWAS's
+#'   table, or a list of these.
 #' @param p The name of the table's column, if it is not the usual one.
 #' @return A number, or one for each element of a list. Missing p-values are ignored.
 #' @seealso [plot_qq()]

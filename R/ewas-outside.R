@@ -125,12 +125,17 @@ check_defined <- function(expression, study, usable = function(value) TRUE) {
     abort(
       "variable", "`%s` uses %s, which is not in `data`. %s.", study$arg, enumerate(absent),
       if (study$given) {
-        paste("Its columns are:", enumerate(names(study$table), 60L))
+        paste("Its columns are:", enumerate(varying_first(study$table), 60L))
       } else {
         "Give the table of the samples as `data`"
       }
     )
   }
+}
+
+# GEO's tables start with dozens of constant columns, and R cuts a long message short.
+varying_first <- function(table) {
+  names(table)[order(vapply(table, function(column) NROW(unique(column)) == 1L, NA))]
 }
 
 check_unnamed <- function(label, study, is_name) {

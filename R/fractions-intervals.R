@@ -58,11 +58,15 @@ confint.epiprism_fractions <- function(object, parm, level = 0.95, ...) {
   level <- check_number(level, "level", 0, 1, open = TRUE)
   fractions <- as.matrix(object)
   types <- if (missing(parm)) seq_len(ncol(fractions)) else chosen_types(parm, fractions)
-  margin <- stats::qt((1 + level) / 2, variance_df(object)) * sqrt(fraction_variances(object))
+  margin <- fraction_margins(object, level)
   limits <- pmin(pmax(c(fractions - margin, fractions + margin), 0), 1)
   tails <- paste(format(50 * c(1 - level, 1 + level), trim = TRUE, digits = 3L), "%")
   names <- list(rownames(fractions), colnames(fractions), tails)
   array(limits, c(dim(fractions), 2L), names)[, types, , drop = FALSE]
+}
+
+fraction_margins <- function(fit, level) {
+  stats::qt((1 + level) / 2, variance_df(fit)) * sqrt(fraction_variances(fit))
 }
 
 chosen_types <- function(parm, fractions) {

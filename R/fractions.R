@@ -56,6 +56,8 @@ print.epiprism_fractions <- function(x, ...) {
       sprintf("Flagged: %s. See $quality.\n", toString(paste0(reasons, " (", names(reasons), ")")))
     )
   }
+  imprecise <- imprecise_types(x)
+  if (length(imprecise) > 0L) cat(sprintf("Imprecise: %s. See confint().\n", toString(imprecise)))
   invisible(x)
 }
 

@@ -43,12 +43,15 @@ panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, 
     fractions <- if (is.null(panel)) {
       estimates_given(x, ...length())
     } else {
-      as_fractions(deconvolve(x, panel, method, ...), "panel")
+      as_fractions(judged_fit(x, panel, method, ...), "panel")
     }
     known <- as_truth(truth, samples_of(fractions, "x"), colnames(fractions), sums)
     new_accuracy(paired_estimates(fractions, known))
   })
 }
+
+# Where the truth is known the errors are measured, so a forecast of them is no news.
+judged_fit <- function(...) suppressWarnings(deconvolve(...), classes = "epiprism_imprecise")
 
 estimates_given <- function(x, n_further) {
   if (look_like_probes(rownames(x)) || n_further > 0L) {

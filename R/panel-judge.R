@@ -29,7 +29,7 @@ estimates_for <- function(panels, values, known, method, threads) {
       return(panels[[i]])
     }
     attempt({
-      fit <- deconvolve(values, panels[[i]], method, threads = threads)
+      fit <- judged_fit(values, panels[[i]], method, threads = threads)
       paired_estimates(fit$fractions, known)
     })
   })

@@ -55,6 +55,8 @@ trait_of <- function(x) {
 
 # A named list of the -log10 p of each series.
 qq_series <- function(x, p) {
+  in_memory <- function(x) if (is_path(x)) read_results(x) else x
+  x <- if (is.list(x) && !is.data.frame(x)) lapply(x, in_memory) else in_memory(x)
   series <- if (is.data.frame(x)) {
     split(minus_log_p(x, p), trait_of(x))
   } else if (is.list(x) && length(x) > 0L) {

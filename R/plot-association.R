@@ -5,8 +5,8 @@
 #'
 #' @param x A result of [mwas()], or any data frame with p-values and, for `plot_manhattan()`,
 #'   positions; `plot(x, "manhattan", positions)` adds those to a result of [ewas()]. For
-#'   `plot_qq()`, also a vector of p-values, or a named list of any of these to overlay. A table
-#'   with a `trait` column is split by it.
+#'   `plot_qq()`, also a vector of p-values, the path of an EWAS's table, or a named list of any of
+#'   these to overlay. A table with a `trait` column is split by it.
 #' @param p,chromosome,position The names of those columns, if they are not the usual ones. Where a
 #'   column `log10_<p>` exists it is used, so p-values too small to store keep their height.
 #' @param threshold The p-value at which to draw a line. The default is 0.05 divided by the number

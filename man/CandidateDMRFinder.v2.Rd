@@ -49,7 +49,7 @@ candidates <- CandidateDMRFinder.v2(unique(info$CellType), sorted$beta, info, M 
 head(candidates$coefEsts)
 }
 \references{
-Koestler et al. (2016) BMC Bioinformatics 17:120.
+Koestler et al. (2016) \doi{10.1186/s12859-016-0943-7}.
 }
 \seealso{
 \code{\link[=IDOLoptimize]{IDOLoptimize()}}

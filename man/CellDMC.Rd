@@ -91,5 +91,5 @@ colSums(result$dmct != 0)
 head(result$coe$Neu)
 }
 \references{
-Zheng et al. (2018).
+Zheng et al. (2018), on differential methylation within cell types.
 }

@@ -42,6 +42,5 @@ combined <- DoMetaEfron(z, 2 * pnorm(-abs(z)))
 which(combined[, "AdjP(BH)"] < 0.05)
 }
 \references{
-Efron (2004).
-Efron (2007).
+Efron (2004, 2007), on the empirical null.
 }

@@ -66,5 +66,5 @@ best <- IDOLoptimize(candidates, mixed$beta, 100 * mixed$fractions, libSize = 60
 best$RMSE[c(1, 100)]
 }
 \references{
-Koestler et al. (2016) BMC Bioinformatics 17:120.
+Koestler et al. (2016) \doi{10.1186/s12859-016-0943-7}.
 }

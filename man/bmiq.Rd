@@ -73,6 +73,5 @@ rbind(
 )
 }
 \references{
-Teschendorff AE et al. (2013). A beta-mixture quantile normalization method for correcting probe
-design bias in Illumina Infinium 450 k DNA methylation data.
+Teschendorff et al. (2013), on beta-mixture quantile normalisation.
 }

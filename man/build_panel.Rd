@@ -36,7 +36,7 @@ build_panel(
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
 column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
-container.}
+container or a GEO series matrix.}
 
 \item{n}{The number of markers for each type. \code{Inf} takes all that are eligible.}
 
@@ -59,13 +59,15 @@ and Hochberg, over all probes, for each type).}
 
 \item{centre}{Whether the panel holds each type's mean or its median.}
 
-\item{array}{The probe IDs of the array that the panel is for, or a list of several arrays' IDs.
-Only probes on all of them are ranked, which is better than subsetting a finished panel.}
+\item{array}{The array that the panel is for, as probe IDs, a manifest or its path; or a list of
+several. Only probes on all of them are ranked, which is better than subsetting a finished
+panel.}
 
-\item{exclude}{IDs of probes to leave out, such as polymorphic and cross-reactive ones.}
+\item{exclude}{Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
+table of them or its path.}
 
-\item{annotation}{A table or \code{GRanges} of probes with a column \code{chr}. Probes on X and Y are left
-out.}
+\item{annotation}{A table or \code{GRanges} of probes with a column \code{chr}, or the path of a manifest.
+Probes on X and Y are left out.}
 
 \item{detection_p}{Detection p-values, shaped like \code{x}. A probe with one above 0.05 is left out.}
 
@@ -125,12 +127,11 @@ p < 1e-8, and \code{n = 100} is its default of 50 each way. A marker from a sing
 the type with the widest gap.
 
 The last three rankers are random, and start from a pool: the \code{n_candidates} best probes of each
-type by \code{"t_both"}.
-The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest (package
-ranger) has 500 trees and tries \code{mtry} at 0.5, 1 and 2 times the square root of the pool's size.
-Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha sees only the
-probes that the alpha below it used; the final net sees the whole pool. These three rankers are
-by far the slowest, and their time grows with \code{n_candidates}.
+type by \code{"t_both"}. The elastic net (package glmnet) tries alpha from 0.1 to 1, and the forest
+(package ranger) has 500 trees and tries \code{mtry} at 0.5, 1 and 2 times the square root of the
+pool's size. Both are tuned by 3-fold cross-validation within types. In that tuning, each alpha
+sees only the probes that the alpha below it used; the final net sees the whole pool. These three
+rankers are by far the slowest, and their time grows with \code{n_candidates}.
 }
 
 \section{Guidance}{
@@ -162,8 +163,10 @@ build_panel(atlas, colnames(atlas), n = 10, test = FALSE)
 }
 \references{
 Guo and Teschendorff (2026), on the gap specificity score.
-Salas et al. (2022) Nature Communications 13:761.
-Jaffe and Irizarry (2014) Genome Biology 15:R31.
+
+Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
+
+Jaffe and Irizarry (2014), on minfi's library.
 }
 \seealso{
 \code{\link[=sample_purity]{sample_purity()}}, \code{\link[=compare_panels]{compare_panels()}}, \code{\link[=marker_scores]{marker_scores()}}

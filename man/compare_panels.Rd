@@ -25,7 +25,7 @@ compare_panels(
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
 column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
-container.}
+container or a GEO series matrix.}
 
 \item{ranker, n}{The rankers and the numbers of markers for each type; see \code{\link[=build_panel]{build_panel()}}.}
 
@@ -37,8 +37,8 @@ markers to every panel, which hides the differences between them.}
 \item{sums}{Further sums of types that \code{truth} names; see \code{\link[=panel_accuracy]{panel_accuracy()}}.}
 
 \item{donor}{For cross-validation: the donor of each sample, or the name of that column in a
-table \code{cell_type} or a container \code{x}. A donor's samples, replicates included, are held out
-together. By default each sample is its own donor.}
+table \code{cell_type} or in the sample table of \code{x}. A donor's samples, replicates included, are
+held out together. By default each sample is its own donor.}
 
 \item{n_folds, n_mixtures}{For cross-validation: the number of folds, which is lowered if there
 are too few donors, and of mixtures for each.}

@@ -82,6 +82,10 @@ cell types.
 A sample is flagged, with one warning for the call, if it has values at under half of the
 panel's markers, if its RMSE is above 0.3 (real blood gives under 0.1), or if its fit did not
 converge. A sample that cannot be fitted is flagged and gets \code{NA}; the others are unaffected.
+
+A good fit does not show that the panel can tell two types apart. So with a panel from
+\code{\link[=build_panel]{build_panel()}}, a warning names the types whose 95\% interval, in the average sample, reaches
+more than 0.1 each way. That is a fault of the panel, and flags no sample.
 }
 
 \examples{
@@ -93,8 +97,10 @@ max(abs(fit$fractions - mixed$fractions))
 }
 \references{
 Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
+
 Houseman et al. (2012) BMC Bioinformatics 13:86.
-Newman et al. (2015) Nature Methods 12:453.
+
+Newman et al. (2015), on CIBERSORT.
 }
 \seealso{
 \code{\link[=confint.epiprism_fractions]{confint.epiprism_fractions()}} for intervals.

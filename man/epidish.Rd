@@ -102,5 +102,6 @@ round(hepidish(beta, lineages, blood[, 1:4], h.CT.idx = "Lymphoid"), 2)
 }
 \references{
 Teschendorff et al. (2017) \doi{10.1186/s12859-017-1511-5}.
+
 Zheng et al. (2018) \doi{10.2217/epi-2018-0037}.
 }

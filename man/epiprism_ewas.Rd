@@ -35,7 +35,7 @@ the residual \code{df}, and the \code{prior_df} and \code{prior_variance} of the
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, n_cpgs = 1000)
+study <- simulate_ewas(n = 120, n_probes = 1000)
 result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 plot(result)
 plot(result, "manhattan", positions = study$probes)

@@ -81,7 +81,7 @@ tested with the prior variance: filter out such CpGs first.
 
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, n_cpgs = 1000)
+study <- simulate_ewas(n = 120, n_probes = 1000)
 cells <- deconvolve(study$beta, "blood6_epic")
 inflation(ewas(study$beta, ~ disease + age, study$samples))
 ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)
@@ -92,8 +92,7 @@ if (requireNamespace("limma", quietly = TRUE)) {
 }
 }
 \references{
-Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression
-in microarray experiments.
+Smyth (2004), on the moderated t.
 }
 \seealso{
 \code{\link[=inflation]{inflation()}}, \code{\link[=plot_qq]{plot_qq()}}, \code{\link[=replicate_ewas]{replicate_ewas()}}, \code{\link[=meta_analyse]{meta_analyse()}}, \code{\link[=ewas_enrichment]{ewas_enrichment()}},

@@ -62,14 +62,12 @@ one.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 150, n_cpgs = 3000)
+study <- simulate_ewas(n = 150, n_probes = 3000)
 result <- ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples)
 head(ewas_enrichment(result, study$sets, study$probes)[1:5])
 }
 \references{
-Phipson B, Maksimovic J, Oshlack A (2016). missMethyl: an R package for analyzing data from
-Illumina's HumanMethylation450 platform.
+Phipson et al. (2016), on missMethyl.
 
-Maksimovic J, Oshlack A, Phipson B (2021). Gene set enrichment analysis for genome-wide DNA
-methylation data.
+Maksimovic et al. (2021), on gene sets in methylation data.
 }

@@ -77,13 +77,12 @@ chip, slide, plate, batch or position. Sample IDs and constant columns are skipp
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 96, n_cpgs = 2000)
+study <- simulate_ewas(n = 96, n_probes = 2000)
 cells <- deconvolve(study$beta, "blood6_epic")
 found <- find_confounders(study$beta, study$samples, ~ . + cells)
 found
 plot(found)
 }
 \references{
-Teschendorff AE, Zhuang J, Widschwendter M (2011). Independent surrogate variable analysis to
-deconvolve confounding factors in large-scale microarray profiling studies.
+Teschendorff et al. (2011), on independent surrogate variable analysis.
 }

@@ -52,7 +52,7 @@ sample has no test.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, n_cpgs = 0)
+study <- simulate_ewas(n = 120, n_probes = 0)
 cells <- deconvolve(study$beta, "blood6_epic")
 effects <- fraction_effects(cells, ~ disease + age + sex, study$samples)
 effects

@@ -79,5 +79,5 @@ profile <- immune_profile(fit, total = c(5.1, 7.4, 6.2))
 profile[c("Neu", "Neu_count", "Neu_to_Lymphoid")]
 }
 \references{
-Salas et al. (2022) Nature Communications 13:761.
+Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 }

@@ -10,10 +10,10 @@ marker_enrichment(panel, annotation, background = NULL, columns = NULL)
 \item{panel}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes, or probe IDs.}
 
 \item{annotation}{A table or \code{GRanges} with a row for each probe, with the IDs as row names or in
-a column; or a vector of categories named by probe.}
+a column; the path of a manifest; or a vector of categories named by probe.}
 
 \item{background}{The IDs of the probes that could have been chosen, such as the row names of the
-filtered sorted cells. By default, all of \code{annotation}.}
+filtered sorted cells, or a table of them or its path. By default, all of \code{annotation}.}
 
 \item{columns}{The columns of \code{annotation} to test. By default, all with 2 to 30 values.}
 }
@@ -44,5 +44,5 @@ annotation <- data.frame(
 marker_enrichment(panel, annotation)
 }
 \references{
-Salas et al. (2022) Nature Communications 13:761.
+Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 }

@@ -12,7 +12,7 @@ marker_scores(x, cell_type, target = NULL, scale = "auto", threads = NULL)
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
 column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
-container.}
+container or a GEO series matrix.}
 
 \item{target}{A cell type to contrast with all the other samples, or \code{NULL} to compare all types.}
 

@@ -56,7 +56,7 @@ effects are as small as those on beta values.
 }
 \examples{
 set.seed(1)
-cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_cpgs = 500)
+cohorts <- lapply(c(north = 80, south = 150, west = 60), simulate_ewas, n_probes = 500)
 test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 meta_analyse(lapply(cohorts, test))
 
@@ -68,7 +68,7 @@ plot_forest(by_age, "NK")
 meta_analyse(c(0.12, 0.30, 0.05), se = c(0.05, 0.08, 0.04))
 }
 \references{
-DerSimonian R, Laird N (1986). Meta-analysis in clinical trials.
+DerSimonian and Laird (1986), on random effects.
 
-Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a meta-analysis.
+Higgins and Thompson (2002), on measures of heterogeneity.
 }

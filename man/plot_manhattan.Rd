@@ -17,9 +17,10 @@ plot_manhattan(
 plot_qq(x, p = NULL)
 }
 \arguments{
-\item{x}{A result of \code{\link[=mwas]{mwas()}} or \code{ewas()}, or any data frame with p-values. For \code{plot_qq()}, also
-a vector of p-values, or a named list of any of these to overlay. A table with a \code{trait} column
-is split by it.}
+\item{x}{A result of \code{\link[=mwas]{mwas()}}, or any data frame with p-values and, for \code{plot_manhattan()},
+positions; \code{plot(x, "manhattan", positions)} adds those to a result of \code{\link[=ewas]{ewas()}}. For
+\code{plot_qq()}, also a vector of p-values, the path of an EWAS's table, or a named list of any of
+these to overlay. A table with a \code{trait} column is split by it.}
 
 \item{p, chromosome, position}{The names of those columns, if they are not the usual ones. Where a
 column \verb{log10_<p>} exists it is used, so p-values too small to store keep their height.}

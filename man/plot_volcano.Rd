@@ -23,6 +23,6 @@ would fall on the same spot is drawn.
 }
 \examples{
 set.seed(1)
-study <- simulate_ewas(n = 120, n_cpgs = 2000)
+study <- simulate_ewas(n = 120, n_probes = 2000)
 plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 }

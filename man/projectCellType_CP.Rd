@@ -74,5 +74,6 @@ rowSums(projectWBCnew(beta, "blood6_epic"))
 }
 \references{
 Houseman et al. (2012) BMC Bioinformatics 13:86.
+
 Salas et al. (2018) \doi{10.1186/s13059-018-1448-7}.
 }

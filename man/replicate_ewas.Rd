@@ -47,7 +47,7 @@ as by \code{\link[=meta_analyse]{meta_analyse()}}.
 }
 \examples{
 set.seed(1)
-cohorts <- lapply(c(200, 100), simulate_ewas, n_cpgs = 2000)
+cohorts <- lapply(c(200, 100), simulate_ewas, n_probes = 2000)
 test <- function(s) ewas(s$beta, ~ disease + s$fractions + s$pcs, s$samples)
 results <- lapply(cohorts, test)
 replication <- replicate_ewas(results[[1]], results[[2]])

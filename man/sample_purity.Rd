@@ -12,7 +12,7 @@ sample_purity(x, cell_type, n = 100, leave_out = FALSE, threshold = 0.85, ...)
 
 \item{cell_type}{The type of each sample: a vector (matched by name, if named), a table with a
 column \code{CellType} or the path of such a sample sheet, or the name of a sample column of a
-container.}
+container or a GEO series matrix.}
 
 \item{n}{The number of markers for each type, half in each direction.}
 
@@ -53,5 +53,5 @@ purity
 plot(purity)
 }
 \references{
-Salas et al. (2022) Nature Communications 13:761.
+Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 }

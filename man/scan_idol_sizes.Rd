@@ -51,5 +51,5 @@ scanned
 plot(scanned)
 }
 \references{
-Salas et al. (2022) Nature Communications 13:761.
+Salas et al. (2022) \doi{10.1038/s41467-021-27864-7}.
 }

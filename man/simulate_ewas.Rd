@@ -4,12 +4,12 @@
 \alias{simulate_ewas}
 \title{Simulate a case-control study in blood}
 \usage{
-simulate_ewas(n = 200, n_cpgs = 5000)
+simulate_ewas(n = 200, n_probes = 5000)
 }
 \arguments{
 \item{n}{The number of samples, half of them cases.}
 
-\item{n_cpgs}{The number of CpGs besides the panel's markers.}
+\item{n_probes}{The number of CpGs besides the panel's markers.}
 }
 \value{
 A list: \code{beta} (CpGs by samples); \code{samples} (\code{disease}, \code{age}, \code{sex}, \code{chip}); the true
@@ -24,14 +24,14 @@ the cases differ a little. The data are for examples and tests: the probes, posi
 sets are all made up.
 }
 \details{
-The CpGs are the markers of \code{"blood6_epic"} and \code{n_cpgs} more, a third of which differ between
+The CpGs are the markers of \code{"blood6_epic"} and \code{n_probes} more, a third of which differ between
 cell types. One in a hundred changes with the disease in every cell, one in two hundred in its
-CD4 T cells only, and one in a hundred with age. Which do so depends only on \code{n_cpgs}, so that
+CD4 T cells only, and one in a hundred with age. Which do so depends only on \code{n_probes}, so that
 separate calls give cohorts of one disease.
 }
 \examples{
 set.seed(1)
-str(simulate_ewas(n = 20, n_cpgs = 500), max.level = 1)
+str(simulate_ewas(n = 20, n_probes = 500), max.level = 1)
 }
 \seealso{
 \code{\link[=ewas]{ewas()}}

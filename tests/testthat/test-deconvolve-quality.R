@@ -28,3 +28,28 @@ test_that("an unfinished fit is returned and named", {
   )
   expect_false(any(fit$quality$converged) || anyNA(fit$fractions))
 })
+
+test_that("types that a built panel cannot tell apart are named, though the fit is good", {
+  withr::local_seed(1)
+  estimate <- function(centroids) {
+    sorted <- simulate_sorted_cells(centroids, n_background = 0)
+    panel <- quietly(build_panel(sorted$beta, sorted$cell_type, test = FALSE))
+    donors <- simulate_sorted_cells(centroids, n_background = 0)
+    mixed <- simulate_mixtures(donors$beta, 20, donors$cell_type)
+    expect_no_warning(panel_accuracy(mixed$beta, mixed$fractions, panel, "weighted"))
+    with_conditions(deconvolve(mixed$beta, panel))
+  }
+  expect_length(estimate(blood)$classes, 0L)
+  blood[, "CD8T"] <- 0.99 * blood[, "CD4T"] + 0.01 * blood[, "CD8T"]
+  seen <- estimate(blood)
+  expect_identical(seen$classes, "epiprism_imprecise")
+  expect_match(seen$messages, "2 cell types .*: CD8T, CD4T")
+  expect_output(print(seen$value), "Imprecise: CD8T, CD4T")
+})
+
+test_that("a panel of real cells with no T-cell markers says so on real blood", {
+  sorted <- real_data("salas2018_sorted")
+  beta <- real_data("reinius2012_whole_blood")$beta
+  panel <- quietly(build_panel(sorted$sorted, sorted$sorted_info, array = rownames(beta)))
+  expect_warning(deconvolve(beta, panel), "CD4T, CD8T", class = "epiprism_imprecise")
+})

@@ -194,3 +194,11 @@ test_that("the names of columns, levels and terms are text, and never code", {
   table$g <- factor(rep(c("b", "a", "a`"), 16), c("b", "a", "a`"))
   expect_identical(attr(quietly(ewas(study$beta, ~g, table, "ga`")), "study")$levels, c("a`", "b"))
 })
+
+test_that("an unknown variable is answered with the columns that vary first", {
+  study <- withr::with_seed(1, simulate_ewas(8, 10))
+  expect_error(
+    ewas(study$beta, ~status, cbind(organism = "human", study$samples)),
+    "columns are: disease, age, sex, organism, chip", class = "epiprism_variable"
+  )
+})

@@ -97,7 +97,7 @@ test_that("further markers obey the filters, the least gap and the choice of typ
 test_that("a list that excludes nothing is reported, and the usual few SNP probes are not", {
   classes <- function(...) with_conditions(build_panel(..., cell_type = toy$labels, n = 10))$classes
   expect_true("epiprism_exclude" %in% classes(toy$beta, exclude = "absent"))
-  expect_error(build(exclude = withr::local_tempfile(lines = ids)), class = "epiprism_argument")
+  expect_error(build(exclude = withr::local_tempfile(lines = ids)), "Add a header")
   with_snps <- function(n) `rownames<-`(toy$beta, replace(ids, 601 - 1:n, paste0("rs", 1:n)))
   expect_false("epiprism_filter" %in% classes(with_snps(3)))
   expect_true("epiprism_filter" %in% classes(with_snps(60)))

@@ -36,7 +36,7 @@ test_that("each ranker chooses the stored probes, and reaches the stored accurac
     } else {
       expect_identical(panel$markers$probe, expected$probes)
     }
-    error <- deconvolve(inputs$test, panel, "rpc")$fractions - inputs$test_truth
+    error <- quietly(deconvolve(inputs$test, panel, "rpc"))$fractions - inputs$test_truth
     expect_close(mean(sqrt(colMeans(error^2))), expected$accuracy[["rmse"]], case$tol)
   }
 })

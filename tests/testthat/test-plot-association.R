@@ -43,3 +43,11 @@ test_that("what cannot be plotted is named", {
     plot_manhattan(transform(tests[1:9, ], pos = c(NA, 1:8))), class = "epiprism_positions"
   )
 })
+
+test_that("the p-values of a saved EWAS are taken by its path", {
+  tests <- data.frame(probe = paste0("cg", 1:9), p = (1:9 / 10)^2)
+  path <- withr::local_tempfile(fileext = ".csv")
+  utils::write.csv(tests, path, row.names = FALSE)
+  expect_equal(inflation(path), inflation(tests))
+  expect_equal(inflation(list(a = path)), inflation(list(a = tests)))
+})
