@@ -60,7 +60,7 @@ ewas_format <- 1L
 #' ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)
 #'
 #' if (requireNamespace("limma", quietly = TRUE)) {
-#'   fit <- ewas_fit(study$beta, ~ disease + age + cells, study$samples)
+#'   fit <- ewas_fit(study$beta, ~ disease + age + fraction_covariates(cells), study$samples)
 #'   limma::topTable(limma::eBayes(fit), "age", number = 3)
 #' }
 #' @export

@@ -87,7 +87,7 @@ inflation(ewas(study$beta, ~ disease + age, study$samples))
 ewas(study$beta, ~ disease + age + cells + study$pcs, study$samples)
 
 if (requireNamespace("limma", quietly = TRUE)) {
-  fit <- ewas_fit(study$beta, ~ disease + age + cells, study$samples)
+  fit <- ewas_fit(study$beta, ~ disease + age + fraction_covariates(cells), study$samples)
   limma::topTable(limma::eBayes(fit), "age", number = 3)
 }
 }
