@@ -29,6 +29,8 @@ pub struct Moved {
     pub fitted: f64,
     /// Whether rounding in so long a move may have exceeded the tolerance.
     pub too_far: bool,
+    /// The gradient on the working set, where they ended.
+    pub gradient: Vec<f64>,
 }
 
 /// Moves `descent` from `start` to the minimum, and brings all of `step` but its weights in line.
@@ -60,5 +62,5 @@ pub fn polish<T: Real>(
     let changes = fold.fixed_coefficients(problem, coordinates);
     step.fixed.iter_mut().zip(changes).for_each(|(fixed, change)| *fixed -= change);
     let too_far = 4.0 * T::ROUNDING * squares.sqrt() > limits.tolerance;
-    Ok(Moved { fitted: fitted.abs().sqrt(), too_far })
+    Ok(Moved { fitted: fitted.abs().sqrt(), too_far, gradient: loss.gradients().to_vec() })
 }

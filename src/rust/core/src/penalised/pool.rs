@@ -10,6 +10,8 @@ use crate::linalg::kernels::dot;
 use crate::{Job, Result, memory};
 
 const ABSENT: usize = usize::MAX;
+/// As for a working set, of which the pool holds several.
+const LARGEST_LEAP: usize = 10_000;
 
 pub fn require_memory(bytes: f64) -> Result<()> {
     let advice = "End the path sooner, with a larger `lambda_ratio`, or use fewer predictors.";
@@ -124,7 +126,7 @@ impl<T: Real> Pool<T> {
                 new.push(j);
             }
         }
-        self.gram.expected = self.places.len().min(4 * problem.y.len());
+        self.gram.expected = self.places.len().min(4 * problem.y.len()).min(LARGEST_LEAP);
         let size = old + new.len();
         require_memory(self.gram.growth(size, size))?;
         self.data.extend(problem, &new, &mut self.gram, job)?;

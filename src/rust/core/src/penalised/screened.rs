@@ -289,7 +289,12 @@ impl<'a, T: Real> Screened<'a, T> {
         let moved = polish((self.problem, self.fold, gram), polisher, start, step, job)?;
         weights.clone_from(&polisher.point.weights);
         step.solution.weights = non_zero(polisher, &self.predictors);
-        Ok(moved.too_far || self.misses_predictor(moved.fitted))
+        let rough = moved.too_far || self.misses_predictor(moved.fitted);
+        if rough {
+            // The descent goes back to the polished weights, and needs their gradient.
+            self.predictors.iter().zip(moved.gradient).for_each(|(&j, now)| self.gradient[j] = now);
+        }
+        Ok(rough)
     }
 }
 

@@ -71,6 +71,7 @@ fn fit_in<T: Real>(
         let solutions = job.map(&mut live, || (), |(), fit| fit.advance(&pool, lambdas, job))?;
         check(problem, &pool, &mut live, solutions, (&everything, &units), lambdas, job)?;
         if T::SINGLE && live.iter().any(|fit| fit.struggles()) {
+            job.expect(fits.iter().map(|fit| fit.steps.len()).sum());
             return Ok(None);
         }
     }

@@ -8,6 +8,9 @@ use super::pool::{Pool, Standardised, add_products};
 use super::{Real, Table};
 use crate::{Job, Result};
 
+/// Room is asked of the system whether or not it is used, so beyond this a table only doubles.
+const LARGEST_LEAP: usize = 4096;
+
 pub struct WorkingGram<T> {
     pub gram: Table<T>,
     /// What each predictor has in the held-out samples and on the unpenalised directions.
@@ -37,7 +40,7 @@ impl<T: Real> WorkingGram<T> {
         job: &Job,
     ) -> Result<()> {
         let (old, size, held) = (self.gram.ncols(), predictors.len(), fold.held_out.len());
-        self.gram.expected = 3 * fold.weights.len() / 2;
+        self.gram.expected = (3 * fold.weights.len() / 2).min(LARGEST_LEAP);
         self.removed.resize(held + fold.rank(), size);
         let projections = fold.projections(&problem.data, &predictors[old..], job)?;
         for (k, projection) in (old..size).zip(projections.chunks(fold.rank())) {
