@@ -17,13 +17,13 @@ plan_table <- function(head, file, probes, threshold = NULL) {
       }
     )
   }
-  if (is_sample_sheet(head)) {
+  head <- with_spoilt_samples(head)
+  across <- probe_columns(head, probes)
+  if (length(across) == 0L && is_sample_sheet(head)) {
     abort("file", "The file '%s' is a sample sheet. Read it with read_sample_sheet().", file$paths)
   }
   note_preamble(head, file)
   warn_of_doubtful_end(head, file)
-  head <- with_spoilt_samples(head)
-  across <- probe_columns(head, probes)
   plan <- if (length(across) > 0L) {
     plan_transposed(head, file, across, probes)
   } else {
@@ -33,9 +33,10 @@ plan_table <- function(head, file, probes, threshold = NULL) {
   c(plan, list(threshold = threshold, transposed = length(across) > 0L))
 }
 
-# A table of samples by probes can have a sheet's columns too, but then it has fractions.
+# A table of values can have such names too, but then it has probes or fractions.
 is_sample_sheet <- function(head) {
-  any(startsWith(as.character(head$names), "Sentrix")) && !any(head$largest > 0 & head$largest < 1)
+  any(startsWith(as.character(head$names), "Sentrix")) && !look_like_probes(head$text[[1L]]) &&
+    !any(head$largest > 0 & head$largest < 1)
 }
 
 warn_of_doubtful_end <- function(head, file) {

@@ -124,6 +124,11 @@ read_manifest <- function(file, probes, threads) {
   )
 }
 
+without_thousands <- function(text) {
+  grouped <- grepl("^ *[1-9][0-9]{0,2}([, ][0-9]{3})+([.]0*)? *$", text, perl = TRUE)
+  replace(text, grouped, gsub("[, ]", "", text[grouped]))
+}
+
 manifest_of_table <- function(table) {
   row_names <- given_row_names(table)
   has_id_column <- any(plain_names(names(table)) %in% id_names)
@@ -132,8 +137,7 @@ manifest_of_table <- function(table) {
   columns <- manifest_columns(names(table), cells, !is.null(row_names), "`positions`")
   probe <- if (is.na(columns$id)) row_names else as.character(table[[columns$id]])
   position <- table[[columns$position]]
-  grouping <- "(?<=[0-9])[, ](?=[0-9]{3}\\b)"
-  if (!is.numeric(position)) position <- gsub(grouping, "", position, perl = TRUE)
+  if (!is.numeric(position)) position <- without_thousands(as.character(position))
   position <- parse_column(position, names(table)[columns$position], probe, "positions")
   list(
     probe = probe, chromosome = as.character(table[[columns$chromosome]]),

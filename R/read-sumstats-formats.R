@@ -87,7 +87,9 @@ recognise_columns <- function(names, chosen, label, mqtl) {
   groups <- list(c("ncase", "ncases"), c("nctrl", "ncontrol", "ncontrols"))
   groups <- vapply(groups, column_named, 0L, plain)
   if (is.na(roles[["n"]]) && !anyNA(groups)) roles[c("n", "n_controls")] <- groups
-  if (!"effect_allele" %in% names(chosen)) check_effect_allele(roles, names, format$name, label)
+  if (!"effect_allele" %in% names(chosen)) {
+    check_effect_allele(roles, names, format$name, label, mqtl)
+  }
   roles <- with_chosen_columns(roles, chosen, names, label)
   roles <- with_other_allele(roles, plain, "other_allele" %in% names(chosen))
   roles <- roles[!is.na(roles)]
@@ -102,7 +104,7 @@ recognise_columns <- function(names, chosen, label, mqtl) {
   list(format = format$name, roles = roles)
 }
 
-check_effect_allele <- function(roles, names, format, label) {
+check_effect_allele <- function(roles, names, format, label, mqtl) {
   plain <- plain_names(names)
   cause <- if (may_be_munged(plain) && identical(plain[roles[["effect_allele"]]], "a1")) {
     "has SNP, CHR, BP, A1 and A2, where MungeSumstats means A2 for the effect allele and others A1"
@@ -114,17 +116,18 @@ check_effect_allele <- function(roles, names, format, label) {
     paste("has the columns", enumerate(names, 15L), "- and none is clearly the effect allele")
   }
   abort(
-    "effect_allele", "%s %s. Name its column, as in read_sumstats(path, effect_allele = \"%s\").",
-    label, cause, c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
+    "effect_allele", "%s %s. Name its column, as in %s(path, effect_allele = \"%s\").",
+    label, cause, reader_name(mqtl), c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
   )
 }
 
 # MungeSumstats' five names, in whatever order the table was saved again. PLINK's .assoc and
 # RICOPILI's daner files have them too, with frequencies of their own, and so do files for FUSION,
-# in PLINK's order and without the P that MungeSumstats always writes.
+# in PLINK's order and without the P that MungeSumstats always writes. It would have renamed
+# the Freq and b of GCTA and SMR.
 may_be_munged <- function(plain) {
   at <- match(c("snp", "chr", "bp", "a1", "a2"), plain)
-  if (anyNA(at)) {
+  if (anyNA(at) || all(c("freq", "b") %in% plain)) {
     return(FALSE)
   }
   for_fusion <- all(diff(at[c(2L, 1L, 3:5)]) == 1L) && !"p" %in% plain
@@ -171,6 +174,8 @@ with_other_allele <- function(roles, plain, chosen) {
   roles
 }
 
+reader_name <- function(mqtl) if (mqtl) "read_mqtl" else "read_sumstats"
+
 check_roles <- function(filled, names, label, mqtl) {
   has <- function(...) any(c(...) %in% filled)
   lacking <- c(
@@ -183,8 +188,7 @@ check_roles <- function(filled, names, label, mqtl) {
   if (any(lacking)) {
     abort(
       "columns", "%s has no %s, among %s. Name the columns with `columns` in %s().",
-      label, names(lacking)[lacking][1L], enumerate(names, 15L),
-      if (mqtl) "read_mqtl" else "read_sumstats"
+      label, names(lacking)[lacking][1L], enumerate(names, 15L), reader_name(mqtl)
     )
   }
 }

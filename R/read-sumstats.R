@@ -18,9 +18,9 @@
 #'
 #' The call stops where programs disagree on the effect allele: for a bare `Allele1` and `Allele2`
 #' or `REF` and `ALT`, and for the columns `SNP CHR BP A1 A2` in any order, since MungeSumstats
-#' means `A2` by them and others `A1`. Name it with `effect_allele`. PLINK's `.assoc` and daner
-#' files are known by their frequency columns, and FUSION's `CHR SNP BP A1 A2 Z` by its lack of
-#' `P`; those need no name.
+#' means `A2` by them and others `A1`. Name it with `effect_allele`. PLINK's `.assoc`, daner, GCTA
+#' and SMR files are known by their frequency columns, and FUSION's `CHR SNP BP A1 A2 Z` by its lack
+#' of `P`; those need no name.
 #'
 #' z is taken from its own column, or else from the effect (or the log of an odds or hazard ratio)
 #' over its SE, or else from the effect's sign and the p-value. A p-value such as `1e-400` is read

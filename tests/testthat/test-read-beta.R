@@ -223,6 +223,9 @@ test_that("positions may have their thousands grouped", {
   expect_identical(as_manifest(file_of(c(lines[1], "cg1;1;15865.000")))$position, 15865)
   table <- data.frame(probe = "cg1", chr = 1, pos = "15,865")
   expect_identical(as_manifest(table)$position, 15865)
+  for (text in c("15865,125", "15865 158")) {
+    expect_error(as_manifest(transform(table, pos = text)), class = "epiprism_error")
+  }
   path <- file_of(c("chr\tpos\tA", "chr1\t15,865\t0.5"))
   expect_identical(rownames(read_beta(path)), "chr1:15865")
 })
@@ -230,4 +233,11 @@ test_that("positions may have their thousands grouped", {
 test_that("a sample sheet or an address is not taken for a file of values", {
   expect_error(read_beta(example_file("simulated_sample_sheet.csv")), "read_sample_sheet")
   expect_error(read_beta("https://example.invalid/betas.csv"), "Download", class = "epiprism_file")
+})
+
+test_that("values that are no fractions may stand beside a sample sheet's names", {
+  across <- file_of(c("Sample_Name,Sentrix_Position,cg01,cg02", "A,R01C01,2.5,-3", "B,R02C01,4,-1"))
+  expect_identical(quietly(read_beta(across))["cg01", ], c(A = 2.5, B = 4))
+  down <- file_of(c("ID_REF,Sentrix1_R01C01", "cg01,2.5", "cg02,-3"))
+  expect_identical(quietly(read_beta(down))[, 1L], c(cg01 = 2.5, cg02 = -3))
 })

@@ -225,6 +225,17 @@ test_that("MungeSumstats' columns are in doubt in any order, and a daner file's 
   expect_identical(read_lines_as_gwas("CHR SNP BP A1 A2 Z", "1 rs1 5 A G 0.5")$effect_allele, "A")
 })
 
+test_that("GCTA's and SMR's columns are not taken for MungeSumstats'", {
+  gcta <- read_lines_as_gwas("Chr SNP bp A1 A2 Freq b se p", "1 rs1 5 A G 0.1 0.5 0.25 0.05")
+  expect_identical(as.list(gcta[c("effect_allele", "z")]), list(effect_allele = "A", z = 2))
+  smr <- data.frame(
+    SNP = "rs1", Chr = 1, BP = 5, A1 = "A", A2 = "G", Freq = 0.1, Probe = "cg1", Probe_Chr = 1,
+    Probe_bp = 9, b = 0.5, SE = 0.25, p = 0.05
+  )
+  expect_identical(quietly(read_mqtl(smr))$effect_allele, "A")
+  expect_error(read_mqtl(smr[names(smr) != "Freq"]), "read_mqtl", class = "epiprism_effect_allele")
+})
+
 test_that("a #CHROM header may end with separators, and positions and sizes may be grouped", {
   lines <- c("#CHROM POS ID REF ALT A1 OBS_CT BETA SE", "1 5,000 rs1 A G G 9,000 0.5 1")
   lines <- chartr(" ", "\t", lines)
