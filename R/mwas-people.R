@@ -2,9 +2,10 @@
 
 most_levels <- 2000L
 
-# A vector or table as a data frame with a row for each of `people`, NA for those that it lacks, and
-# without its ID columns.
+# A vector, a table or its path as a data frame with a row for each of `people`, NA for those that
+# it lacks, and without its ID columns.
 per_person <- function(object, people, arg) {
+  if (is_path(object)) object <- table_in_file(object, arg)
   table <- plain_columns(object, arg)
   plain <- plain_names(names(table))
   is_family <- plain %in% c("fid", "xfid")

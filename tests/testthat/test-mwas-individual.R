@@ -127,3 +127,14 @@ test_that("several traits give what each gives alone, and hopeless ones are refu
   expect_error(run(cohort$y + NA), "Nobody", class = "epiprism_samples")
   expect_error(run(replace(cohort$y, 30, 1e300)), "1e100", class = "epiprism_nonfinite")
 })
+
+test_that("traits and covariates may be files, as PLINK or write.csv() leaves them", {
+  trait <- withr::local_tempfile()
+  covariates <- withr::local_tempfile()
+  table <- data.frame(FID = 0, IID = people, y = cohort$y)
+  utils::write.table(table[203:1, ], trait, quote = FALSE, row.names = FALSE)
+  utils::write.csv(cohort[c(2:203, 1), c("age", "site")], covariates)
+  expect_equal(run(trait, covariates), run(table, cohort[c("age", "site")]))
+  utils::write.table(table, trait, quote = FALSE, row.names = FALSE, col.names = FALSE)
+  expect_error(run(trait), "no header", class = "epiprism_file")
+})
