@@ -21,7 +21,7 @@
 #'   `NES` (ES over the mean of the random ones), `p`, `fdr` (Benjamini-Hochberg) and
 #'   `leading_edge` (genes, joined by semicolons).
 #' @references
-#' Subramanian A et al. (2005). Gene set enrichment analysis. *PNAS* 102, 15545-15550.
+#' Subramanian et al. (2005), on gene set enrichment analysis.
 #' @examples
 #' set.seed(1)
 #' scores <- setNames(rnorm(200, mean = rep(c(1.5, 0), c(15, 185))), paste0("gene", 1:200))

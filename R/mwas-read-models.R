@@ -25,8 +25,7 @@
 #' @param BPPARAM A BiocParallel back end, over which to spread the reading of many files.
 #' @return [Models][epiprism_models].
 #' @references
-#' Melton HJ et al. (2024). MIMOSA: a resource consisting of improved methylome prediction models
-#' increases power to identify DNA methylation-phenotype associations. *Epigenetics* 19, 2370542.
+#' Melton et al. (2024), on MIMOSA.
 #' @examples
 #' models <- read_models(system.file("extdata", "mwas", "models.epm", package = "epiprism"))
 #' folder <- write_models(models, tempfile(), format = "mimosa")

@@ -20,8 +20,7 @@
 #'   `se`), `n_snps`, `n_relevant`, `n_invalid`, `invalid` (the IDs of the SNPs that act directly)
 #'   and `status`.
 #' @references
-#' Xue H, Shen X, Pan W (2023). Causal inference in transcriptome-wide association studies with
-#' invalid instruments and GWAS summary data. *JASA* 118, 1525-1537.
+#' Xue, Shen and Pan (2023), on 2ScML.
 #' @examples
 #' # Simulated data
 #' example <- function(file) file.path(system.file("extdata", "mwas", package = "epiprism"), file)

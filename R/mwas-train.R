@@ -45,8 +45,8 @@
 #'   * `genotypes`: a PLINK prefix, or what [read_plink()] gives;
 #'   * `methylation`: CpGs x people, in any form that [deconvolve()] takes, named by the person IDs
 #'     of the `.fam` file. A missing value leaves that person out for that CpG;
-#'   * `covariates`, optionally: a table with a row for each person, on which methylation is
-#'     regressed first.
+#'   * `covariates`, optionally: a table with a row for each person, or its path, on which
+#'     methylation is regressed first.
 #' @param cpg_positions Where the CpGs are, on the panel's genome build: a data frame of IDs,
 #'   chromosomes and positions, a `GRanges`, or the path of a manifest. A CpG without a position
 #'   takes the SNPs that the table marks as cis.
@@ -87,11 +87,11 @@
 #'   fits of its grid that did not. `$cpgs` has each CpG's `n_candidates` SNPs, the people in
 #'   `n_validation`, and a `status` that says why it has no model.
 #' @references
-#' Melton HJ et al. (2024). MIMOSA. *Epigenetics* 19, 2370542.
+#' Melton et al. (2024), on MIMOSA.
 #'
-#' Zhang Z et al. (2022). SUMMIT. *Nature Communications* 13, 6336.
+#' Zhang et al. (2022), on SUMMIT.
 #'
-#' Wen X, Stephens M (2010). *Annals of Applied Statistics* 4, 1158-1182.
+#' Wen and Stephens (2010), on the shrinkage of LD.
 #' @examples
 #' set.seed(1)
 #' population <- simulate_genotypes(n = 300, n_snps = 400)

@@ -56,10 +56,9 @@
 #'
 #'   The attribute `alignment` holds the counts of the note. `plot()` draws [plot_manhattan()].
 #' @references
-#' Melton HJ et al. (2024). MIMOSA: a resource consisting of improved methylome prediction models
-#' increases power to identify DNA methylation-phenotype associations. *Epigenetics* 19, 2370542.
+#' Melton et al. (2024), on MIMOSA.
 #'
-#' Liu Y, Xie J (2020). Cauchy combination test. *JASA* 115, 393-402.
+#' Liu and Xie (2020), on the Cauchy combination test.
 #' @seealso [mwas_individual()] for genotypes and a trait; [mwas_sensitivity()] and
 #'   [mwas_enrichment()] to follow up.
 #' @examples

@@ -28,8 +28,9 @@
 #' @return An [epiprism_path], with `lambda` and, for each of its values, the number of `nonzero`
 #'   weights and whether the fit `converged`. Its `status` is `"complete"` or `"diverged"`.
 #' @references
-#' Zhang et al. (2022) Nature Communications 13:6336.
-#' Mak et al. (2017) Genetic Epidemiology 41:469.
+#' Zhang et al. (2022), on SUMMIT.
+#'
+#' Mak et al. (2017), on the lasso from summary statistics.
 #' @examples
 #' ld <- 0.8^abs(outer(1:50, 1:50, "-"))
 #' r <- drop(ld[, c(10, 30)] %*% c(0.3, -0.2))

@@ -65,9 +65,11 @@ path_format <- 1L
 #'   standard error `cvsd`; `lambda_min`, where the error is least; `lambda_1se`, the largest within
 #'   one standard error of that; the `foldid`; and the path of the whole data as `fit`.
 #' @references
-#' Friedman, Hastie and Tibshirani (2010) Journal of Statistical Software 33(1).
-#' Breheny and Huang (2011) Annals of Applied Statistics 5:232.
-#' Tibshirani et al. (2012) Journal of the Royal Statistical Society B 74:245.
+#' Friedman, Hastie and Tibshirani (2010), on coordinate descent.
+#'
+#' Breheny and Huang (2011), on MCP and SCAD.
+#'
+#' Tibshirani et al. (2012), on the strong rules.
 #' @seealso [penalised_summary()] for summary statistics.
 #' @examples
 #' set.seed(1)

@@ -20,7 +20,8 @@
 #' @return A matrix of samples by components. In each, the entry of largest size is positive.
 #' @references
 #' Rahmani et al. (2017) \doi{10.1186/s13072-016-0108-y}.
-#' Barfield et al. (2014) Genetic Epidemiology 38:231.
+#'
+#' Barfield et al. (2014), on probes near SNPs.
 #' @seealso [evaluate_population_scores()], [train_population_scores()]
 #' @examples
 #' set.seed(1)

@@ -14,8 +14,7 @@
 #' @return A data frame with `cpg`, the columns of [read_sumstats()], and `cis` if the table says
 #'   which pairs are.
 #' @references
-#' Min JL et al. (2021). Genomic and phenotypic insights from an atlas of genetic effects on DNA
-#' methylation. *Nature Genetics* 53, 1311-1321.
+#' Min et al. (2021), on GoDMC.
 #' @examples
 #' path <- system.file("extdata", "mwas", "mqtl.csv.gz", package = "epiprism")
 #' head(read_mqtl(path, cpgs = "cg_sim03"))

@@ -6,7 +6,7 @@ plink_format <- 1L
 #' Genotypes stay on disk, and are read only as they are needed. Functions that take a PLINK prefix
 #' also take the result, which saves reading a large `.bim` file again.
 #'
-#' @param prefix The path without `.bed`. If there is no such file set, it stands for one for each
+#' @param path The prefix, without `.bed`. If there is no such file set, it stands for one for each
 #'   chromosome: `<prefix>1.bed`, `<prefix>2.bed` and so on. Several prefixes are read as one. All
 #'   must hold the same people in the same order.
 #' @param x A file set.
@@ -23,9 +23,9 @@ plink_format <- 1L
 #' head(as.data.frame(panel), 3)
 #' as.matrix(panel, variants = 1:3)[1:4, ]
 #' @export
-read_plink <- function(prefix, threads = NULL) {
-  prefixes <- plink_prefixes(prefix)
-  files <- function(ending) existing_paths(paste0(prefixes, ending), "prefix")
+read_plink <- function(path, threads = NULL) {
+  prefixes <- plink_prefixes(path)
+  files <- function(ending) existing_paths(paste0(prefixes, ending), "path")
   people <- lapply(files(".fam"), read_fam)
   differing <- which(!vapply(people, function(x) identical(x$id, people[[1L]]$id), NA))
   if (length(differing) > 0L) {
@@ -67,7 +67,7 @@ as_plink <- function(x, arg, threads = NULL) {
 
 plink_prefixes <- function(prefix) {
   if (!is.character(prefix) || length(prefix) == 0L || anyNA(prefix)) {
-    abort("argument", "`prefix` must be a path without .bed, but it is %s.", describe(prefix))
+    abort("argument", "`path` must be a path without .bed, but it is %s.", describe(prefix))
   }
   unique(unlist(lapply(sub("\\.(bed|bim|fam)$", "", path.expand(prefix)), function(prefix) {
     candidates <- if (file.exists(paste0(prefix, ".bed"))) prefix else by_chromosome(prefix, ".bed")
@@ -93,7 +93,7 @@ by_chromosome <- function(prefix, ending) {
 }
 
 six_columns <- function(path) {
-  file <- as_files(path, "prefix")
+  file <- as_files(path, "path")
   fields <- rust(.Call(wrap__top_fields, file))
   if (length(fields) != 6L) {
     abort(

@@ -7,7 +7,7 @@ test_that("the readers withstand awkward arguments", {
   expect_withstands(read_sample_sheet, list(path = example_file("simulated_sample_sheet.csv")))
   expect_withstands(read_gmt, list(path = genetic_file("sets.gmt")))
   expect_withstands(read_genetic_map, list(path = genetic_file("map.txt"), chromosome = 1))
-  expect_withstands(read_plink, list(prefix = genetic_file("panel.bed")))
+  expect_withstands(read_plink, list(path = genetic_file("panel.bed")))
   expect_withstands(read_models, list(path = genetic_file("models.epm"), methods = "MCP"))
   panel <- read_plink(genetic_file("panel.bed"))
   expect_withstands(as.matrix.epiprism_plink, list(x = panel, variants = 1:3), except = "x")
