@@ -102,10 +102,9 @@ result <- mwas(example("models.epm"), example("gwas.tsv.gz"), ld = example("pane
 result[result$significant, c("CpG", "model_best", "z_best", "p_ACAT")]
 }
 \references{
-Melton HJ et al. (2024). MIMOSA: a resource consisting of improved methylome prediction models
-increases power to identify DNA methylation-phenotype associations. \emph{Epigenetics} 19, 2370542.
+Melton et al. (2024), on MIMOSA.
 
-Liu Y, Xie J (2020). Cauchy combination test. \emph{JASA} 115, 393-402.
+Liu and Xie (2020), on the Cauchy combination test.
 }
 \seealso{
 \code{\link[=mwas_individual]{mwas_individual()}} for genotypes and a trait; \code{\link[=mwas_sensitivity]{mwas_sensitivity()}} and

@@ -52,5 +52,5 @@ sets <- list(raised = paste0("gene", 1:15), other = paste0("gene", 101:130))
 mwas_enrichment(scores, sets, n_permutations = 2000)[1:6]
 }
 \references{
-Subramanian A et al. (2005). Gene set enrichment analysis. \emph{PNAS} 102, 15545-15550.
+Subramanian et al. (2005), on gene set enrichment analysis.
 }

@@ -65,6 +65,5 @@ example <- function(file) file.path(system.file("extdata", "mwas", package = "ep
 mwas_sensitivity(example("mqtl.csv.gz"), example("gwas.tsv.gz"), example("panel"), "cg_sim03")
 }
 \references{
-Xue H, Shen X, Pan W (2023). Causal inference in transcriptome-wide association studies with
-invalid instruments and GWAS summary data. \emph{JASA} 118, 1525-1537.
+Xue, Shen and Pan (2023), on 2ScML.
 }

@@ -135,9 +135,11 @@ cv
 head(coef(cv))
 }
 \references{
-Friedman, Hastie and Tibshirani (2010) Journal of Statistical Software 33(1).
-Breheny and Huang (2011) Annals of Applied Statistics 5:232.
-Tibshirani et al. (2012) Journal of the Royal Statistical Society B 74:245.
+Friedman, Hastie and Tibshirani (2010), on coordinate descent.
+
+Breheny and Huang (2011), on MCP and SCAD.
+
+Tibshirani et al. (2012), on the strong rules.
 }
 \seealso{
 \code{\link[=penalised_summary]{penalised_summary()}} for summary statistics.

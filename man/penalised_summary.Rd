@@ -73,6 +73,7 @@ fit
 which(coef(fit, lambda = 0.05) != 0)
 }
 \references{
-Zhang et al. (2022) Nature Communications 13:6336.
-Mak et al. (2017) Genetic Epidemiology 41:469.
+Zhang et al. (2022), on SUMMIT.
+
+Mak et al. (2017), on the lasso from summary statistics.
 }

@@ -57,7 +57,8 @@ round(cor(components, study$pcs), 2)
 }
 \references{
 Rahmani et al. (2017) \doi{10.1186/s13072-016-0108-y}.
-Barfield et al. (2014) Genetic Epidemiology 38:231.
+
+Barfield et al. (2014), on probes near SNPs.
 }
 \seealso{
 \code{\link[=evaluate_population_scores]{evaluate_population_scores()}}, \code{\link[=train_population_scores]{train_population_scores()}}

@@ -54,6 +54,5 @@ folder <- write_models(models, tempfile(), format = "mimosa")
 read_models(folder, min_r2 = 0.05)
 }
 \references{
-Melton HJ et al. (2024). MIMOSA: a resource consisting of improved methylome prediction models
-increases power to identify DNA methylation-phenotype associations. \emph{Epigenetics} 19, 2370542.
+Melton et al. (2024), on MIMOSA.
 }

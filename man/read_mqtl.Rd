@@ -47,6 +47,5 @@ path <- system.file("extdata", "mwas", "mqtl.csv.gz", package = "epiprism")
 head(read_mqtl(path, cpgs = "cg_sim03"))
 }
 \references{
-Min JL et al. (2021). Genomic and phenotypic insights from an atlas of genetic effects on DNA
-methylation. \emph{Nature Genetics} 53, 1311-1321.
+Min et al. (2021), on GoDMC.
 }

@@ -8,7 +8,7 @@
 \alias{print.epiprism_plink}
 \title{Open a PLINK file set}
 \usage{
-read_plink(prefix, threads = NULL)
+read_plink(path, threads = NULL)
 
 \method{dim}{epiprism_plink}(x)
 
@@ -19,7 +19,7 @@ read_plink(prefix, threads = NULL)
 \method{print}{epiprism_plink}(x, ...)
 }
 \arguments{
-\item{prefix}{The path without \code{.bed}. If there is no such file set, it stands for one for each
+\item{path}{The prefix, without \code{.bed}. If there is no such file set, it stands for one for each
 chromosome: \verb{<prefix>1.bed}, \verb{<prefix>2.bed} and so on. Several prefixes are read as one. All
 must hold the same people in the same order.}
 

@@ -57,9 +57,9 @@ quicker that way.
 
 The call stops where programs disagree on the effect allele: for a bare \code{Allele1} and \code{Allele2}
 or \code{REF} and \code{ALT}, and for the columns \verb{SNP CHR BP A1 A2} in any order, since MungeSumstats
-means \code{A2} by them and others \code{A1}. Name it with \code{effect_allele}. PLINK's \code{.assoc} and daner
-files are known by their frequency columns, and FUSION's \verb{CHR SNP BP A1 A2 Z} by its lack of
-\code{P}; those need no name.
+means \code{A2} by them and others \code{A1}. Name it with \code{effect_allele}. PLINK's \code{.assoc}, daner, GCTA
+and SMR files are known by their frequency columns, and FUSION's \verb{CHR SNP BP A1 A2 Z} by its lack
+of \code{P}; those need no name.
 
 z is taken from its own column, or else from the effect (or the log of an odds or hazard ratio)
 over its SE, or else from the effect's sign and the p-value. A p-value such as \code{1e-400} is read

@@ -37,8 +37,8 @@ train_mwas(
 \item \code{genotypes}: a PLINK prefix, or what \code{\link[=read_plink]{read_plink()}} gives;
 \item \code{methylation}: CpGs x people, in any form that \code{\link[=deconvolve]{deconvolve()}} takes, named by the person IDs
 of the \code{.fam} file. A missing value leaves that person out for that CpG;
-\item \code{covariates}, optionally: a table with a row for each person, on which methylation is
-regressed first.
+\item \code{covariates}, optionally: a table with a row for each person, or its path, on which
+methylation is regressed first.
 }}
 
 \item{cpg_positions}{Where the CpGs are, on the panel's genome build: a data frame of IDs,
@@ -167,9 +167,9 @@ head(as.data.frame(models))
 plot(models)
 }
 \references{
-Melton HJ et al. (2024). MIMOSA. \emph{Epigenetics} 19, 2370542.
+Melton et al. (2024), on MIMOSA.
 
-Zhang Z et al. (2022). SUMMIT. \emph{Nature Communications} 13, 6336.
+Zhang et al. (2022), on SUMMIT.
 
-Wen X, Stephens M (2010). \emph{Annals of Applied Statistics} 4, 1158-1182.
+Wen and Stephens (2010), on the shrinkage of LD.
 }
