@@ -46,15 +46,6 @@ complete_cpgs <- function(cpgs) {
 # As table[rows, ], without the cost of row names.
 take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
 
-# As rbind(), with NA for the columns that a table lacks.
-bind_rows <- function(tables) {
-  columns <- unique(unlist(lapply(tables, names)))
-  list2DF(lapply(stats::setNames(nm = columns), function(name) {
-    parts <- lapply(tables, function(table) table[[name]] %||% rep(NA, length(table[[1L]])))
-    unlist(parts, use.names = FALSE)
-  }))
-}
-
 # How many weights come before each fit's.
 fit_starts <- function(fits) cumsum(as.double(fits$n_snps)) - fits$n_snps
 

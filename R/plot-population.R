@@ -30,7 +30,7 @@ plot.epiprism_population_evaluation <- function(x, type = NULL, ...) { # nolint
 }
 
 correlation_plot <- function(correlations) {
-  long <- join_rows(Map(function(r, method) {
+  long <- bind_rows(Map(function(r, method) {
     data.frame(
       method, score = rownames(r)[row(r)], component = colnames(r)[col(r)], r = as.vector(r)
     )
@@ -56,7 +56,7 @@ component_plot <- function(methods, group, ratio) {
   if (length(methods) == 0L) {
     abort("argument", "This plot needs at least two scores. Use type = \"parallel\".")
   }
-  long <- join_rows(Map(function(scores, method) {
+  long <- bind_rows(Map(function(scores, method) {
     if (!is.null(ratio)) method <- sprintf("%s (ratio %.2f)", method, ratio[[method]])
     others <- rep(seq_len(ncol(scores))[-1L], each = nrow(scores))
     data.frame(
@@ -73,7 +73,7 @@ component_plot <- function(methods, group, ratio) {
 }
 
 parallel_plot <- function(methods, group) {
-  long <- join_rows(Map(function(scores, method) {
+  long <- bind_rows(Map(function(scores, method) {
     data.frame(
       method, score = colnames(scores)[col(scores)], sample = as.vector(row(scores)),
       value = as.vector(scale(scores)), group = group %||% "all"

@@ -52,7 +52,7 @@ evaluate_population_scores <- function(scores, pcs = NULL, covariates = NULL, gr
       pcs <- component_matrix(pcs, data, "pcs")
       table <- covariate_table(covariates, data, "covariates")
       result$correlation <- lapply(methods, pair_correlations, pcs)
-      result$accuracy <- join_rows(
+      result$accuracy <- bind_rows(
         Map(method_accuracy, methods, names(methods), list(pcs), list(table))
       )
       methods <- c(list(`Genetic PCs` = pcs), methods)

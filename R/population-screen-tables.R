@@ -63,7 +63,7 @@ screen_sites <- function(ids, label) {
 # `probe`, `component` and `fdr`, from a combined screen that covers the `components`.
 as_combined_screen <- function(screen, components) {
   tables <- open_tables(screen, "screen")
-  rows <- join_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
+  rows <- bind_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
   if (!any(components %in% rows$component)) {
     abort(
       "labels", "`screen` has the components %s, but `pcs` has %s. Give them the same names.",

@@ -48,14 +48,11 @@ screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, tes
         estimate = screen$estimate[fitted], se = screen$se[fitted]
       ))
     }, screens, seq_along(screens))
-    join_rows(parts)
+    bind_rows(parts)
   })
 }
 
 as_factor_of <- function(codes, levels) structure(codes, levels = levels, class = "factor")
-
-# rbind() for long tables with the same columns.
-join_rows <- function(tables) list2DF(do.call(Map, c(list(c), unname(tables))))
 
 refuse_random_test <- function(test) {
   if (is_share(test) && test != 0) {
@@ -76,7 +73,7 @@ combine_population_screens <- function(screens, encoding = "UTF-8", threads = NU
     screens <- as_screens(screens, encoding)
     components <- unique(unlist(lapply(screens, function(screen) colnames(screen$estimate))))
     combine <- screen_combiner(screens, threads)
-    join_rows(lapply(seq_along(components), function(k) {
+    bind_rows(lapply(seq_along(components), function(k) {
       table <- combine(components[k])
       component <- as_factor_of(rep(k, nrow(table)), components)
       list2DF(c(table[1L], list(component = component), table[-1L]))

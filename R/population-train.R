@@ -133,7 +133,7 @@ trained_model <- function(fits, study, passed, settings) {
   cohorts <- training_by_cohort(study)
   empty <- weight_rows(character(), character(), numeric())
   new_population_model(
-    weights = join_rows(c(list(empty), lapply(fits[scored], `[[`, "weights"))),
+    weights = bind_rows(c(list(empty), lapply(fits[scored], `[[`, "weights"))),
     scores = data.frame(score = components, intercept = field("intercept"), slope = field("slope"))[
       scored,
     ],

@@ -145,7 +145,7 @@ weights_model <- function(parts) {
       enumerate(unique(names[duplicated(names)]))
     )
   }
-  rows <- join_rows(parts)
+  rows <- bind_rows(parts)
   rows <- rows[which(rows$weight != 0), ]
   if (nrow(rows) == 0L) abort("input", "`x` has no probe with a weight other than 0.")
   empty <- setdiff(names, rows$score)

@@ -15,9 +15,12 @@ replay <- function(routine, bytes, torture) {
 
 routines <- sub(" .*", "", names(calls))
 for (i in seq_along(calls)) {
+  message(names(calls)[i])
   for (bytes in calls[[i]]) {
     value <- replay(routines[i], bytes, FALSE)
-    if (torture && !identical(replay(routines[i], bytes, TRUE), value)) stop(routines[i], " differs")
+    if (torture && !identical(replay(routines[i], bytes, TRUE), value)) {
+      stop("Garbage collection changed the value of ", routines[i])
+    }
   }
 }
 missed <- setdiff(grep("^wrap__(?!make_|get_.*_metadata)", ls(package), TRUE, TRUE, TRUE), routines)
