@@ -44,7 +44,7 @@ recording_rust <- function(value) {
 assignInNamespace("rust", recording_rust, "epiprism")
 
 testthat::test_dir(
-  "tests/testthat", filter = "awkward|stored", invert = TRUE, package = "epiprism",
+  "tests/testthat", filter = "awkward-[^p]|stored", invert = TRUE, package = "epiprism",
   load_package = "installed", reporter = "silent", stop_on_failure = FALSE
 )
 saveRDS(as.list(kept), file.path(folder, "calls.rds"))
