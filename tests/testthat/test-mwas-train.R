@@ -247,3 +247,15 @@ test_that("striding along poor paths finds the fits of the whole grid, with many
   strided <- train_with(dense, patience = 100)$fits
   expect_close(strided$tuning_correlation, whole$tuning_correlation, 1e-5)
 })
+
+test_that("a row of a file whose sample size overflows is left out", {
+  from_file <- function(mqtl) {
+    path <- withr::local_tempfile(fileext = ".csv")
+    utils::write.csv(mqtl, path, row.names = FALSE, quote = FALSE)
+    quietly(train_with(inputs, mqtl = path))
+  }
+  strongest <- which.max(abs(inputs$mqtl$z))
+  spoilt <- inputs$mqtl
+  spoilt$n[strongest] <- "91e308"
+  expect_identical(coef(from_file(spoilt)), coef(from_file(inputs$mqtl[-strongest, ])))
+})

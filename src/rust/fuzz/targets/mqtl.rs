@@ -33,6 +33,7 @@ fn check(bytes: &[u8]) -> Option<()> {
     let pairs = read_pairs(&File::open(path).unwrap(), 0..owners.len()).unwrap();
     assert!(pairs.iter().map(|pair| pair.cpg()).eq(owners));
     assert!(pairs.is_sorted_by(|a, b| (a.cpg(), a.row()) < (b.cpg(), b.row())));
-    assert!(pairs.iter().all(|pair| pair.z.is_finite() && pair.n.is_finite() && pair.n > 2.0));
+    // An infinite sample size stays in the index, for the caller to report as no sample size.
+    assert!(pairs.iter().all(|pair| pair.z.is_finite() && pair.n > 2.0));
     Some(())
 }
