@@ -61,24 +61,19 @@ given_design <- function(type, data) {
   design
 }
 
-design_columns <- c("infiniumdesigntype", "designtype", "design", "type", "probetype")
-
-# sesame's manifests give a second address to the probes of type I only.
-second_address_columns <- c("addressb", "addressbid", "m")
-
 # The columns of a manifest file that design_in_table() looks at, or else its first.
 read_designs <- function(path) {
   header <- peek(as_files(path, "type"))$names
-  known <- plain_names(header) %in% c(id_names, design_columns, second_address_columns)
+  known <- plain_names(header) %in% c(vocabulary$probe, vocabulary$design, vocabulary$second_address)
   list2DF(read_text_columns(path, if (any(known)) header[known] else header[1L], "A manifest"))
 }
 
 design_in_table <- function(table) {
-  id <- column_among(table, id_names)
+  id <- column_among(table, vocabulary$probe)
   ids <- if (is.na(id)) given_row_names(table) else as.character(table[[id]])
-  candidates <- table[stats::na.omit(match(design_columns, plain_names(names(table))))]
+  candidates <- table[stats::na.omit(match(vocabulary$design, plain_names(names(table))))]
   design <- Find(function(x) any(utils::head(x, 1000L) %in% c("I", "II", 1:2)), candidates)
-  second <- column_among(table, second_address_columns)
+  second <- column_among(table, vocabulary$second_address)
   if (is.null(design) && !is.na(second)) design <- 1L + table[[second]] %in% c(NA, "", "NA")
   if (is.null(design)) {
     abort(

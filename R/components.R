@@ -1,5 +1,3 @@
-components_format <- 1L
-
 #' Find what drives the variation between samples
 #'
 #' Takes the principal components of the data, counts those that stand above noise by random matrix
@@ -59,9 +57,9 @@ find_confounders <- function(x, data = NULL, factors = NULL, n_components = NULL
     leading <- leading_components(product, n_components %||% result$dimension, threads)
     rownames(leading$scores) <- values$samples
     leading$scores[blank_samples(product, values), ] <- NA
-    structure(
+    new_result(
       c(result, leading, test_factors(leading$scores, recorded), list(probes = product$probes)),
-      class = "epiprism_components", format_version = components_format
+      "components"
     )
   })
 }
@@ -137,7 +135,7 @@ test_factors <- function(scores, factors) {
 #' @rdname find_confounders
 #' @export
 as.data.frame.epiprism_components <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
-  p <- check_format(x, components_format, "set of components")$p
+  p <- check_result(x, "components")$p
   data.frame(
     component = as.character(rownames(p))[row(p)], variance = x$variance[row(p)],
     factor = as.character(colnames(p))[col(p)], r2 = as.vector(x$r2), p = as.vector(p)
@@ -147,7 +145,7 @@ as.data.frame.epiprism_components <- function(x, row.names = NULL, optional = FA
 #' @rdname find_confounders
 #' @export
 print.epiprism_components <- function(x, ...) {
-  p <- check_format(x, components_format, "set of components")$p
+  p <- check_result(x, "components")$p
   cat(sprintf(
     "%s above noise, in %s and %s\n", count_of(x$dimension, "component"),
     count_of(x$probes, "CpG"), count_of(nrow(x$scores), "sample")

@@ -1,5 +1,3 @@
-fractions_format <- 1L
-
 #' Estimate cell fractions
 #'
 #' Regresses each sample on a reference panel, over the markers that the sample has.
@@ -84,12 +82,12 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )
   fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads)
-  result <- structure(
+  result <- new_result(
     list(
       fractions = fit$fractions, quality = quality_table(fit), method = method,
       uncertainty = fit_uncertainty(fit, method, variation)
     ),
-    class = "epiprism_fractions", format_version = fractions_format
+    "fractions"
   )
   report_imprecision(result)
   result

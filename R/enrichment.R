@@ -127,7 +127,7 @@ check_hits <- function(tested, hit) {
 hit_in_regions <- function(links, genes, tested, regions) {
   table <- if (length(dim(genes)) == 2L) as.data.frame(genes)
   region <- column_among(table, c("ucscrefgenegroup", "region", "group"))
-  gene <- column_among(table, gene_columns)
+  gene <- column_among(table, vocabulary$gene)
   if (is.na(region) || is.na(gene)) {
     abort("columns", "With `regions`, `genes` must be a table with columns `gene` and `region`.")
   }

@@ -24,5 +24,3 @@
 
 # ggplot2 supplies this pronoun inside aes(). Importing it would load ggplot2 with the package.
 utils::globalVariables(".data")
-
-`%||%` <- function(x, fallback) if (is.null(x)) fallback else x

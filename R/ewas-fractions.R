@@ -43,7 +43,7 @@ fraction_effects <- function(fractions, formula, data = NULL, term = NULL, stand
       columns, list(lower = columns$estimate - reach, upper = columns$estimate + reach)
     )
     tests$study$unit <- if (standardise) "SD" else "fraction"
-    new_tests(list(cell_type = rownames(values)), tests, "epiprism_effects")
+    new_tests(list(cell_type = rownames(values)), tests, "effects")
   })
 }
 

@@ -43,7 +43,7 @@ replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_si
   agree <- replace(sign(first$estimate) == sign(second$estimate), is.na(second$p), NA)
   replicated <- second$p < rule$p & (agree | !rule$same_sign)
   names(second) <- paste0("replication_", names(second))
-  structure(
+  new_result(
     list(
       cpgs = list2DF(c(
         list(probe = both$ids[hits]), first, second,
@@ -58,7 +58,7 @@ replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_si
       ),
       rule = rule
     ),
-    class = "epiprism_replication", format_version = ewas_format
+    "replication"
   )
 }
 
@@ -70,7 +70,7 @@ finite_correlation <- function(x, y) {
 #' @rdname replicate_ewas
 #' @export
 print.epiprism_replication <- function(x, ...) {
-  rule <- check_format(x, ewas_format, "replication")$rule
+  rule <- check_result(x, "replication")$rule
   cat(sprintf("Discovered at FDR < %g: %s\n", rule$fdr, count_of(x$discovered, "CpG")))
   if (x$tested > 0L) {
     cat(sprintf(
@@ -91,7 +91,7 @@ print.epiprism_replication <- function(x, ...) {
 #' @export
 as.data.frame.epiprism_replication <- function(x, row.names = NULL, optional = FALSE, # nolint
                                                ...) {
-  check_format(x, ewas_format, "replication")$cpgs
+  check_result(x, "replication")$cpgs
 }
 
 #' @rdname replicate_ewas

@@ -37,7 +37,7 @@ print.epiprism_ewas <- function(x, ...) {
 # A part of a result keeps the class, but the summary would not describe it.
 is_whole_result <- function(x, columns = c("estimate", "p", "fdr")) {
   identical(attr(x, "study")$rows, nrow(x)) && all(columns %in% names(x)) &&
-    is.data.frame(check_format(x, ewas_format, "result"))
+    is.data.frame(check_result(x, "ewas"))
 }
 
 describe_study <- function(x) {

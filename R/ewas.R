@@ -1,5 +1,3 @@
-ewas_format <- 1L
-
 #' Epigenome-wide association study
 #'
 #' Regresses every CpG on the variables of a formula, and tests one coefficient with the moderated t
@@ -73,7 +71,7 @@ ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads
       values, formula, data %||% own_sample_table(x), term, moderated, threads, BPPARAM
     )
     probe <- values$probes %||% as.character(seq_len(values$n_probes))
-    new_tests(list(probe = probe), tests, "epiprism_ewas")
+    new_tests(list(probe = probe), tests, "ewas")
   })
 }
 
@@ -138,11 +136,8 @@ check_residuals <- function(df, design, data) {
   }
 }
 
-new_tests <- function(ids, tests, class) {
-  structure(
-    list2DF(c(ids, tests$columns)),
-    class = c(class, "data.frame"), study = tests$study, format_version = ewas_format
-  )
+new_tests <- function(ids, tests, kind) {
+  new_result(list2DF(c(ids, tests$columns)), kind, study = tests$study)
 }
 
 #' @rdname ewas

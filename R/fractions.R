@@ -21,7 +21,7 @@ NULL
 #' @rdname epiprism_fractions
 #' @export
 as.matrix.epiprism_fractions <- function(x, ...) {
-  check_format(x, fractions_format, "set of fractions")$fractions
+  check_result(x, "fractions")$fractions
 }
 
 # The fractions, with numbers in place of any names that they lack.

@@ -37,16 +37,10 @@ distinct_pairs <- function(row, gene, blank = c("", NA)) {
   list2DF(list(row = row[kept], gene = names[gene[kept]]))
 }
 
-set_columns <- c("set", "geneset", "gsname", "term", "pathway")
-gene_columns <- c(
-  "gene", "genes", "genesymbol", "symbol", "genename", "ucscrefgenename", "genesuniq", "geneid",
-  "entrez", "entrezid", "entrezgene"
-)
-
 sets_in_table <- function(table) {
   plain <- plain_names(names(table))
-  gene <- column_named(gene_columns, plain)
-  set <- column_named(set_columns, plain)
+  gene <- column_named(vocabulary$gene, plain)
+  set <- column_named(vocabulary$gene_set, plain)
   if (is.na(set)) set <- setdiff(1:2, gene)[1L]
   if (is.na(gene)) gene <- setdiff(1:2, set)[1L]
   names <- as.character(table[[set]])
@@ -115,8 +109,8 @@ with_replicates <- function(links, sites) {
 # The IDs are in the row names or the column that holds most of a sample of `cpgs`.
 links_in_table <- function(table, cpgs, arg) {
   plain <- plain_names(names(table))
-  gene <- column_named(gene_columns, plain)
-  named <- which(plain %in% id_names)
+  gene <- column_named(vocabulary$gene, plain)
+  named <- which(plain %in% vocabulary$probe)
   candidates <- if (length(named) > 0L) named else setdiff(seq_along(table), gene)
   candidates <- candidates[!vapply(table[candidates], is.numeric, NA)]
   ids <- c(lapply(table[candidates], as.character), list(as.character(given_row_names(table))))
@@ -135,7 +129,7 @@ links_in_table <- function(table, cpgs, arg) {
 
 links_in_file <- function(path, arg) {
   header <- peek(as_files(path, arg))$names
-  at <- vapply(list(id_names, gene_columns), column_named, 0L, plain_names(header))
+  at <- vapply(list(vocabulary$probe, vocabulary$gene), column_named, 0L, plain_names(header))
   columns <- ifelse(is.na(at), c("CpG", "gene"), header[at])
   stats::setNames(read_text_columns(path, columns, "A table of genes"), c("cpg", "gene"))
 }

@@ -1,40 +1,13 @@
 # What a column's name says of it, in a data frame or in a file.
 
-annotation_names <- c(
-  "chr", "chrom", "chromosome", "seqnames", "cpgchrm", "pos", "position", "mapinfo", "bp",
-  "start", "end", "cpgbeg", "cpgend", "width", "strand", "coordinate", "gene", "genes", "symbol",
-  "genesymbol", "genename", "ucscrefgenename", "ucscrefgenegroup", "relationtoisland",
-  "genomebuild", "addressaid", "addressbid", "index", "unnamed0", "unnamed01", "probeid",
-  "probeida", "probeidb", "geneid", "cpgcoordinate", "disttotss", "coordinate36", "chromosome36"
-)
-
-# In each of these, the earlier name wins.
-id_names <- c(
-  "ilmnid", "idref", "targetid", "probeid", "probe", "probes", "cpg", "cpgid", "id", "name",
-  "rownames"
-)
-chromosome_names <- c("chr", "chrom", "chromosome", "seqnames", "cpgchrm", "chrm")
-position_names <- c("pos", "position", "mapinfo", "cpgbeg", "start", "bp", "coordinate")
-
-# "Probe ID", "probe_id" and "ProbeID" are one name.
-plain_names <- function(names) {
-  tolower(gsub("[^A-Za-z0-9]", "", names, perl = TRUE, useBytes = TRUE))
-}
-
-# The column that has the first of the `known` names, or NA.
-column_named <- function(known, plain) {
-  found <- match(known, plain)
-  found[!is.na(found)][1L]
-}
-
 is_annotation_name <- function(names) {
-  plain_names(names) %in% annotation_names
+  plain_names(names) %in% vocabulary$annotation
 }
 
 # Which of some named columns of numbers are positions, counters or other annotation.
 is_annotation <- function(columns) {
   plain <- plain_names(names(columns))
-  named <- plain %in% annotation_names
+  named <- plain %in% vocabulary$annotation
   named[named] <- !as.logical(Map(may_be_sample, columns[named], plain[named]))
   named <- named | is_read_depth(columns, plain)
   replace(named, !named, is_coordinate(columns[!named]))

@@ -110,7 +110,7 @@ id_column <- function(columns, is_text, row_names) {
 # The columns of chromosome and position, where there are no better IDs.
 place_columns <- function(columns, id) {
   plain <- plain_names(names(columns))
-  place <- c(column_named(chromosome_names, plain), column_named(position_names, plain))
+  place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
   if (!anyNA(place) && id %in% c(NA, place[1L])) place
 }
 
@@ -120,18 +120,16 @@ starts_with_numeric_ids <- function(columns, other) {
   if (length(columns) < 2L) {
     return(FALSE)
   }
-  called_id <- plain_names(names(columns)[1L]) %in% c(id_names, "", "x", "v1", "geneid", "entrezid")
+  called_id <- plain_names(names(columns)[1L]) %in% c(vocabulary$probe, "", "x", "v1", "geneid", "entrezid")
   ids <- if (called_id || other[1L]) as_numbers(columns[[1L]])
   length(ids) > 0L && isTRUE(all(ids == round(ids) & ids > 0)) && anyDuplicated(ids) == 0L &&
     !identical(ids, as.double(seq_along(ids)))
 }
 
-missing_words <- c("", "NA", "NaN", "null", "NULL")
-
 # A sample's column read as text, because of a stray word or of as.matrix(), is still a sample.
 holds_numbers <- function(column) {
   text <- trimws(as.character(utils::head(column, 1000L)))
-  text <- text[!is.na(text) & !text %in% missing_words]
+  text <- text[!is.na(text) & !text %in% vocabulary$missing]
   numbers <- suppressWarnings(as.numeric(chartr(",", ".", text)))
   length(text) == 0L || mean(!is.na(numbers)) >= 0.5
 }
@@ -142,7 +140,7 @@ parse_column <- function(column, name, ids, arg) {
   }
   text <- trimws(as.character(column))
   values <- suppressWarnings(as.numeric(text))
-  bad <- which(is.na(values) & !is.na(text) & !text %in% missing_words)
+  bad <- which(is.na(values) & !is.na(text) & !text %in% vocabulary$missing)
   if (length(bad) > 0L) {
     abort(
       "input", "`%s` has %s in column %s: the first is \"%s\", in row %s. Use numbers or NA.",

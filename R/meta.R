@@ -64,7 +64,7 @@ meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threa
   )
   study <- c(studies, list(method = method, rows = length(fit$k)))
   ids <- stats::setNames(list(studies$ids), studies$key)
-  new_tests(ids, list(columns = columns, study = study), "epiprism_meta")
+  new_tests(ids, list(columns = columns, study = study), "meta")
 }
 
 as_study_list <- function(x) {

@@ -29,7 +29,7 @@ NULL
 #' @rdname epiprism_models
 #' @export
 `[.epiprism_models` <- function(x, i) {
-  check_format(x, models_format, "set of models")
+  check_result(x, "models")
   if (missing(i)) {
     return(x)
   }
@@ -113,7 +113,7 @@ c.epiprism_models <- function(...) {
 #' @rdname epiprism_models
 #' @export
 as.data.frame.epiprism_models <- function(x, ...) {
-  check_format(x, models_format, "set of models")
+  check_result(x, "models")
   first <- c("method", "r2", "n_snps", "satisfactory", "status")
   list2DF(
     c(list(CpG = x$cpgs$CpG[x$fits$cpg]), x$fits[union(first, setdiff(names(x$fits), "cpg"))])
@@ -126,7 +126,7 @@ as.data.frame.epiprism_models <- function(x, ...) {
 coef.epiprism_models <- function(object, cpgs = NULL, ...) {
   refuse_dots(...)
   if (!is.null(cpgs)) object <- object[cpgs]
-  check_format(object, models_format, "set of models")
+  check_result(object, "models")
   check_memory(
     64 * length(object$weight), sprintf("A table of %s", count_of(length(object$weight), "weight")),
     "Choose some `cpgs`."
@@ -144,7 +144,7 @@ coef.epiprism_models <- function(object, cpgs = NULL, ...) {
 #' @rdname epiprism_models
 #' @export
 print.epiprism_models <- function(x, ...) {
-  best <- best_fits(check_format(x, models_format, "set of models"))
+  best <- best_fits(check_result(x, "models"))
   cat(sprintf(
     "Prediction models (%s) for %s, %s with a satisfactory model\n%s, per %s\n",
     paste(x$source, collapse = ", "), count_of(nrow(x$cpgs), "CpG"), with_commas(sum(!is.na(best))),

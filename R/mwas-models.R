@@ -1,6 +1,5 @@
 # The layout of a set of models, and the helpers that every step uses on it.
 
-models_format <- 1L
 mimosa_methods <- c("ElNet", "MNet", "SCAD", "MCP", "LASSO")
 
 # `cpgs` has CpG, and optionally chromosome, position and status (why it has no model).
@@ -32,7 +31,7 @@ new_models <- function(cpgs, fits, variants, variant, weight, source, methods = 
 }
 
 as_models_object <- function(fields) {
-  structure(fields, class = "epiprism_models", format_version = models_format)
+  new_result(fields, "models")
 }
 
 complete_cpgs <- function(cpgs) {
@@ -42,9 +41,6 @@ complete_cpgs <- function(cpgs) {
   cpgs$status <- rep_len(as.character(cpgs[["status"]] %||% NA), n)
   take_rows(cpgs, seq_len(n))
 }
-
-# As table[rows, ], without the cost of row names.
-take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
 
 # How many weights come before each fit's.
 fit_starts <- function(fits) cumsum(as.double(fits$n_snps)) - fits$n_snps

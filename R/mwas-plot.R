@@ -1,7 +1,7 @@
 #' @rdname epiprism_models
 #' @export
 plot.epiprism_models <- function(x, ...) {
-  check_format(x, models_format, "set of models")
+  check_result(x, "models")
   fits <- take_rows(x$fits, which(x$fits$satisfactory & !is.na(x$fits$r2)))
   if (nrow(fits) == 0L) {
     abort(

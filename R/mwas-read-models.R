@@ -60,7 +60,7 @@ read_models <- function(path, min_r2 = NULL, methods = NULL, weights_dir = NULL,
 
 as_models <- function(models, arg = "models", cluster = NULL) {
   if (inherits(models, "epiprism_models")) {
-    return(check_format(models, models_format, "set of models"))
+    return(check_result(models, "models"))
   }
   if (!is.character(models)) {
     abort(

@@ -1,7 +1,5 @@
 # From the tests of single models to a row for each CpG.
 
-mwas_format <- 1L
-
 # The Cauchy combination (Liu and Xie 2020) of each row of natural-log p-values, as a log. NA
 # p-values are left out. A row whose weights are unknown, or all 0, gets equal ones.
 cauchy_log_p <- function(log_p, weights) {
@@ -135,11 +133,7 @@ new_mwas <- function(tables, traits, counts) {
   if (!is.null(traits)) {
     table <- list2DF(c(list(trait = rep(traits, each = nrow(tables[[1L]]))), table))
   }
-  structure(
-    table,
-    alignment = do.call(rbind, counts), format_version = mwas_format,
-    class = c("epiprism_mwas", "data.frame")
-  )
+  new_result(table, "mwas", alignment = do.call(rbind, counts))
 }
 
 # Such a test is valid, but it is not of the model whose R2 is reported.

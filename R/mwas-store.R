@@ -47,7 +47,7 @@ write_store <- function(models, path) {
   tryCatch(finally = close(connection), {
     put <- function(x) writeBin(x, connection, endian = "little", useBytes = TRUE)
     put(store_magic)
-    put(c(models_format, length(sections)))
+    put(c(stored_forms$store$version, length(sections)))
     for (name in names(sections)) write_section(put, name, sections[[name]])
   })
   rust(.Call(wrap__seal_file, path, runtime(1L)))
@@ -88,7 +88,7 @@ read_store <- function(path) {
   take("raw", length(store_magic))
   # The version comes before the checksum, which a later format may place elsewhere.
   version <- check_sound(take("integer"))
-  check_format(structure(list(), format_version = version), models_format, "model store")
+  check_version(version, "store")
   check_memory(3 * size, sprintf("The model store %s", path), "Free some memory.")
   if (!rust(.Call(wrap__file_is_intact, path, runtime(1L)))) {
     abort_damaged_store(path, "does not match its checksum")

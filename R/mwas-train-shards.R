@@ -3,7 +3,6 @@
 #   shard-<number>.rds    Each finished shard, written whole or not at all.
 #   epiprism-inputs-*     A running call's aligned inputs.
 
-run_format <- 1L
 scratch_prefix <- "epiprism-inputs-"
 
 # A new folder within the checkpoint, or among the session's temporary files.
@@ -119,7 +118,7 @@ open_checkpoint <- function(scratch, hashes) {
   path <- file.path(folder, "run.rds")
   files <- list.files(folder)
   if (!"run.rds" %in% files && !any(startsWith(files, "shard-"))) {
-    run <- structure(hashes, class = "epiprism_run", format_version = run_format)
+    run <- new_result(hashes, "run")
     write_atomically(path, function(draft) saveRDS(run, draft))
   }
   run <- read_saved(path)
@@ -130,7 +129,7 @@ open_checkpoint <- function(scratch, hashes) {
       folder
     )
   }
-  changed <- names(hashes)[hashes != unclass(check_format(run, run_format, "checkpoint"))]
+  changed <- names(hashes)[hashes != unclass(check_result(run, "run"))]
   if (length(changed) > 0L) {
     abort(
       "checkpoint",

@@ -1,5 +1,3 @@
-accuracy_format <- 1L
-
 #' Accuracy on known mixtures
 #'
 #' Compares estimated fractions with the truth, for each cell type across the mixtures.
@@ -79,9 +77,9 @@ new_accuracy <- function(estimates) {
   )
   by_type <- data.frame(cell_type = levels(type), t(measures), row.names = NULL)
   overall <- colMeans(by_type[c("rmse", "r", "r2")], na.rm = TRUE)
-  structure(
+  new_result(
     list(by_type = by_type, overall = replace(overall, is.nan(overall), NA), estimates = estimates),
-    class = "epiprism_accuracy", format_version = accuracy_format
+    "accuracy"
   )
 }
 
@@ -94,7 +92,7 @@ accuracy_measures <- function(estimate, truth) {
 
 #' @export
 as.data.frame.epiprism_accuracy <- function(x, ...) {
-  check_format(x, accuracy_format, "accuracy")$by_type
+  check_result(x, "accuracy")$by_type
 }
 
 #' @export

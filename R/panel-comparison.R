@@ -1,5 +1,3 @@
-comparison_format <- 1L
-
 #' Comparisons of panels
 #'
 #' The result of [compare_panels()], [compare_rank_windows()] and [scan_idol_sizes()].
@@ -49,13 +47,13 @@ new_comparison <- function(keys, panels, estimates, basis, method) {
     data.frame(keys[i, ], table, scores, row.names = NULL)
   })
   summary <- t(mapply(comparison_row, panels, accuracy))
-  structure(
+  new_result(
     list(
       summary = data.frame(keys, summary, problem, row.names = NULL),
       by_type = do.call(rbind, unname(by_type)), panels = panels,
       accuracy = stats::setNames(accuracy, names), basis = basis, method = method
     ),
-    class = "epiprism_comparison", format_version = comparison_format
+    "comparison"
   )
 }
 
@@ -75,7 +73,7 @@ comparison_row <- function(panel, accuracy) {
 #' @rdname epiprism_comparison
 #' @export
 as.data.frame.epiprism_comparison <- function(x, ...) {
-  check_format(x, comparison_format, "comparison")$summary
+  check_result(x, "comparison")$summary
 }
 
 #' @rdname epiprism_comparison

@@ -14,7 +14,7 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, which(!on_all), "not on the array")
   }
   if (!is.null(options$annotation)) {
-    annotation <- as_annotation(options$annotation, wanted = chromosome_names)
+    annotation <- as_annotation(options$annotation, wanted = vocabulary$chromosome)
     if (!any(listed(annotation$ids))) abort_unannotated(annotation$ids, probes, cells$data$arg)
     cells <- skip_rows(cells, which(listed(sex_probes(annotation))), "on chromosome X or Y")
   }

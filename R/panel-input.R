@@ -3,7 +3,7 @@
 # A double matrix of probes by cell types.
 panel_centroids <- function(panel, arg = "panel") {
   panel <- resolve_panel(panel, arg)
-  if (is_panel(panel)) panel <- check_format(panel, panel_format, "panel")$centroids
+  if (is_panel(panel)) panel <- check_result(panel, "panel")$centroids
   without_marker_scores(as_named_matrix(panel, arg))
 }
 

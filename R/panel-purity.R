@@ -1,5 +1,3 @@
-purity_format <- 1L
-
 purity_option_names <- c(
   "array", "exclude", "annotation", "detection_p", "cpg_only", "types", "scale", "threads"
 )
@@ -101,9 +99,9 @@ new_purity <- function(fractions, labels, threshold) {
     other_share = fractions[other], flagged = flagged,
     mislabelled = flagged & fractions[other] > fractions[own]
   ))
-  structure(
+  new_result(
     list(samples = samples, fractions = fractions, threshold = threshold),
-    class = "epiprism_purity", format_version = purity_format
+    "purity"
   )
 }
 
@@ -123,7 +121,7 @@ report_impurity <- function(flagged, threshold) {
 }
 
 #' @export
-as.data.frame.epiprism_purity <- function(x, ...) check_format(x, purity_format, "purity")$samples
+as.data.frame.epiprism_purity <- function(x, ...) check_result(x, "purity")$samples
 
 #' @export
 print.epiprism_purity <- function(x, ...) {

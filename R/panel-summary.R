@@ -1,5 +1,3 @@
-panel_summary_format <- 1L
-
 # Guo & Teschendorff (2026) advise this many markers of each type with a gap above `strong_gap`.
 advised_markers <- 50L
 
@@ -43,9 +41,9 @@ summary.epiprism_panel <- function(object, ...) {
   } else {
     c(type_advice(by_type), panel_advice(object$markers, by_type))
   }
-  structure(
+  new_result(
     list(name = object$name, by_type = by_type, advice = advice),
-    class = "epiprism_panel_summary", format_version = panel_summary_format
+    "panel_summary"
   )
 }
 
@@ -91,7 +89,7 @@ panel_advice <- function(markers, table) {
 
 #' @export
 as.data.frame.epiprism_panel_summary <- function(x, ...) {
-  check_format(x, panel_summary_format, "panel summary")$by_type
+  check_result(x, "panel_summary")$by_type
 }
 
 #' @export

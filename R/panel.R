@@ -1,11 +1,9 @@
-panel_format <- 1L
-
 # `markers` has a row for each choice of a probe, so a probe may be there for several types. Its
 # first columns are `probe`, `cell_type` and `gap`. `...` are further fields.
 new_panel <- function(centroids, markers, name, ...) {
-  structure(
+  new_result(
     list(name = name, centroids = centroids, markers = markers, ...),
-    class = "epiprism_panel", format_version = panel_format
+    "panel"
   )
 }
 

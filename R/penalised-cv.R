@@ -1,5 +1,3 @@
-cv_format <- 1L
-
 #' @rdname penalised
 #' @param ... For `cv_penalised()`, arguments of `penalised()`, which itself takes no more.
 #' @param foldid The fold of each sample, as any labels. Without it, samples are dealt at random
@@ -22,13 +20,13 @@ cv_penalised <- function(x, y, ..., foldid = NULL, n_folds = 10, patience = Inf,
     warn_unconverged(fit$folds_converged, lambda, "A fold's fit", "folds_converged")
     error <- cross_validated_error(matrix(fit$errors^2, length(foldid)), problem$weights, foldid)
     best <- which.min(error$cvm)
-    structure(
+    new_result(
       list(
         lambda = lambda, cvm = error$cvm, cvsd = error$cvsd, lambda_min = lambda[best],
         lambda_1se = max(lambda[error$cvm <= error$cvm[best] + error$cvsd[best]]),
         folds_converged = fit$folds_converged, foldid = foldid, fit = fit$path
       ),
-      class = "epiprism_cv", format_version = cv_format
+      "cv"
     )
   })
 }

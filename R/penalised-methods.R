@@ -30,9 +30,9 @@
 #' @aliases epiprism_cv
 NULL
 
-check_path <- function(x) check_format(x, path_format, "path")
+check_path <- function(x) check_result(x, "path")
 
-check_cv <- function(x) check_format(x, cv_format, "cross-validated path")
+check_cv <- function(x) check_result(x, "cv")
 
 predictor_names <- function(path) path$predictors %||% paste0("V", seq_len(path$n_predictors))
 

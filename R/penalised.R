@@ -1,5 +1,3 @@
-path_format <- 1L
-
 #' Penalised linear regression
 #'
 #' `penalised()` fits a path of lasso, elastic-net, MCP, SCAD or MNet models.
@@ -148,7 +146,7 @@ new_path <- function(sparse, lambda, penalty, predictors, n_predictors, more) {
     lambda = lambda, nonzero = sparse$count, converged = sparse$converged, selected = selected,
     coefficients = coefficients, predictors = predictors, n_predictors = n_predictors
   )
-  structure(c(fields, penalty, more), class = "epiprism_path", format_version = path_format)
+  new_result(c(fields, penalty, more), "path")
 }
 
 coefficient_matrix <- function(rows, lambdas) {

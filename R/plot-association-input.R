@@ -1,15 +1,9 @@
 # Finding p-values and positions in the tables that the association plots take.
 
-usual_columns <- list(
-  p = c("pacat", "p", "pvalue", "pval"), chromosome = c("chromosome", "chr", "chrom", "seqnames"),
-  position = c("cpgpos", "position", "pos", "mapinfo", "bp", "start"),
-  name = c("cpg", "probe", "id", "name", "snp")
-)
-
 # The name of the column that the user chose, or else of the first with a usual name.
 plotted_column <- function(x, role, chosen = NULL, required = TRUE) {
   found <- if (is.null(chosen)) {
-    column_named(usual_columns[[role]], plain_names(names(x)))
+    column_named(vocabulary$plotted[[role]], plain_names(names(x)))
   } else {
     match(check_string(chosen, role), names(x))
   }

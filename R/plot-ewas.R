@@ -94,7 +94,7 @@ plot_forest <- function(x, rows = NULL) {
   if (!inherits(x, "epiprism_meta") || is.null(study) || !all(c(study$key, needed) %in% names(x))) {
     abort("argument", "`x` must be a result of meta_analyse(), with all of its columns.")
   }
-  ids <- check_format(x, ewas_format, "result")[[study$key]]
+  ids <- check_result(x, "ewas")[[study$key]]
   if (!is.null(rows) && !is.atomic(rows)) abort("argument", "`rows` must be IDs, as text.")
   rows <- unique(as.character(rows %||% ids[which.min(x$p)]))
   # The studies' own estimates are kept under the IDs that they came with.

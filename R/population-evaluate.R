@@ -1,5 +1,3 @@
-evaluation_format <- 1L
-
 #' Evaluate population scores
 #'
 #' Compares scores with genetic principal components and with known groups. Use samples that took
@@ -61,9 +59,9 @@ evaluate_population_scores <- function(scores, pcs = NULL, covariates = NULL, gr
       result$group <- sample_labels(group, data, "group")
       result$ratio <- vapply(methods, between_within_ratio, 0, result$group)
     }
-    structure(
+    new_result(
       c(result, list(scores = methods)),
-      class = "epiprism_population_evaluation", format_version = evaluation_format
+      "population_evaluation"
     )
   })
 }
@@ -144,7 +142,7 @@ between_within_ratio <- function(scores, group) {
   sum(sweep(centres, 2L, colMeans(scores))^2) / sum((scores - centres)^2)
 }
 
-check_evaluation <- function(x) check_format(x, evaluation_format, "evaluation")
+check_evaluation <- function(x) check_result(x, "population_evaluation")
 
 #' @rdname evaluate_population_scores
 #' @param x A result of `evaluate_population_scores()`.

@@ -1,12 +1,10 @@
-population_format <- 1L
-
 # `weights` has a row for each CpG of each score: probe, score, weight, training_mean and
 # training_sd. `scores` has a row for each score: score, intercept and slope.
 new_population_model <- function(weights, scores, ...) {
   rownames(weights) <- rownames(scores) <- NULL
-  structure(
+  new_result(
     list(weights = weights, scores = scores, ...),
-    class = "epiprism_population", format_version = population_format
+    "population"
   )
 }
 
@@ -25,7 +23,7 @@ check_population_model <- function(model, arg) {
       arg, describe(model)
     )
   }
-  check_format(model, population_format, "population model")
+  check_result(model, "population")
 }
 
 #' A model of population scores

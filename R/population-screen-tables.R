@@ -30,7 +30,7 @@ table_screens <- function(table) {
       table$label, count_of(length(bad), "row"), enumerate(rows$probe[bad])
     )
   }
-  place <- find_column(table, cohort_names)
+  place <- find_column(table, vocabulary$cohort)
   cohort <- if (is.na(place)) integer(nrow(rows)) else label_text(table$columns[[place]])
   lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
     rows <- lapply(rows, `[`, own)
@@ -75,7 +75,7 @@ as_combined_screen <- function(screen, components) {
 
 # `probe`, `component` and the numeric `fields`, each of which lists its usual names.
 summary_rows <- function(table, fields) {
-  places <- vapply(c(list(component = component_names), fields), find_column, 0L, table = table)
+  places <- vapply(c(list(component = vocabulary$component), fields), find_column, 0L, table = table)
   if (anyNA(places)) {
     abort(
       "columns", "`%s` has no column named %s. Its columns are: %s.",

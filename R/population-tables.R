@@ -90,7 +90,7 @@ probe_column <- function(table) {
   merit <- vapply(text, function(ids) sum(is_probe_id(ids)), 0)
   if (all(merit == 0)) {
     merit <- lengths(lapply(text, unique))
-    merit[plain_names(names(text)) %in% c(component_names, cohort_names)] <- 0
+    merit[plain_names(names(text)) %in% c(vocabulary$component, vocabulary$cohort)] <- 0
   }
   if (all(merit == 0)) {
     abort(
@@ -104,9 +104,6 @@ probe_column <- function(table) {
 number_column <- function(table, place, ids) {
   parse_column(table$columns[[place]], names(table$columns)[place], ids, table$label)
 }
-
-component_names <- c("component", "score", "scorename", "mps", "pc", "gpc", "outcome", "trait")
-cohort_names <- c("cohort", "study")
 
 # Names for the labels of a column of components, which may be bare numbers.
 component_labels <- function(column) {

@@ -1,9 +1,6 @@
 # Telling which columns of a weight table hold the probes, the score names and the weights.
 
 stored_fields <- c("training_mean", "training_sd", "score_intercept", "score_slope")
-weight_names <- c(
-  "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1"
-)
 statistic_names <- "(?i)^(mean|sd|se|std[ ._]?err(or)?|[ptzq]([ ._-]?val(ue)?)?|fdr|n)$"
 
 # The places of the `probe` column, of the `score` column or NA, and of the `weight` columns.
@@ -52,7 +49,7 @@ column_kind <- function(column) {
 # and PC2, or without which a probe would be repeated. NA for a wide table.
 score_column <- function(table, candidates, id) {
   others <- list(columns = table$columns[candidates])
-  named <- candidates[find_column(others, component_names)]
+  named <- candidates[find_column(others, vocabulary$component)]
   ids <- table$columns[[id]]
   numbered <- vapply(others$columns, function(labels) {
     labels <- unique(label_text(labels))
@@ -78,7 +75,7 @@ score_column <- function(table, candidates, id) {
 weight_columns <- function(table, numbers, kind, long) {
   names <- names(table$columns)[numbers]
   numbered <- grepl("[0-9]$", names)
-  named <- numbers[find_column(list(columns = table$columns[numbers]), weight_names)]
+  named <- numbers[find_column(list(columns = table$columns[numbers]), vocabulary$weight)]
   if (!is.na(named) && (long || sum(numbered & kind == "fraction") < 2L)) {
     return(named)
   }

@@ -79,7 +79,7 @@ table_weights <- function(table, layout) {
   ids <- label_text(table$columns[[layout$probe]])
   names <- names(table$columns)[layout$weight]
   if (length(names) > 1L) names[!nzchar(names)] <- paste0("PC", which(!nzchar(names)))
-  if (length(names) == 1L && plain_names(names) %in% c(weight_names, "score", "x")) names <- ""
+  if (length(names) == 1L && plain_names(names) %in% c(vocabulary$weight, "score", "x")) names <- ""
   rows <- list(
     probe = rep(ids, length(names)),
     score = if (is.na(layout$score)) {

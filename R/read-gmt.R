@@ -66,7 +66,7 @@ gmt_header <- function(fields) {
   roles <- rep(NA_character_, length(plain))
   roles[grepl("^(gene|member|symbol|$)", plain)] <- "gene"
   roles[grepl("^(desc|url|link|source|note|comment|remark)", plain)] <- "description"
-  roles[plain %in% c(set_columns, "name", "setname", "genesetname", "id", "setid")] <- "name"
+  roles[plain %in% c(vocabulary$gene_set, "name", "setname", "genesetname", "id", "setid")] <- "name"
   if (all(c("description", "gene") %in% roles[nzchar(plain)])) roles[is.na(roles)] <- "gene"
   if (identical(roles[1L], "name") && !"description" %in% roles) roles[2L] <- "description"
   if (!anyNA(roles) && sum(roles == "name") == 1L) roles

@@ -25,12 +25,7 @@ read_genetic_map <- function(path, chromosome = NULL) {
   checked_map(bind_rows(Map(read_map_file, paths, chromosome %||% in_name)), enumerate(paths, 2L))
 }
 
-map_columns <- list(
-  chromosome = c("chromosome", "chr", "chrom"), position = c("position", "pos", "positionbp", "bp"),
-  cm = c("cm", "geneticmapcm", "mapcm", "poscm")
-)
-
-find_map_columns <- function(names) vapply(map_columns, column_named, 0L, plain_names(names))
+find_map_columns <- function(names) vapply(vocabulary$map, column_named, 0L, plain_names(names))
 
 read_map_file <- function(path, chromosome) {
   file <- as_files(path, "path")

@@ -1,5 +1,3 @@
-plink_format <- 1L
-
 #' Open a PLINK file set
 #'
 #' Reads the people and the variants of a PLINK 1 binary file set, and checks the `.bed` file.
@@ -43,18 +41,18 @@ read_plink <- function(path, threads = NULL) {
   rust(.Call(wrap__check_bed, bed))
   cm <- lapply(bims, `[[`, "cm")
   if (any(lengths(cm) > 0L)) cm <- Map(function(x, n) if (length(x)) x else numeric(n), cm, counts)
-  structure(
+  new_result(
     list(
       bed = bed, people = people[[1L]], variants = bind_variants(lapply(bims, `[[`, "variants")),
       cm = unlist(cm)
     ),
-    class = "epiprism_plink", format_version = plink_format
+    "plink"
   )
 }
 
 as_plink <- function(x, arg, threads = NULL) {
   if (inherits(x, "epiprism_plink")) {
-    return(check_format(x, plink_format, "PLINK file set"))
+    return(check_result(x, "plink"))
   }
   if (!is.character(x)) {
     abort(

@@ -80,7 +80,7 @@ without_extra_rows <- function(table, file) {
 # NULL unless every cell is a number or missing.
 numbers_of <- function(text) {
   numbers <- suppressWarnings(as.numeric(sub("^(-?[0-9]+),([0-9]{1,2})$", "\\1.\\2", text)))
-  if (all(!is.na(numbers) | text %in% missing_words)) numbers
+  if (all(!is.na(numbers) | text %in% vocabulary$missing)) numbers
 }
 
 # One stray word would turn ages into the levels of a factor in a model.

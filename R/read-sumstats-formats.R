@@ -1,29 +1,6 @@
 # Telling from a header which column plays which role. Names are compared in lower case and without
 # punctuation, and the first that a role lists wins.
 
-usual_roles <- list(
-  id = c(
-    "rsid", "rsids", "rsnumber", "rs", "snp", "id", "markername", "markerid", "snpid", "marker"
-  ),
-  marker = c("variant", "variantid", "varid", "markername", "snpid", "markerid", "snp", "id"),
-  chromosome = c("chromosome", "chr", "chrom", "xchrom", "snpchr"),
-  position = c("basepairlocation", "position", "bp", "pos", "snppos", "ps"),
-  effect_allele = c("effectallele", "ea", "testedallele", "codedallele", "effallele", "a1"),
-  other_allele = c("otherallele", "noneffectallele", "nea", "oa", "noncodedallele", "a2", "a0"),
-  alternative = character(),
-  z = c("z", "zscore", "zstat", "zvalue"),
-  beta = c("beta", "effect", "b", "logor", "logodds", "effectsize", "betaa1"),
-  odds_ratio = c("oddsratio", "or", "hazardratio", "hr"),
-  se = c("standarderror", "se", "stderr", "sebeta", "logorse", "selogor"),
-  chi_squared = character(),
-  p = c("pvalue", "p", "pval"),
-  log10_p = c("neglog10pvalue", "log10p", "mlogp", "neglog10p", "mlog10p", "lp"),
-  n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct"),
-  n_controls = character(), test = character(),
-  low_confidence = c("lowconfidencevariant", "lowconfidence"),
-  cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
-)
-
 # A format has every name of `has`; an entry that lists several is met by any of them. Its `roles`
 # replace the usual ones.
 sumstats_formats <- list(
@@ -80,7 +57,7 @@ recognise_columns <- function(names, chosen, label, mqtl) {
   plain <- plain_names(names)
   fits <- function(format) all(vapply(format$has, function(any_of) any(any_of %in% plain), NA))
   format <- Find(fits, sumstats_formats)
-  known <- usual_roles
+  known <- vocabulary$sumstats
   known[names(format$roles)] <- format$roles
   if (!mqtl) known[c("cpg", "cis")] <- NULL
   roles <- vapply(known, column_named, 0L, plain)

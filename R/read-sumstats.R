@@ -114,11 +114,11 @@ chosen_columns <- function(effect_allele, columns) {
   if (!is.null(chosen) && !is.character(chosen) && !(is.logical(chosen) && all(is.na(chosen)))) {
     abort("argument", "`columns` must give names of columns, but it is %s.", describe(columns))
   }
-  unknown <- setdiff(names(chosen) %||% rep("", length(chosen)), names(usual_roles))
+  unknown <- setdiff(names(chosen) %||% rep("", length(chosen)), names(vocabulary$sumstats))
   if (length(unknown) > 0L) {
     abort(
       "argument", "`columns` must be named by role, among %s, but it has \"%s\".",
-      enumerate(names(usual_roles), 30L), unknown[1L]
+      enumerate(names(vocabulary$sumstats), 30L), unknown[1L]
     )
   }
   chosen[!duplicated(names(chosen))]

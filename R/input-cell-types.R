@@ -1,17 +1,9 @@
 # The spellings that published blood panels use for the same cell type.
 
-blood_spellings <- list(
-  Bas = c("Baso", "aBaso"), Eos = c("Eosino", "aEos"), Neu = c("Neutro", "aNeu"),
-  Mono = "aMono", NK = "aNK", Bnv = "aBnv", Bmem = "aBmem", Treg = "aTreg",
-  CD4nv = c("CD4Tnv", "aCD4Tnv"), CD4mem = c("CD4Tmem", "aCD4Tmem"),
-  CD8nv = c("CD8Tnv", "aCD8Tnv"), CD8mem = c("CD8Tmem", "aCD8Tmem"),
-  Bcell = "B", Tcell = "T"
-)
-
 # The spelling of Salas et al. (2022), where it has one.
 standard_type_names <- function(types) {
-  standard <- rep(names(blood_spellings), lengths(blood_spellings))
-  known <- match(types, unlist(blood_spellings))
+  standard <- rep(names(vocabulary$cell_types), lengths(vocabulary$cell_types))
+  known <- match(types, unlist(vocabulary$cell_types))
   ifelse(is.na(known), types, standard[known])
 }
 
@@ -34,7 +26,7 @@ blood_sums <- list(
 )
 
 # UniLIFE prefixes its adult types with "a". Its other columns are cord-blood types, and not sums.
-has_adult_prefix <- function(types) any(startsWith(types, "a") & types %in% unlist(blood_spellings))
+has_adult_prefix <- function(types) any(startsWith(types, "a") & types %in% unlist(vocabulary$cell_types))
 
 # For each blood type and sum that `types` can form, which of `types` add up to it.
 blood_members <- function(types) {

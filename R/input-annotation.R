@@ -41,7 +41,7 @@ as_annotation <- function(x, arg = "annotation", wanted = NULL) {
 annotation_in_file <- function(path, arg, wanted) {
   header <- peek(as_files(path, arg))$names
   plain <- plain_names(header)
-  id <- column_named(id_names, plain)
+  id <- column_named(vocabulary$probe, plain)
   if (is.na(id)) {
     abort(
       "columns", "`%s` is '%s', which has no column such as IlmnID or probe. %s", arg, path,
@@ -64,7 +64,7 @@ abort_unannotated <- function(ids, probes, arg) {
 
 sex_probes <- function(annotation) {
   names <- names(annotation$columns)
-  column <- column_among(annotation$columns, c(chromosome_names, "annotation"))
+  column <- column_among(annotation$columns, c(vocabulary$chromosome, "annotation"))
   if (is.na(column)) {
     abort(
       "argument", "`annotation` needs a column of chromosomes, named chr; it has %s.",

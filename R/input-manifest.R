@@ -90,11 +90,11 @@ distinct_probes <- function(manifest) {
 manifest_columns <- function(names, first_cells, has_ids, place) {
   plain <- plain_names(names)
   probe_like <- which(vapply(first_cells, look_like_probes, NA))
-  named <- column_named(id_names, plain)
+  named <- column_named(vocabulary$probe, plain)
   id <- if (named %in% probe_like) named else c(probe_like, if (!has_ids) named, NA)[1L]
   found <- list(
-    id = unname(id), chromosome = column_named(chromosome_names, plain),
-    position = column_named(position_names, plain)
+    id = unname(id), chromosome = column_named(vocabulary$chromosome, plain),
+    position = column_named(vocabulary$position, plain)
   )
   if (anyNA(found[-1L]) || (is.na(id) && !has_ids)) {
     abort(
@@ -131,7 +131,7 @@ without_thousands <- function(text) {
 
 manifest_of_table <- function(table) {
   row_names <- given_row_names(table)
-  has_id_column <- any(plain_names(names(table)) %in% id_names)
+  has_id_column <- any(plain_names(names(table)) %in% vocabulary$probe)
   if (has_id_column && !look_like_probes(row_names)) row_names <- NULL
   cells <- lapply(table, function(column) as.character(utils::head(column, 8L)))
   columns <- manifest_columns(names(table), cells, !is.null(row_names), "`positions`")
@@ -147,7 +147,7 @@ manifest_of_table <- function(table) {
 
 manifest_of_ranges <- function(ranges) {
   extra <- GenomicRanges::mcols(ranges)
-  id <- column_named(id_names, plain_names(names(extra)))
+  id <- column_named(vocabulary$probe, plain_names(names(extra)))
   probe <- if (is.na(id) || look_like_probes(names(ranges))) names(ranges) else extra[[id]]
   if (is.null(probe)) {
     abort("input", "`positions` has no probe IDs. Give them as the names of the GRanges.")

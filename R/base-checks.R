@@ -101,15 +101,3 @@ check_installed <- function(package, purpose) {
     abort("package", "The package %s is needed %s. Install it first.", package, purpose)
   }
 }
-
-# A stored object carries the version of its layout, so that a later release can migrate it.
-check_format <- function(x, known, what) {
-  version <- attr(x, "format_version", exact = TRUE)
-  if (!isTRUE(version <= known)) {
-    abort(
-      "format", "This %s has format version %s, and this epiprism reads up to %d. Update epiprism.",
-      what, version %||% "unknown", known
-    )
-  }
-  x
-}

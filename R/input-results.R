@@ -1,24 +1,16 @@
 # Tables of results, ours or others', as plain columns.
 
-# The names of each column, without case or punctuation, in ours and in others' tables.
-result_columns <- list(
-  id = c("probe", "celltype", "cpg", "probeid", "cpgid", "ilmnid", "markername", "id", "name"),
-  estimate = c("estimate", "effect", "beta", "b", "coef", "coefficient", "logfc"),
-  se = c("se", "stderr", "stderror", "standarderror"), t = c("t", "z", "statistic"),
-  p = c("p", "pvalue", "pval"), fdr = c("fdr", "adjpval", "adjp", "padj", "qvalue")
-)
-
 column_among <- function(table, known) column_named(known, plain_names(names(table)))
 
 result_column <- function(table, role) {
-  column <- column_among(table, result_columns[[role]])
+  column <- column_among(table, vocabulary$result[[role]])
   if (!is.na(column)) table[[column]]
 }
 
 # list(key, id, values, about) for one table, which may be limma's or a consortium's.
 study_results <- function(table, name, columns) {
   table <- as_result_table(table, name)
-  found <- lapply(stats::setNames(nm = names(result_columns)), result_column, table = table)
+  found <- lapply(stats::setNames(nm = names(vocabulary$result)), result_column, table = table)
   found$id <- found$id %||% given_row_names(table) %||%
     Find(look_like_probes, Filter(is.character, unclass(table)))
   numbers <- Filter(function(x) is.numeric(x) || (is.logical(x) && all(is.na(x))), found[-1L])
@@ -45,14 +37,14 @@ as_result_table <- function(table, name) {
     )
   }
   if (nrow(table) == 0L) abort("empty", "%s has no rows. Give a table with results.", name)
-  if (is.null(attr(table, "format_version"))) table else check_format(table, ewas_format, "result")
+  if (is.null(attr(table, "format_version"))) table else check_result(table, "ewas")
 }
 
 # The columns of a file that have a role. Saved row names, in a column without a name, can be IDs.
 read_results <- function(path) {
   file <- as_files(path, "x")
   header <- header_of(file)
-  at <- vapply(result_columns, column_named, 0L, plain_names(header))
+  at <- vapply(vocabulary$result, column_named, 0L, plain_names(header))
   if (is.na(at[["id"]]) && !nzchar(header[1L]) && peek(file)$is_text[1L]) at[["id"]] <- 1L
   if (is.na(at[["id"]]) || all(is.na(at[-1L]))) {
     abort(

@@ -87,7 +87,7 @@ probe_columns <- function(head, probes) {
 
 is_position_header <- function(names, head) {
   look_like_positions(names) && !look_like_positions(head$text[[1L]]) &&
-    !any(plain_names(head$names[1:2]) %in% c(chromosome_names, "idref", "targetid"))
+    !any(plain_names(head$names[1:2]) %in% c(vocabulary$chromosome, "idref", "targetid"))
 }
 
 plan_transposed <- function(head, file, columns, probes) {
@@ -115,7 +115,7 @@ plan_samples <- function(head, file) {
   plain <- plain_names(names)
   id <- id_columns(head, plain)
   candidate <- !head$is_text & !(head$is_empty & names == "")
-  candidate[c(id, which(head$is_empty & plain %in% id_names))] <- FALSE
+  candidate[c(id, which(head$is_empty & plain %in% vocabulary$probe))] <- FALSE
   roles <- column_roles(names)
   candidate[annotation_columns(head, names, plain, roles$role, candidate, id)] <- FALSE
   role <- replace(roles$role, !candidate, "none")
@@ -138,15 +138,15 @@ id_columns <- function(head, plain) {
   text <- head$text_columns[head$is_text[head$text_columns]]
   probe_like <- text[vapply(text, function(j) look_like_probes(first_cells(head, j)), NA)]
   if (length(probe_like) > 0L) {
-    return(probe_like[which.min(match(plain[probe_like], id_names, length(id_names) + 1L))])
+    return(probe_like[which.min(match(plain[probe_like], vocabulary$probe, length(vocabulary$probe) + 1L))])
   }
-  named <- text[column_named(id_names, plain[text])]
-  place <- c(column_named(chromosome_names, plain), column_named(position_names, plain))
+  named <- text[column_named(vocabulary$probe, plain[text])]
+  place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
   if (is.na(named) && all(place %in% head$text_columns)) {
     return(place)
   }
-  text <- text[order(plain[text] %in% annotation_names)]
-  numbered <- if (plain[1L] %in% c("", id_names) && head$is_whole[1L]) 1L
+  text <- text[order(plain[text] %in% vocabulary$annotation)]
+  numbered <- if (plain[1L] %in% c("", vocabulary$probe) && head$is_whole[1L]) 1L
   found <- c(named[!is.na(named)], text, numbered)
   utils::head(as.integer(found), 1L)
 }
@@ -157,7 +157,7 @@ annotation_columns <- function(head, names, plain, role, candidate, id) {
   unnamed <- if (!is.null(head$names)) before_id[names[before_id] %in% c("", "X", "V1", "...1")]
   candidate[unnamed] <- FALSE
   judged <- which(candidate & role %in% c("plain", "beta"))
-  if (!any(head$is_whole[judged] | plain[judged] %in% annotation_names)) {
+  if (!any(head$is_whole[judged] | plain[judged] %in% vocabulary$annotation)) {
     return(unnamed)
   }
   # The cells of a column with fractions are not at hand, so one such value stands for them.

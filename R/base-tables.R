@@ -1,0 +1,18 @@
+# Small tools for vectors and tables.
+
+`%||%` <- function(x, fallback) if (is.null(x)) fallback else x
+
+# As rbind() of long tables, with NA for the columns that a table lacks.
+bind_rows <- function(tables) {
+  columns <- unique(unlist(lapply(tables, names)))
+  list2DF(lapply(stats::setNames(nm = columns), function(name) {
+    parts <- lapply(tables, function(table) table[[name]] %||% rep(NA, length(table[[1L]])))
+    unname(do.call(c, unname(parts)))
+  }))
+}
+
+# As table[rows, ], without the cost of row names.
+take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
+
+# At most `n` of `x`, from its first to its last.
+evenly_spaced <- function(x, n) x[round(seq(1, length(x), length.out = min(n, length(x))))]

@@ -1,0 +1,121 @@
+# Every synonym that the package knows. Names of columns are written as plain_names() gives them,
+# and within a role the earlier name wins.
+
+vocabulary <- list(
+  probe = c(
+    "ilmnid", "idref", "targetid", "probeid", "probe", "probes", "cpg", "cpgid", "id", "name",
+    "rownames"
+  ),
+
+  sample = c(
+    "sampleid", "samplename", "sample", "samples", "iid", "xiid", "id", "eid", "feid", "person"
+  ),
+  family = c("fid", "xfid"),
+  # What read.csv(), fread(), readr and pandas call a column that has no name.
+  nameless = c("", "x", "v1", "1", "unnamed0", "rownames", "rn"),
+  # Numbers under these names label groups of samples, and measure nothing.
+  batch = c("batch", "plate", "chip", "slide", "sentrix", "sentrixid", "site", "centre", "center"),
+
+  chromosome = c("chr", "chrom", "chromosome", "seqnames", "cpgchrm", "chrm"),
+
+  position = c("pos", "position", "mapinfo", "cpgbeg", "start", "bp", "coordinate"),
+
+  annotation = c(
+    "chr", "chrom", "chromosome", "seqnames", "cpgchrm", "pos", "position", "mapinfo", "bp",
+    "start", "end", "cpgbeg", "cpgend", "width", "strand", "coordinate", "gene", "genes", "symbol",
+    "genesymbol", "genename", "ucscrefgenename", "ucscrefgenegroup", "relationtoisland",
+    "genomebuild", "addressaid", "addressbid", "index", "unnamed0", "unnamed01", "probeid",
+    "probeida", "probeidb", "geneid", "cpgcoordinate", "disttotss", "coordinate36", "chromosome36"
+  ),
+
+  gene = c(
+    "gene", "genes", "genesymbol", "symbol", "genename", "ucscrefgenename", "genesuniq", "geneid",
+    "entrez", "entrezid", "entrezgene"
+  ),
+
+  gene_set = c("set", "geneset", "gsname", "term", "pathway"),
+
+  design = c("infiniumdesigntype", "designtype", "design", "type", "probetype"),
+
+  # sesame's manifests give a second address to the probes of type I only.
+  second_address = c("addressb", "addressbid", "m"),
+
+  component = c("component", "score", "scorename", "mps", "pc", "gpc", "outcome", "trait"),
+
+  cohort = c("cohort", "study"),
+
+  weight = c(
+    "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1"
+  ),
+
+  # The names of each column, without case or punctuation, in ours and in others' tables.
+  result = list(
+    id = c("probe", "celltype", "cpg", "probeid", "cpgid", "ilmnid", "markername", "id", "name"),
+    estimate = c("estimate", "effect", "beta", "b", "coef", "coefficient", "logfc"),
+    se = c("se", "stderr", "stderror", "standarderror"), t = c("t", "z", "statistic"),
+    p = c("p", "pvalue", "pval"), fdr = c("fdr", "adjpval", "adjp", "padj", "qvalue")
+  ),
+
+  plotted = list(
+    p = c("pacat", "p", "pvalue", "pval"), chromosome = c("chromosome", "chr", "chrom", "seqnames"),
+    position = c("cpgpos", "position", "pos", "mapinfo", "bp", "start"),
+    name = c("cpg", "probe", "id", "name", "snp")
+  ),
+
+  map = list(
+    chromosome = c("chromosome", "chr", "chrom"), position = c("position", "pos", "positionbp", "bp"),
+    cm = c("cm", "geneticmapcm", "mapcm", "poscm")
+  ),
+
+  sumstats = list(
+    id = c(
+      "rsid", "rsids", "rsnumber", "rs", "snp", "id", "markername", "markerid", "snpid", "marker"
+    ),
+    marker = c("variant", "variantid", "varid", "markername", "snpid", "markerid", "snp", "id"),
+    chromosome = c("chromosome", "chr", "chrom", "xchrom", "snpchr"),
+    position = c("basepairlocation", "position", "bp", "pos", "snppos", "ps"),
+    effect_allele = c("effectallele", "ea", "testedallele", "codedallele", "effallele", "a1"),
+    other_allele = c("otherallele", "noneffectallele", "nea", "oa", "noncodedallele", "a2", "a0"),
+    alternative = character(),
+    z = c("z", "zscore", "zstat", "zvalue"),
+    beta = c("beta", "effect", "b", "logor", "logodds", "effectsize", "betaa1"),
+    odds_ratio = c("oddsratio", "or", "hazardratio", "hr"),
+    se = c("standarderror", "se", "stderr", "sebeta", "logorse", "selogor"),
+    chi_squared = character(),
+    p = c("pvalue", "p", "pval"),
+    log10_p = c("neglog10pvalue", "log10p", "mlogp", "neglog10p", "mlog10p", "lp"),
+    n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct"),
+    n_controls = character(), test = character(),
+    low_confidence = c("lowconfidencevariant", "lowconfidence"),
+    cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
+  ),
+
+  cell_types = list(
+    Bas = c("Baso", "aBaso"), Eos = c("Eosino", "aEos"), Neu = c("Neutro", "aNeu"),
+    Mono = "aMono", NK = "aNK", Bnv = "aBnv", Bmem = "aBmem", Treg = "aTreg",
+    CD4nv = c("CD4Tnv", "aCD4Tnv"), CD4mem = c("CD4Tmem", "aCD4Tmem"),
+    CD8nv = c("CD8Tnv", "aCD8Tnv"), CD8mem = c("CD8Tmem", "aCD8Tmem"),
+    Bcell = "B", Tcell = "T"
+  ),
+
+  missing = c("", "NA", "NaN", "null", "NULL")
+)
+
+# "Probe ID", "probe_id" and "ProbeID" are one name.
+plain_names <- function(names) {
+  lower_case(gsub("[^A-Za-z0-9]", "", names, perl = TRUE, useBytes = TRUE))
+}
+
+# tolower() follows the locale, and in Turkish the lower case of I is not i.
+lower_case <- function(text) {
+  chartr("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", text)
+}
+
+# Which of `names` are among the synonyms of a role of the vocabulary.
+has_role <- function(names, role) plain_names(names) %in% vocabulary[[role]]
+
+# The column that has the first of the `known` names, or NA.
+column_named <- function(known, plain) {
+  found <- match(known, plain)
+  found[!is.na(found)][1L]
+}
