@@ -20,6 +20,10 @@
 #' @name epiprism_ewas
 NULL
 
+new_tests <- function(ids, tests, kind) {
+  new_result(list2DF(c(ids, tests$columns)), kind, study = tests$study)
+}
+
 #' @rdname epiprism_ewas
 #' @export
 print.epiprism_ewas <- function(x, ...) {

@@ -136,10 +136,6 @@ check_residuals <- function(df, design, data) {
   }
 }
 
-new_tests <- function(ids, tests, kind) {
-  new_result(list2DF(c(ids, tests$columns)), kind, study = tests$study)
-}
-
 #' @rdname ewas
 #' @export
 ewas_fit <- function(x, formula, data = NULL, threads = NULL,
