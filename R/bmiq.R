@@ -43,11 +43,11 @@
 #' )
 #' @export
 bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FALSE, path = NULL,
-                 overwrite = FALSE, threads = NULL) {
+                 overwrite = FALSE, threads = NULL, assay = NULL) {
   n_probes <- check_number(n_probes, "n_probes", min = 100, whole = TRUE, finite = FALSE)
   details <- check_flag(details, "details")
   once_per_kind({
-    data <- as_methylation(x, scale = scale, threads = threads)
+    data <- as_methylation(x, scale = scale, threads = threads, assay = assay)
     path <- result_path(path, overwrite, data, copies = if (is_usable_as_stored(data)) 1 else 2)
     rows <- rows_by_design(type, data)
     fitted <- list(failure = character(), infinite = 0)
@@ -96,7 +96,9 @@ sample_taker <- function(x, data) {
   values <- data$values
   if (is.function(values) && isS4(x) && identical(dim(x), c(data$n_probes, data$n_samples)) &&
         identical(colnames(x), data$samples)) {
-    return(function(columns) as_methylation(x[, columns, drop = FALSE], scale = data$scale))
+    return(function(columns) {
+      as_methylation(x[, columns, drop = FALSE], scale = data$scale, assay = data$assay)
+    })
   }
   if (is.function(values)) values <- values(seq_len(data$n_probes))
   function(columns) {

@@ -45,12 +45,13 @@
 #' @export
 find_confounders <- function(x, data = NULL, factors = NULL, n_components = NULL,
                              edge = c("centred", "isva"), standardise = FALSE, threads = NULL,
-                             BPPARAM = NULL) { # nolint: object_name_linter.
+                             BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
   edge <- check_choice(edge, c("centred", "isva"), "edge")
   standardise <- check_flag(standardise, "standardise")
   if (!is.null(n_components)) n_components <- check_count(n_components, "n_components")
   once_per_kind({
-    values <- check_component_size(as_methylation(x, threads = threads))
+    values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
+    check_component_size(values)
     recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
     product <- sample_cross_product(values, NULL, NULL, NULL, standardise, threads, BPPARAM)
     result <- random_matrix_dimension(product, edge, threads)

@@ -93,10 +93,11 @@ sums_are_constant <- function(fractions) {
 #' adjusted <- adjust_for_cells(blood$beta, deconvolve(blood$beta, "blood6_epic"))
 #' c(before = sd(blood$beta[1, ]), after = sd(adjusted[1, ]))
 #' @export
-adjust_for_cells <- function(x, fractions, path = NULL, overwrite = FALSE, threads = NULL) {
+adjust_for_cells <- function(x, fractions, path = NULL, overwrite = FALSE, threads = NULL,
+                             assay = NULL) {
   once_per_kind({
     fractions <- as_fractions(fractions)
-    data <- as_methylation(x, threads = threads)
+    data <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     path <- result_path(path, overwrite, data, copies = 1)
     fractions <- align_samples(fractions, data, "fractions")
     known <- is.finite(rowSums(fractions))

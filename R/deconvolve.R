@@ -46,6 +46,10 @@
 #' @param positions For data named by genomic position: the probes' positions, as the path of a
 #'   manifest, a data frame or a `GRanges`.
 #' @param threads The number of threads; see [epiprism-package]. It never changes the result.
+#' @param assay For a container such as a `SummarizedExperiment` or an `ExpressionSet`, the name or
+#'   number of the assay to use. The default is the assay `Beta`; or else beta values computed from
+#'   `Meth` and `Unmeth`, or from the read counts `M` and `Cov`; or else the only assay. An assay
+#'   `M` holds M-values, which are converted only where the method needs beta values.
 #' @return An [epiprism_fractions] object, with
 #'   * `fractions`: a matrix of samples by cell types;
 #'   * `quality`: a data frame with a row for each sample: the `markers` used, the `coverage` of
@@ -67,7 +71,7 @@
 #' @export
 deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
                        constraint = c("inequality", "equality"), max_iterations = 500,
-                       scale = "auto", positions = NULL, threads = NULL) {
+                       scale = "auto", positions = NULL, threads = NULL, assay = NULL) {
   method <- check_choice(method, c("weighted", "rpc", "cp", "svr"), "method")
   panel <- resolve_panel(panel, "panel")
   reference <- as_reference(panel, "panel")
@@ -81,7 +85,7 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
     cp = cp_estimator(check_choice(constraint, sum_constraints, "constraint")),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )
-  fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads)
+  fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads, assay)
   result <- new_result(
     list(
       fractions = fit$fractions, quality = quality_table(fit), method = method,
@@ -95,9 +99,9 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
 
 sum_constraints <- c("inequality", "equality")
 
-fit_to_panel <- function(x, arg, reference, estimator, scale, positions, threads) {
+fit_to_panel <- function(x, arg, reference, estimator, scale, positions, threads, assay = NULL) {
   once_per_kind({
-    data <- as_methylation(x, arg, scale, rownames(reference$centroids), positions, threads)
+    data <- as_methylation(x, arg, scale, rownames(reference$centroids), positions, threads, assay)
     fit <- fit_fractions(data, reference, estimator, threads, positions)
     c(fit, list(was_table = isTRUE(data$was_table)))
   })

@@ -67,7 +67,7 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
     threads <- threads %||% min(check_count(mc.cores, "mc.cores"), default_threads())
   }
   once_per_kind({
-    data <- as_methylation(beta.m, "beta.m", threads = threads)
+    data <- as_methylation(beta.m, "beta.m", threads = threads, want = "as_is")
     model <- interaction_model(data, pheno.v, frac.m, cov.mod)
     tests <- test_cell_types(data, model, clip, threads, BPPARAM)
     report_untested(tests$p, data$probes)

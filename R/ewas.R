@@ -63,10 +63,10 @@
 #' }
 #' @export
 ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads = NULL,
-                 BPPARAM = NULL) { # nolint: object_name_linter.
+                 BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
   moderated <- check_flag(moderated, "moderated")
   once_per_kind({
-    values <- as_methylation(x, threads = threads)
+    values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     tests <- test_term(
       values, formula, data %||% own_sample_table(x), term, moderated, threads, BPPARAM
     )
@@ -139,10 +139,10 @@ check_residuals <- function(df, design, data) {
 #' @rdname ewas
 #' @export
 ewas_fit <- function(x, formula, data = NULL, threads = NULL,
-                     BPPARAM = NULL) { # nolint: object_name_linter.
+                     BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
   check_installed("limma", "to hold the fit")
   once_per_kind({
-    values <- as_methylation(x, threads = threads)
+    values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     model <- study_design(formula, data %||% own_sample_table(x), values)
     report_aliased(model)
     design <- model$design

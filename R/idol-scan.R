@@ -28,18 +28,19 @@ salas_sizes <- c(seq(250, 1100, 50), seq(1200, 2000, 100), 2500, 3000)
 #' plot(scanned)
 #' @export
 scan_idol_sizes <- function(candidates, training, held_out = NULL, sizes = NULL,
-                            n_iterations = 500, method = "cp", scale = "auto", threads = NULL) {
+                            n_iterations = 500, method = "cp", scale = "auto", threads = NULL,
+                            assay = NULL) {
   check_training(training %||% list(), "training")
   check_training(held_out, "held_out")
   n_iterations <- check_idol_iterations(n_iterations, "n_iterations")
   threads <- resolve_threads(threads)
-  judging <- list(method = check_method(method), scale = scale, threads = threads)
+  judging <- list(method = check_method(method), scale = scale, threads = threads, assay = assay)
   sets <- Filter(Negate(is.null), list(training = training, held_out = held_out))
   args <- lapply(stats::setNames(nm = names(sets)), paste0, c("$beta", "$fractions"))
   once_per_kind({
     centroids <- candidate_centroids(candidates, "candidates")
     problem <- idol_problem(
-      centroids, training$beta, training$fractions, args[[1L]], threads, scale
+      centroids, training$beta, training$fractions, args[[1L]], threads, scale, assay
     )
     judge <- function(panels) {
       Map(function(set, args) {

@@ -3,10 +3,10 @@
 
 # list(centroids, values, percent): the candidates that the mixtures have, the mixtures' values
 # there, and their composition. `args` names the mixtures and the truth.
-idol_problem <- function(centroids, mixtures, truth, args, threads, scale = "auto") {
+idol_problem <- function(centroids, mixtures, truth, args, threads, scale = "auto", assay = NULL) {
   reference <- list(centroids = centroids, name = "the candidate set")
   centroids <- usable_centroids(reference)
-  data <- as_methylation(mixtures, args[1L], scale, rownames(centroids), threads = threads)
+  data <- as_methylation(mixtures, args[1L], scale, rownames(centroids), NULL, threads, assay)
   percent <- idol_truth(truth, data, colnames(centroids), args[2L])
   matched <- marker_values(data, rownames(centroids), reference$name, threads)
   seen <- rowSums(is.finite(matched$values)) > 0L

@@ -1,11 +1,41 @@
 # Bioconductor's containers. None of their packages is loaded unless the user brings one.
 
+# The list of a container's assays, or NULL for data of another kind.
+assays_of <- function(x) {
+  if (!isS4(x)) {
+    NULL
+  } else if (methods::is(x, "SummarizedExperiment")) {
+    # With dimnames, each assay would be renamed and so copied.
+    as.list(SummarizedExperiment::assays(x, withDimnames = FALSE))
+  } else if (methods::is(x, "eSet")) {
+    as.list(Biobase::assayData(x))[Biobase::assayDataElementNames(x)]
+  }
+}
+
+# The `assay` of `x`, for further data in the same call, which may be a plain matrix.
+where_present <- function(assay) if (!is.null(assay)) I(assay)
+
+# The number of the assay asked for, or NULL.
+check_assay <- function(assay, assays, x, arg) {
+  if (is.null(assay) || (is.null(assays) && inherits(assay, "AsIs"))) {
+    return(NULL)
+  }
+  if (is.null(assays)) {
+    abort("argument", "`%s` is %s, which has no assays. Leave `assay` out.", arg, describe(x))
+  }
+  assay <- unclass(assay)
+  number <- match(assay, if (is.numeric(assay)) seq_along(assays) else names(assays))
+  if (length(number) != 1L || is.na(number)) {
+    abort(
+      "argument", "`assay` must be one of the assays of `%s` (%s), but it is %s.",
+      arg, enumerate(names(assays) %||% seq_along(assays), 10L), describe(assay)
+    )
+  }
+  number
+}
+
 from_container <- function(x, arg) {
-  if (methods::is(x, "SummarizedExperiment")) {
-    from_experiment(x, arg)
-  } else if (methods::is(x, "ExpressionSet")) {
-    from_assay(Biobase::exprs(x), dimnames(Biobase::exprs(x)), arg)
-  } else if (methods::is(x, "DataFrame")) {
+  if (methods::is(x, "DataFrame")) {
     from_table(as.data.frame(x, optional = TRUE), arg)
   } else if (length(dim(x)) == 2L) {
     from_assay(x, dimnames(x), arg)
@@ -21,29 +51,28 @@ from_assay <- function(assay, dimnames, arg, scale = "auto") {
   data
 }
 
-from_experiment <- function(x, arg) {
-  # With dimnames, each assay would be renamed and so copied.
-  assays <- SummarizedExperiment::assays(x, withDimnames = FALSE)
-  known <- tolower(names(assays))
+from_assays <- function(x, assays, assay, arg, want) {
+  known <- lower_case(names(assays) %||% character(length(assays)))
   named <- function(name) assays[[match(name, known)]]
-  beta <- intersect(c("beta", "betas"), known)
-  if (length(beta) > 0L) {
-    from_assay(named(beta[1L]), dimnames(x), arg)
-  } else if (all(c("meth", "unmeth") %in% known)) {
-    from_signals(named("meth"), named("unmeth"), dimnames(x), arg)
-  } else if (any(c("green", "red") %in% known)) {
-    abort_raw_intensities(arg)
-  } else if ("m" %in% known && all(known %in% c("m", "cn"))) {
-    note("scale", "`%s` holds M-values (assay M), which were converted to beta values.", arg)
-    from_assay(named("m"), dimnames(x), arg, scale = "m")
-  } else if (length(assays) == 1L) {
-    from_assay(assays[[1L]], dimnames(x), arg)
-  } else {
-    abort(
-      "input", "`%s` has %s (%s), and none is named Beta. Pass the one to use, with assay().",
-      arg, count_of(length(assays), "assay"), enumerate(names(assays) %||% "unnamed", 10L)
-    )
+  chosen <- c(assay, which(known %in% c("beta", "betas")))
+  if (length(chosen) == 0L) {
+    if (all(c("meth", "unmeth") %in% known)) {
+      return(from_signals(named("meth"), named("unmeth"), dimnames(x), arg))
+    }
+    if (any(c("green", "red") %in% known)) abort_raw_intensities(arg)
+    chosen <- if ("exprs" %in% known) which(known == "exprs") else which(known != "cn")
+    if (length(chosen) != 1L) {
+      abort(
+        "input", "`%s` has %s (%s), and none is named Beta. Name the one to use as `assay`.",
+        arg, count_of(length(assays), "assay"), enumerate(names(assays) %||% "unnamed", 10L)
+      )
+    }
   }
+  converts <- known[chosen[1L]] == "m" && want == "beta"
+  if (converts) {
+    note("scale", "`%s` holds M-values (assay M), which were converted to beta values.", arg)
+  }
+  from_assay(assays[[chosen[1L]]], dimnames(x), arg, if (converts) "m" else "auto")
 }
 
 from_signals <- function(methylated, unmethylated, dimnames, arg) {

@@ -4,6 +4,7 @@
 #   probes      Row names, or NULL.          n_probes
 #   samples     Column names, or NULL.       n_samples
 #   scale       "auto", "beta", "m" or "percent": what is known of the scale of `values`.
+#   assay       The assay that was asked for, or NULL.
 #   arg         The argument's name, for messages.
 # Nothing here modifies or copies a large double matrix. Take rows with marker_values(), and scan
 # all of them with map_blocks() or block_reader().
@@ -11,12 +12,17 @@
 scales <- c("auto", "beta", "m", "percent")
 
 # `probes`, where given, are the only IDs that the caller needs, so a file may skip the others.
+# An assay of M-values is read as beta values, unless the caller would `want` it "as_is".
 as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL,
-                           threads = NULL) {
+                           threads = NULL, assay = NULL, want = "beta") {
   scale <- check_choice(scale, scales, "scale")
   x <- resolved(x)
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
-  data <- if (isS4(x)) {
+  assays <- assays_of(x)
+  assay <- check_assay(assay, assays, x, arg)
+  data <- if (!is.null(assays)) {
+    from_assays(x, assays, assay, arg, want)
+  } else if (isS4(x)) {
     from_container(x, arg)
   } else if (is.data.frame(x)) {
     from_table(x, arg)
@@ -24,6 +30,7 @@ as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, position
     from_matrix(x, arg)
   }
   if (data$scale == "auto") data$scale <- scale
+  data$assay <- assay
   if (data$n_probes == 0L || data$n_samples == 0L) {
     abort(
       "input", "`%s` has %s and %s of values. It needs at least one of each.",

@@ -8,9 +8,11 @@
 fewest_people <- 10L
 
 # A list with `tuning` and `validation`, or with `validation` alone, or empty.
-held_out_cohorts <- function(tuning, validation, tunes, study, rules, threads) {
+held_out_cohorts <- function(tuning, validation, tunes, study, rules, threads, assay) {
   given <- Filter(Negate(is.null), list(tuning = tuning, validation = validation))
-  cohorts <- Map(as_cohort, given, names(given), list(study), list(rules), list(threads))
+  cohorts <- Map(
+    as_cohort, given, names(given), list(study), list(rules), list(threads), list(assay)
+  )
   if (length(cohorts) == 2L) {
     cohorts$validation <- without_tuning_people(cohorts$validation, cohorts$tuning)
   } else if (length(cohorts) == 1L) {
@@ -29,13 +31,13 @@ held_out_cohorts <- function(tuning, validation, tunes, study, rules, threads) {
   cohorts
 }
 
-as_cohort <- function(cohort, arg, study, rules, threads) {
+as_cohort <- function(cohort, arg, study, rules, threads, assay) {
   check_cohort_fields(cohort, arg)
   field <- function(name) paste0(arg, "$", name)
   genotypes <- as_plink(cohort[["genotypes"]], field("genotypes"), threads)
   ids <- genotypes$people$id
   located <- locate_methylation(
-    cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads
+    cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads, assay
   )
   data <- located$data
   columns <- if (is.null(data$samples)) {
@@ -75,8 +77,8 @@ check_cohort_fields <- function(cohort, arg) {
 }
 
 # list(data, probes). `probes` has the `rows` of `data`, and each CpG's `count` and `start` in them.
-locate_methylation <- function(x, arg, cpgs, threads) {
-  data <- as_methylation(x, arg, probes = cpgs, threads = threads)
+locate_methylation <- function(x, arg, cpgs, threads, assay) {
+  data <- as_methylation(x, arg, probes = cpgs, threads = threads, assay = assay, want = "as_is")
   matched <- match_probes(cpgs, data$probes %||% character())
   if (length(matched$found) == 0L && any(cpgs %in% data$samples)) {
     data <- transposed(data)

@@ -81,6 +81,7 @@
 #' @param BPPARAM A BiocParallel back end over which to spread the shards. Its workers must see the
 #'   genotype files, and on other machines the `checkpoint` folder. Threads are quicker on one.
 #' @inheritParams mwas
+#' @inheritParams deconvolve
 #' @return [Models][epiprism_models] for [mwas()], in genome order, with weights per SD of genotype
 #'   and of methylation. `as.data.frame()` also gives each model's validation `correlation`, its
 #'   `tuning_correlation`, `theta` and `lambda`, whether it `converged`, and the `failures`: the
@@ -109,7 +110,8 @@ train_mwas <- function(mqtl, ld, tuning = NULL, validation = NULL, cpg_positions
                        penalties = c("enet", "mnet", "scad", "mcp", "lasso"), theta = 1:9 / 10,
                        lambda = NULL, min_r2 = 0.005, ambiguous = c("auto", "keep", "drop"),
                        other_build = c("stop", "by_id"), control = list(), checkpoint = NULL,
-                       threads = NULL, BPPARAM = NULL) { # nolint: object_name_linter.
+                       threads = NULL, BPPARAM = NULL, # nolint: object_name_linter.
+                       assay = NULL) {
   control <- training_control(control)
   search <- training_search(penalties, theta, lambda, control)
   selection <- list(
@@ -137,7 +139,7 @@ train_mwas <- function(mqtl, ld, tuning = NULL, validation = NULL, cpg_positions
     panel <- as_plink(ld, "ld", threads)
     study <- locate_mqtl(mqtl, panel, cpg_positions, selection, rules, scratch, threads)
     study$cm <- genetic_positions(map, panel)
-    study$cohorts <- held_out_cohorts(tuning, validation, tunes, study, rules, threads)
+    study$cohorts <- held_out_cohorts(tuning, validation, tunes, study, rules, threads, assay)
     study
   })
   shards <- train_shards(study, search, scratch, !is.null(checkpoint), threads, BPPARAM)

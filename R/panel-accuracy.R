@@ -18,6 +18,7 @@
 #' @param method,... Passed to [deconvolve()]. The default, RPC, judges the panel's own markers;
 #'   give `"weighted"` to judge what `deconvolve()` does by default.
 #' @param sums Further sums that `truth` names, such as `list(Gran = c("Neu", "Eos"))`.
+#' @inheritParams deconvolve
 #' @return An `epiprism_accuracy` object, with
 #'   * `by_type`: each type's number of `mixtures`, `rmse`, `bias`, Pearson's `r` and its square
 #'     `r2`. A type that is constant in the truth has no correlation; a constant estimate has 0;
@@ -36,12 +37,12 @@
 #' flow <- immune_profile(mixed$fractions)[c("CD4T", "CD8T", "Gran")]
 #' panel_accuracy(mixed$beta, flow, "blood12_epic")
 #' @export
-panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, ...) {
+panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, ..., assay = NULL) {
   once_per_kind({
     fractions <- if (is.null(panel)) {
-      estimates_given(x, ...length())
+      estimates_given(x, ...length() + length(assay))
     } else {
-      as_fractions(judged_fit(x, panel, method, ...), "panel")
+      as_fractions(judged_fit(x, panel, method, ..., assay = assay), "panel")
     }
     known <- as_truth(truth, samples_of(fractions, "x"), colnames(fractions), sums)
     new_accuracy(paired_estimates(fractions, known))

@@ -108,7 +108,7 @@ build_panel <- function(x, cell_type, n = 50, ranker = "gss_hypo", types = NULL,
                         min_gap = -Inf, omit_empty = FALSE, centre = c("mean", "median"),
                         array = NULL, exclude = NULL, annotation = NULL, detection_p = NULL,
                         cpg_only = TRUE, n_candidates = 1000, training = NULL, n_iterations = 500,
-                        name = NULL, scale = "auto", threads = NULL) {
+                        name = NULL, scale = "auto", threads = NULL, assay = NULL) {
   n <- check_marker_count(n, "n")
   ranker <- check_ranker(ranker)
   options <- panel_options(mget(panel_option_names()))
@@ -156,7 +156,7 @@ panel_options <- function(given, allowed = panel_option_names()) {
 }
 
 prepare_cells <- function(x, cell_type, options) {
-  data <- as_methylation(x, "x", options$scale, threads = options$threads)
+  data <- as_methylation(x, "x", options$scale, threads = options$threads, assay = options$assay)
   labels <- sample_types(cell_type, x, data)
   types <- options$types %||% intersect(trimws(levels(cell_type) %||% labels), labels)
   if (is.atomic(types)) types <- trimws(types)

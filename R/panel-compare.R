@@ -28,8 +28,8 @@
 #' @export
 compare_panels <- function(x, cell_type, ranker = "gss_hypo", n = 50, mixtures = NULL, truth = NULL,
                            method = "rpc", sums = NULL, donor = NULL, n_folds = 3,
-                           n_mixtures = 50, ...) {
-  options <- panel_options(list(...))
+                           n_mixtures = 50, ..., assay = NULL) {
+  options <- panel_options(list(..., assay = assay))
   judging <- judging_options(mixtures, truth, method, sums, donor, n_folds, n_mixtures, options)
   keys <- expand.grid(
     n = check_each(n, check_marker_count, "n"), ranker = check_each(ranker, check_ranker, "ranker"),

@@ -39,7 +39,9 @@ estimates_for <- function(panels, values, known, method, threads) {
 estimates_on_mixtures <- function(panels, mixtures, truth, types, judging,
                                   args = c("mixtures", "truth")) {
   ids <- probes_of(panels)
-  data <- as_methylation(mixtures, args[1L], judging$scale, ids, threads = judging$threads)
+  data <- as_methylation(
+    mixtures, args[1L], judging$scale, ids, NULL, judging$threads, judging$assay
+  )
   known <- as_truth(truth, data, types, judging$sums, args[2L])
   values <- marker_values(data, ids, "the panels", judging$threads)$values
   estimates_for(panels, values, known, judging$method, judging$threads)
@@ -145,7 +147,7 @@ judging_options <- function(mixtures, truth, method, sums, donor, n_folds, n_mix
     mixtures = mixtures, truth = truth, method = method, weighted = method == "weighted",
     sums = sums, donor = donor, n_folds = check_count(n_folds, "n_folds", 2, 1000),
     n_mixtures = check_count(n_mixtures, "n_mixtures", 3, 1e5), scale = options$scale,
-    threads = options$threads
+    threads = options$threads, assay = where_present(options$assay)
   )
 }
 

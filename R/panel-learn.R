@@ -75,7 +75,8 @@ learn_idol <- function(values, cells, size, options) {
   }
   problem <- idol_problem(
     type_centres(values, cells, options$centre), training$beta, training$fractions,
-    c("training$beta", "training$fractions"), options$threads, options$scale
+    c("training$beta", "training$fractions"), options$threads, options$scale,
+    where_present(options$assay)
   )
   check_library_size(size, problem, "`n` times the number of types")
   search <- idol_search(problem, size, options$n_iterations, options$threads)

@@ -1,5 +1,5 @@
 purity_option_names <- c(
-  "array", "exclude", "annotation", "detection_p", "cpg_only", "types", "scale", "threads"
+  "array", "exclude", "annotation", "detection_p", "cpg_only", "types", "scale", "threads", "assay"
 )
 
 #' Methylation purity of sorted samples
@@ -34,11 +34,12 @@ purity_option_names <- c(
 #' purity
 #' plot(purity)
 #' @export
-sample_purity <- function(x, cell_type, n = 100, leave_out = FALSE, threshold = 0.85, ...) {
+sample_purity <- function(x, cell_type, n = 100, leave_out = FALSE, threshold = 0.85, ...,
+                          assay = NULL) {
   n <- check_count(n, "n", min = 2)
   leave_out <- check_flag(leave_out, "leave_out")
   threshold <- check_number(threshold, "threshold", 0, 1)
-  options <- panel_options(list(...), purity_option_names)
+  options <- panel_options(list(..., assay = assay), purity_option_names)
   once_per_kind({
     cells <- without_other_types(prepare_cells(x, cell_type, options))
     values <- probe_values(cells$data, purity_markers(cells, n, options), options$threads)

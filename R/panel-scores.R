@@ -17,8 +17,9 @@
 #' scores <- marker_scores(sorted$beta, sorted$cell_type, "NK")
 #' head(scores[order(-scores$gss_hypo), ], 3)
 #' @export
-marker_scores <- function(x, cell_type, target = NULL, scale = "auto", threads = NULL) {
-  data <- check_probe_ids(as_methylation(x, "x", scale, threads = threads))
+marker_scores <- function(x, cell_type, target = NULL, scale = "auto", threads = NULL,
+                          assay = NULL) {
+  data <- check_probe_ids(as_methylation(x, "x", scale, threads = threads, assay = assay))
   labels <- sample_types(cell_type, x, data)
   if (!is.null(target)) check_string(target, "target")
   cells <- list(labels = labels, types = check_types(c(target, labels), labels, "target"))

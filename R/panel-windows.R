@@ -27,8 +27,8 @@
 #' @export
 compare_rank_windows <- function(x, cell_type, mixtures = NULL, truth = NULL, score = c("gss", "t"),
                                  width = 50, step = 10, n_windows = 46, method = "rpc", sums = NULL,
-                                 donor = NULL, n_folds = 3, n_mixtures = 50, ...) {
-  options <- panel_options(list(...))
+                                 donor = NULL, n_folds = 3, n_mixtures = 50, ..., assay = NULL) {
+  options <- panel_options(list(..., assay = assay))
   judging <- judging_options(mixtures, truth, method, sums, donor, n_folds, n_mixtures, options)
   score <- check_each(score, function(x, arg) check_choice(x, c("gss", "t"), arg), "score")
   width <- half_of(width, "width")

@@ -31,12 +31,13 @@
 #' round(cor(components, study$pcs), 2)
 #' @export
 population_components <- function(x, probes = NULL, covariates = NULL, n_components = 10,
-                                  standardise = TRUE, scale = "auto", threads = NULL) {
+                                  standardise = TRUE, scale = "auto", threads = NULL,
+                                  assay = NULL) {
   k <- check_count(n_components, "n_components")
   standardise <- check_flag(standardise, "standardise")
   once_per_kind({
     ids <- if (!is.null(probes)) as_probe_list(probes)
-    data <- as_methylation(x, "x", scale, ids, threads = threads)
+    data <- as_methylation(x, "x", scale, ids, threads = threads, assay = assay)
     if (!is.null(ids)) data <- listed_probes(data, ids, threads)
     table <- covariate_table(covariates, data, "covariates")
     used <- complete_rows(table)

@@ -44,7 +44,7 @@ low_score_coverage <- 0.8
 #' @export
 predict.epiprism_population <- function(object, x, rescale = FALSE, coverage = FALSE, probes = NULL,
                                         residualise = NULL, scale = "auto", positions = NULL,
-                                        threads = NULL, ...) {
+                                        threads = NULL, ..., assay = NULL) {
   refuse_dots(...)
   if (missing(x)) abort("argument", "A model keeps no samples. Give their beta values as `x`.")
   check_scoring(check_population_model(object, "object"), rescale)
@@ -53,7 +53,7 @@ predict.epiprism_population <- function(object, x, rescale = FALSE, coverage = F
   once_per_kind({
     ids <- allowed_probes(unique(object$weights$probe), probes)
     if (length(ids) == 0L) abort("overlap", "None of the model's CpGs is among `probes`.")
-    data <- as_methylation(x, "x", scale, ids, positions, threads)
+    data <- as_methylation(x, "x", scale, ids, positions, threads, assay)
     values <- marker_values(data, ids, "the model", threads, positions)$values
     result <- score_values(object, scoring_betas(values, data), threads)
     report_coverage(result)

@@ -34,10 +34,12 @@
 #' @export
 screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, test = NULL,
                                    scale = "auto", threads = NULL,
-                                   BPPARAM = NULL) { # nolint: object_name_linter.
+                                   BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
   refuse_random_test(test)
   once_per_kind({
-    study <- as_population_study(x, pcs, covariates, cohort, character(), test, scale, threads)
+    study <- as_population_study(
+      x, pcs, covariates, cohort, character(), test, scale, threads, assay
+    )
     screens <- screen_cohorts(study, threads, BPPARAM)
     components <- colnames(study$pcs)
     parts <- Map(function(screen, number) {

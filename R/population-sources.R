@@ -1,8 +1,8 @@
 # The methylation data of one or several cohorts, as beta values with a row for each CpG.
 
 # A list of results of as_methylation(), named by cohort.
-open_cohorts <- function(x, scale, threads) {
-  open <- function(x, arg) tidy_source(as_methylation(x, arg, scale, threads = threads))
+open_cohorts <- function(x, scale, threads, assay) {
+  open <- function(x, arg) tidy_source(as_methylation(x, arg, scale, NULL, NULL, threads, assay))
   several <- is_cohort_list(x) || (is.character(x) && is.null(dim(x)) && length(x) > 1L)
   if (!several) {
     return(list(all = open(x, "x")))

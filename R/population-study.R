@@ -6,8 +6,9 @@
 #   covariates, fit_covariates   Those of the screen and those of the lasso.
 #   training, test   The numbers of the samples in each set.
 
-as_population_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale, threads) {
-  sources <- open_cohorts(x, scale, threads)
+as_population_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale, threads,
+                                assay = NULL) {
+  sources <- open_cohorts(x, scale, threads, assay)
   sizes <- vapply(sources, `[[`, 0L, "n_samples")
   names <- unlist(lapply(sources, `[[`, "samples"), use.names = FALSE)
   study <- list(

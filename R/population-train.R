@@ -79,7 +79,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
                                     penalty = c("lasso", "enet"), probes = NULL,
                                     residualise = FALSE, fdr = 0.05, n_folds = 5, screen = NULL,
                                     scale = "auto", threads = NULL,
-                                    BPPARAM = NULL) { # nolint: object_name_linter.
+                                    BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
   lasso <- check_choice(penalty, c("lasso", "enet"), "penalty") == "lasso"
   settings <- list(
     weighting = check_choice(weighting, c("squared", "inverse", "none"), "weighting"),
@@ -91,7 +91,9 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
   if (!is.null(probes)) probes <- as_probe_list(probes)
   if (!is.null(screen)) refuse_random_test(test)
   once_per_kind({
-    study <- as_population_study(x, pcs, covariates, cohort, fit_covariates, test, scale, threads)
+    study <- as_population_study(
+      x, pcs, covariates, cohort, fit_covariates, test, scale, threads, assay
+    )
     passed <- passed_probes(study, screen, fdr, threads, BPPARAM)
     pool <- pool_study(study, allowed_probes(unique(unlist(passed$probes)), probes), n_folds)
     fits <- fit_components(pool, lapply(passed$probes, intersect, pool$probes), settings)

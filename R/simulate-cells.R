@@ -76,6 +76,7 @@ background_probes <- function(count, n_types) {
 #' @param alpha The Dirichlet parameter: one number, or one for each type (matched by name, if
 #'   named). Mean fractions are proportional to it, and larger values vary less.
 #' @param noise The standard deviation of the noise, on the beta scale.
+#' @inheritParams deconvolve
 #' @return A list: `beta`, a matrix of probes by mixtures, and `fractions`, the true fractions,
 #'   mixtures by types.
 #' @seealso [simulate_sorted_cells()], [deconvolve()]
@@ -84,14 +85,15 @@ background_probes <- function(count, n_types) {
 #' mixed <- simulate_mixtures("blood6_epic", n = 3)
 #' round(mixed$fractions, 2)
 #' @export
-simulate_mixtures <- function(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.02) {
+simulate_mixtures <- function(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.02, assay = NULL) {
   n <- check_count(n, "n")
   noise <- check_number(noise, "noise", min = 0)
   if (is.null(cell_type)) {
+    if (!is.null(assay)) abort("argument", "`assay` is for sorted samples. Give `cell_type` too.")
     profiles <- simulation_centroids(x, "x")
     cell_type <- colnames(profiles)
   } else {
-    data <- as_methylation(x)
+    data <- as_methylation(x, assay = assay)
     cell_type <- sample_types(cell_type, x, data)
     profiles <- check_beta_profiles(all_values(data), "x")
   }
