@@ -30,7 +30,7 @@ as_annotation <- function(x, arg = "annotation", wanted = NULL) {
   first <- seq_len(min(100L, nrow(x)))
   distinct <- function(column) sum(duplicated(column[first])) <= length(first) / 2
   is_text <- is_text & vapply(columns, distinct, NA) & !is_annotation_name(names(columns))
-  id <- id_column(columns, is_text, given_row_names(x))
+  id <- text_id_column(columns, is_text, given_row_names(x))
   ids <- if (is.na(id)) given_row_names(x) else as.character(columns[[id]])
   if (is.null(ids)) {
     abort("overlap", "`%s` has no probe IDs. Give them as row names, or in a text column.", arg)

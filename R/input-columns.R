@@ -1,117 +1,81 @@
-# What a column's name says of it, in a data frame or in a file.
+# Finding the columns of a table from as_table().
 
-is_annotation_name <- function(names) {
-  plain_names(names) %in% vocabulary$annotation
-}
-
-# Which of some named columns of numbers are positions, counters or other annotation.
-is_annotation <- function(columns) {
-  plain <- plain_names(names(columns))
-  named <- plain %in% vocabulary$annotation
-  named[named] <- !as.logical(Map(may_be_sample, columns[named], plain[named]))
-  named <- named | is_read_depth(columns, plain)
-  replace(named, !named, is_coordinate(columns[!named]))
-}
-
-# Sequencing tables give each sample's depth beside it. A sample's name can end so too, but then
-# its values are not all whole.
-is_read_depth <- function(columns, plain) {
-  depth <- grepl("(cov|coverage|depth)[0-9]*$", plain, perl = TRUE)
-  depth[depth] <- vapply(lapply(columns[depth], first_numbers), function(x) {
-    all(x == round(x)) && any(x > 1)
-  }, NA)
-  depth & !all(depth)
-}
-
-# Samples are called Start, End or Pos too. Annotation has no small fractions, and positions and
-# counters, unlike single reads' calls of 0 and 1, reach beyond any percentage or only rise.
-may_be_sample <- function(column, plain) {
-  x <- first_numbers(column)
-  if (length(x) == 0L || max(abs(x)) > top_percent) {
-    return(FALSE)
+# The place of the column of each role, or NA. `roles` is a named list of synonyms, of which the
+# earlier wins. `columns` holds the user's choices, such as c(se = "StdErr"), by name or number.
+# With `all`, a list of every candidate of each role, the best first.
+find_columns <- function(table, roles, columns = NULL, all = FALSE) {
+  chosen <- overridden_columns(table, columns, names(roles))
+  plain <- replace(plain_names(table$names), unlist(chosen), NA)
+  found <- lapply(roles, function(known) order(match(plain, known), na.last = NA))
+  found[names(chosen)] <- chosen
+  if (all) {
+    return(found)
   }
-  is_call <- length(x) > 2L && all(x <= 1)
-  any(x != round(x)) ||
-    (plain %in% c("start", "end", "pos", "bp", "index") && (is_call || is.unsorted(x)))
-}
-
-# Positions and row counters under any name: whole numbers far beyond any percentage, or that count
-# the rows, beside columns that could be beta values or percentages.
-is_coordinate <- function(columns) {
-  ends <- vapply(columns, function(x) as_numbers(x[c(1L, max(1L, length(x)))]), c(0, 0))
-  found <- colSums(ends != round(ends), na.rm = TRUE) == 0L & colSums(ends > 1, na.rm = TRUE) > 0L
-  found[found] <- vapply(columns[found], function(column) {
-    x <- as_numbers(column)
-    all(x == round(x), na.rm = TRUE) && (max(x, na.rm = TRUE) > 1000 || counts_rows(x))
-  }, NA)
-  others <- if (any(found)) unlist(lapply(columns[!found], first_numbers), use.names = FALSE)
-  if (length(others) == 0L || max(abs(others)) > top_percent) {
-    return(logical(length(columns)))
+  for (at in found[lengths(found) > 1L & !names(found) %in% names(chosen)]) {
+    twins <- at[plain[at] == plain[at[1L]]]
+    if (length(unique(lapply(twins, first_cells, table = table))) > 1L) {
+      abort(
+        "columns", "%s has %d different columns called %s. Rename all but the right one.",
+        table$label, length(twins), table$names[at[1L]]
+      )
+    }
   }
-  # The others may be failed libraries in a table of counts, but counts are often small.
-  if (all(others == round(others)) && !(all(others <= 1) && mean(others) > 0.1)) {
-    found[found] <- vapply(lapply(columns[found], first_numbers), function(x) {
-      mean(x > 1000) > 0.9 || counts_rows(x)
-    }, NA)
+  vapply(found, `[`, 0L, 1L)
+}
+
+# The places of the columns that the user chose, as a list by role.
+overridden_columns <- function(table, columns, roles) {
+  if (length(columns) == 0L) {
+    return(list())
   }
-  unname(found)
+  if (!is.vector(columns) || is.null(names(columns)) || !all(names(columns) %in% roles)) {
+    abort(
+      "argument", "Each entry of `columns` must be named for its role, which is one of: %s.",
+      enumerate(roles, 30L)
+    )
+  }
+  places <- lapply(as.list(columns), column_places, table = table)
+  lapply(split(places, factor(names(places), unique(names(places)))), unlist, use.names = FALSE)
 }
 
-counts_rows <- function(x) length(x) > 5L && isTRUE(all(diff(x) == 1))
-
-as_numbers <- function(x) {
-  if (is.numeric(x)) as.double(x) else suppressWarnings(as.numeric(as.character(x)))
+column_places <- function(table, wanted) {
+  at <- match(wanted, if (is.numeric(wanted)) seq_along(table$names) else table$names)
+  if (is.character(wanted)) at[is.na(at)] <- match(make.names(wanted), make.names(table$names))[is.na(at)]
+  if (length(at) == 0L || anyNA(at)) {
+    abort(
+      "columns", "%s has no column %s. Check `columns` against its own: %s.",
+      table$label, enumerate(wanted[is.na(at)]), enumerate(table$names, 15L)
+    )
+  }
+  at
 }
 
-first_numbers <- function(column) {
-  x <- as_numbers(utils::head(column, 1000L))
-  x[is.finite(x)]
-}
-
-is_detection_name <- function(names) {
-  grepl("(?i)de(te)?ction[ ._]*p|(^|[ ._])p[ ._-]?val(ue)?s?$", names, perl = TRUE, useBytes = TRUE)
-}
-
-# How exports end the names of a sample's columns. `~` stands for any punctuation, or none, and `<`
-# for the start of a word. In GenomeStudio, signal A is the unmethylated one.
-role_endings <- c(
-  detection = "(de(te)?ction~p|<det~p|<(poobah~)?p(?=~val))(~val(ue)?s?)?([._]+[0-9]+)?",
-  unmethylated = "(un~methylated|<unmeth)(~signal|~intensity)?|signal~a",
-  methylated = "(methylated|<meth)(~signal|~intensity)?|signal~b",
-  beta = "avg~beta|<betas?(~values?)?",
-  other = paste0(
-    "<(intensity|m~value|cm~value|signal~(cy[35]|red|grn)|(avg~)?nbeads(~[ab])?|",
-    "bead~stderr(~[ab])?|narrays(~[ab])?|array~stdev(~[ab])?)"
+# The place of the column that names the rows, or NA. In order of merit, it is the column that:
+#   1. holds the most of the IDs in `like`, such as those of the data that the table must match;
+#   2. holds probe IDs;
+#   3. holds row names that are words, or words under one of the `known` names;
+#   4. holds other words, most of which differ, as labels of groups do not;
+#   5. holds whole numbers under one of the `known` names or under none, but no row counter.
+# Among equals, the earlier of the `known` names wins. The columns at `exclude` have other roles.
+id_column <- function(table, like = NULL, known = vocabulary$probe, exclude = NULL) {
+  at <- setdiff(which(table$is_text | table$is_whole), exclude)
+  cells <- lapply(at, first_cells, table = table)
+  plain <- plain_names(table$names[at])
+  rank <- match(plain, known)
+  is_text <- table$is_text[at]
+  is_nameless <- at == 1L & plain %in% vocabulary$nameless
+  distinct <- lengths(lapply(cells, unique)) / table$rows
+  is_counter <- vapply(cells, function(x) identical(x, id_text(seq_along(x))), NA)
+  may_name <- is_text | !is.na(rank) | is_nameless
+  shared <- vapply(cells, function(x) sum(unique(x) %in% like), 0) * may_name
+  is_probes <- vapply(cells, look_like_probes, NA)
+  merit <- pmax(
+    5 * is_probes, 4 * (is_text & is_nameless & distinct == 1), 3 * (is_text & !is.na(rank)),
+    (2 - 0.5 * plain %in% vocabulary$annotation) * (is_text & distinct > 0.5),
+    may_name & distinct == 1 & !is_counter
   )
-)
-
-role_pattern <- local({
-  groups <- paste0("(?<", names(role_endings), ">", role_endings, ")", collapse = "|")
-  groups <- gsub("(?<![?])<", "(?<![a-z0-9])", groups, perl = TRUE)
-  paste0("(?i)~(?:", groups, ")$") |> gsub(pattern = "~", replacement = "[ ._:-]*", fixed = TRUE)
-})
-
-# list(role, sample): one of the names of `role_endings`, or "plain", and the name without that end.
-column_roles <- function(names) {
-  role <- rep("plain", length(names))
-  # Compiling the full pattern takes as long as reading a small file.
-  hints <- "(?i)val|det|ction|meth|signal|beta|intensity|bead|array"
-  if (!any(grepl(hints, names, perl = TRUE, useBytes = TRUE))) {
-    return(list(role = role, sample = names))
-  }
-  ending <- regexpr(role_pattern, names, perl = TRUE)
-  found <- which(ending > 0L)
-  if (length(found) > 0L) {
-    groups <- attr(ending, "capture.length")[found, names(role_endings), drop = FALSE] > 0L
-    role[found] <- names(role_endings)[max.col(groups, "first")]
-    names[found] <- substr(names[found], 1L, ending[found] - 1L)
-  }
-  # The ending can also come first, as in "Detection Pval S1".
-  leading <- which(role == "plain" & is_detection_name(names))
-  role[leading] <- "detection"
-  names[leading] <- sub(
-    "(?i)[ ._]*de(te)?ction[ ._]*p([ ._-]*val(ue)?s?)?[ ._]*", "", names[leading],
-    perl = TRUE
-  )
-  list(role = role, sample = names)
+  # EPICv2's row names tell replicates apart, and its column Name does not.
+  is_suffixed <- is_probes & vapply(cells, function(x) any(grepl("_[TB][CO][12]", x)), NA)
+  best <- order(-shared, -merit, !is_suffixed, rank, -distinct)[1L]
+  if (isTRUE(shared[best] + merit[best] > 0)) at[best] else NA_integer_
 }

@@ -87,9 +87,6 @@ read_text_columns <- function(path, names, what, numeric = NULL, threads = 1L) {
   stats::setNames(c(found$texts, found$numbers), c(text, numeric))
 }
 
-# The first cells of a column that may hold IDs or positions.
-first_cells <- function(head, column) head$text[[match(column, head$text_columns)]]
-
 note_preamble <- function(head, file) {
   if (head$skipped > 0L) {
     note(

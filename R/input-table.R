@@ -1,152 +1,120 @@
-# Data frames, tibbles, data.tables and text matrices: finding the IDs and the samples.
+# The one door for tables. as_table() opens a path or an object cheaply and alike, and gives:
+#   names       A name for each column, "" where it has none. Row names count as a first column
+#               without a name, just as write.csv() leaves them.
+#   has_header  Whether the columns have names at all.
+#   label       "'betas.csv'" or "`x`", for messages.
+#   rows        How many of the first rows were looked at: up to 64, and 0 if there are none.
+#   is_text     Whether most of a column's first cells are words.
+#   is_whole    Whether its first numbers are whole, and some are above 1.
+#   is_empty    Whether its first cells are all missing.
+#   largest     The size of the largest of its first numbers.
+#   file        The file as Rust takes it, or NULL.      columns   An object's columns, or NULL.
+#   is_series   Whether it is a GEO series matrix.
+#
+# Then choose columns with find_columns(), id_column() (input-columns.R) and first_cells(), and read
+# them with table_columns(), or read a small table whole with table_frame().
 
-from_table <- function(x, arg, p_values = FALSE) {
-  parts <- split_table(x, arg, p_values)
-  data <- new_methylation(
-    parts$columns, c(nrow(x), length(parts$columns)), list(parts$ids, names(parts$columns)), arg
+# `x` is a path, a data frame of any class, a DataFrame, a matrix, or a vector, whose one column is
+# called "value". The other arguments are for files.
+as_table <- function(x, arg, encoding = "UTF-8", sep = NULL, dec = NULL, skip = NULL) {
+  if (!is_path(x) || !is.null(names(x)) && !file.exists(x)) {
+    return(table_of_object(x, arg))
+  }
+  file <- as_files(x, arg, encoding)
+  head <- peek(file)
+  note_preamble(head, file)
+  head$has_header <- !is.null(head$names)
+  head$names <- head$names %||% character(length(head$is_text))
+  c(head, list(label = sprintf("'%s'", x), file = file))
+}
+
+table_of_object <- function(x, arg) {
+  if (isS4(x)) x <- as.data.frame(x, optional = TRUE)
+  if (is.atomic(x) && length(x) > 0L && length(dim(x)) < 2L) {
+    row_names <- names(x)
+    columns <- list(value = unname(x))
+  } else if (is.data.frame(x)) {
+    row_names <- given_row_names(x) %||% integer_row_names(x)
+    columns <- unclass(x)[seq_along(x)]
+  } else if (is.matrix(x)) {
+    row_names <- rownames(x)
+    columns <- stats::setNames(lapply(seq_len(ncol(x)), function(j) unname(x[, j])), colnames(x))
+  } else {
+    abort("input", "`%s` must be a table or the path of one, but it is %s.", arg, describe(x))
+  }
+  has_header <- !is.null(names(columns))
+  columns <- c(if (!is.null(row_names)) list(row_names), columns)
+  first <- lapply(columns, utils::head, 64L)
+  numbers <- lapply(first, first_numbers)
+  is_text <- !vapply(first, function(x) is.numeric(x) || holds_numbers(x), NA, USE.NAMES = FALSE)
+  largest <- vapply(numbers, function(x) max(0, abs(x)), 0, USE.NAMES = FALSE)
+  list(
+    names = names(columns) %||% character(length(columns)), has_header = has_header,
+    label = sprintf("`%s`", arg), rows = min(64L, NROW(x)), is_text = is_text,
+    is_whole = largest > 1 & vapply(numbers, function(x) all(x == round(x)), NA, USE.NAMES = FALSE),
+    is_empty = !is_text & lengths(numbers, FALSE) == 0L, largest = largest,
+    columns = unname(columns), is_series = FALSE
   )
-  data$was_table <- TRUE
-  data
 }
 
-from_text_matrix <- function(x, arg) {
-  columns <- lapply(seq_len(ncol(x)), function(j) unname(x[, j]))
-  names(columns) <- colnames(x) %||% paste0("V", seq_len(ncol(x)))
-  parts <- split_columns(columns, rownames(x), arg)
-  samples <- if (!is.null(colnames(x))) names(parts$columns)
-  new_methylation(parts$columns, c(nrow(x), length(parts$columns)), list(parts$ids, samples), arg)
-}
-
-# A small table, such as a panel or fractions, or its path, as a double matrix with its IDs as row
-# names. With `p_values`, columns that are named as such are kept.
-as_named_matrix <- function(x, arg, p_values = FALSE) {
-  x <- if (is_path(x)) table_in_file(x, arg) else resolved(x)
-  if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
-  if (is.numeric(x) && is.matrix(x)) {
-    return(plain_matrix(x))
+# The first cells of a column, as text. Of a file's columns of fractions there may be none.
+first_cells <- function(table, column) {
+  if (is.null(table[["columns"]])) {
+    return(table$text[[match(column, table$text_columns)]] %||% character())
   }
-  if (!is.data.frame(x) && !(is.matrix(x) && is.character(x))) {
-    abort("input", "`%s` must be a numeric matrix or a data frame, but it is %s.", arg, describe(x))
+  column_text(table$columns[[column]][seq_len(table$rows)])
+}
+
+# A list of the columns at the places `text`, as text, and at the places `numbers`, as doubles,
+# under the names of those places or else their own. A place that is NA is passed over, a missing
+# cell is NA, and a word among numbers is an error that gives its place. A column of `numbers` that
+# is named "position" may have thousands marks. `ids` lets a file skip the rows whose first text is
+# none of them; an object gives all its rows.
+table_columns <- function(table, text = NULL, numbers = NULL, ids = NULL, threads = NULL) {
+  named <- function(at) {
+    at <- at[!is.na(at)]
+    stats::setNames(as.integer(at), names(at) %||% table$names[at])
   }
-  data <- if (is.matrix(x)) from_text_matrix(x, arg) else from_table(x, arg, p_values)
-  matrix(
-    as.double(unlist(data$values, use.names = FALSE)), data$n_probes, data$n_samples,
-    dimnames = list(data$probes, data$samples)
-  )
-}
-
-plain_matrix <- function(x) {
-  plain <- is.double(x) && identical(names(attributes(x)), c("dim", "dimnames"))
-  if (plain) x else matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x))
-}
-
-# Row names that someone gave, as opposed to the numbers that R gives.
-given_row_names <- function(x) {
-  names <- attr(x, "row.names")
-  if (is.character(names)) names
-}
-
-# R stores row names that are whole numbers, such as Entrez or subject IDs, as integers. They may
-# also be left over from taking rows, so any other names win.
-integer_row_names <- function(x) {
-  names <- attr(x, "row.names")
-  if (is.integer(names) && !identical(names, seq_along(names))) as.character(names)
-}
-
-split_table <- function(x, arg, p_values = FALSE) {
-  parts <- split_columns(unclass(x)[seq_along(x)], given_row_names(x), arg, p_values)
-  list(ids = parts$ids %||% integer_row_names(x), columns = parts$columns)
-}
-
-# list(ids, columns): the row IDs, and the columns that hold measurements, as doubles.
-split_columns <- function(columns, row_names, arg, p_values = FALSE) {
-  nested <- lengths(columns) != max(0L, min(lengths(columns), Inf)) | vapply(columns, is.list, NA)
-  if (any(nested)) {
-    abort(
-      "input", "`%s` has a list or a matrix in place of a column: %s. Give each sample a column.",
-      arg, enumerate(names(columns)[nested])
-    )
+  text <- named(text)
+  numbers <- named(numbers)
+  if (is.null(table$file)) {
+    texts <- lapply(table$columns[text], column_text)
+    values <- lapply(numbers, function(j) parse_column(table$columns[[j]], table$names[j], NULL, gsub("`", "", table$label)))
+  } else {
+    read <- rust(.Call(wrap__read_columns, table$file, text, numbers, ids, runtime(threads, "Reading")))
+    texts <- lapply(read$texts, function(x) replace(x, is_missing_word(x), NA))
+    values <- read$numbers
   }
-  is_text <- !vapply(columns, is.numeric, NA)
-  is_text[is_text] <- !vapply(columns[is_text], holds_numbers, NA)
-  id <- id_column(columns, is_text, row_names)
-  other <- is_text | (!p_values & is_detection_name(names(columns)))
-  other[!other] <- is_annotation(columns[!other])
-  if (is.null(row_names)) id <- place_columns(columns, id) %||% id
-  if (is.null(row_names) && anyNA(id) && starts_with_numeric_ids(columns, other)) id <- 1L
-  ids <- row_names
-  if (!anyNA(id)) {
-    ids <- Reduce(function(a, b) paste(a, b, sep = ":"), lapply(columns[id], id_text))
-    other[id] <- TRUE
-  }
-  dropped <- setdiff(which(other), id)
-  if (length(dropped) > 0L) {
-    note(
-      "annotation", "Left out %s of `%s` without measurements: %s.",
-      count_of(length(dropped), "column"), arg, enumerate(names(columns)[dropped])
-    )
-  }
-  columns <- columns[!other]
-  for (j in which(!vapply(columns, is.double, NA) | vapply(columns, is.object, NA))) {
-    columns[[j]] <- parse_column(columns[[j]], names(columns)[j], ids, arg)
-  }
-  list(ids = ids, columns = columns)
+  stats::setNames(c(texts, values), c(names(text), names(numbers)))
 }
 
-# The text column with the row IDs, or NA. Probe IDs win over row names, and those over other text.
-id_column <- function(columns, is_text, row_names) {
-  if (look_like_probes(row_names)) {
-    return(NA_integer_)
+# A whole small table as a plain data frame. An object keeps its types, and a file is typed as
+# read_sample_sheet() describes. A first column without a name gives the row names, if it can.
+table_frame <- function(table) {
+  columns <- if (is.null(table$file)) {
+    stats::setNames(table$columns, table$names)
+  } else if (table$is_series) {
+    series_columns(read_small_table(table$file), table$file)
+  } else {
+    sheet_columns(replace(read_small_table(table$file), "skipped", 0L), table$file)
   }
-  text <- which(is_text)
-  probe_like <- vapply(
-    columns[text], function(x) look_like_probes(as.character(utils::head(x))), NA
-  )
-  numbered <- is.null(row_names) || all(grepl("^[0-9]+$", utils::head(row_names, 100L)))
-  plain_first <- text[order(is_annotation_name(names(columns)[text]))]
-  unname(c(text[probe_like], if (numbered) plain_first, NA_integer_)[1L])
+  first <- if (length(columns) > 0L) columns[[1L]]
+  is_names <- table$names[1L] %in% "" && table$has_header && !anyNA(first) && !anyDuplicated(first)
+  if (is_names) columns <- columns[-1L]
+  rows <- if (is_names) id_text(first) else seq_len(NROW(first))
+  if (is_names && all(grepl("^[1-9][0-9]{0,8}$", rows))) rows <- as.integer(rows)
+  structure(columns, class = "data.frame", row.names = rows)
 }
 
-# The columns of chromosome and position, where there are no better IDs.
-place_columns <- function(columns, id) {
-  plain <- plain_names(names(columns))
-  place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
-  if (!anyNA(place) && id %in% c(NA, place[1L])) place
+column_text <- function(column) {
+  text <- id_text(column)
+  replace(text, is.na(column) | is_missing_word(text), NA)
 }
 
-# Whole numbers name the rows if they are called IDs, as read.csv() calls row names X, or if they
-# are no measurements. A row counter names nothing.
-starts_with_numeric_ids <- function(columns, other) {
-  if (length(columns) < 2L) {
-    return(FALSE)
-  }
-  called_id <- plain_names(names(columns)[1L]) %in% c(vocabulary$probe, "", "x", "v1", "geneid", "entrezid")
-  ids <- if (called_id || other[1L]) as_numbers(columns[[1L]])
-  length(ids) > 0L && isTRUE(all(ids == round(ids) & ids > 0)) && anyDuplicated(ids) == 0L &&
-    !identical(ids, as.double(seq_along(ids)))
-}
+# Whether each text stands for a missing value.
+is_missing_word <- function(text) is.na(text) | trimws(text) %in% vocabulary$missing
 
-# A sample's column read as text, because of a stray word or of as.matrix(), is still a sample.
-holds_numbers <- function(column) {
-  text <- trimws(as.character(utils::head(column, 1000L)))
-  text <- text[!is.na(text) & !text %in% vocabulary$missing]
-  numbers <- suppressWarnings(as.numeric(chartr(",", ".", text)))
-  length(text) == 0L || mean(!is.na(numbers)) >= 0.5
-}
-
-parse_column <- function(column, name, ids, arg) {
-  if (is.numeric(column)) {
-    return(as.double(column))
-  }
-  text <- trimws(as.character(column))
-  values <- suppressWarnings(as.numeric(text))
-  bad <- which(is.na(values) & !is.na(text) & !text %in% vocabulary$missing)
-  if (length(bad) > 0L) {
-    abort(
-      "input", "`%s` has %s in column %s: the first is \"%s\", in row %s. Use numbers or NA.",
-      arg, count_of(length(bad), "value that is not a number", "values that are not numbers"),
-      name, text[bad[1L]], labels_at(ids, bad[1L])
-    )
-  }
-  values
+# The number in each text, read as in a file; NA for a missing value and for any other word.
+parse_numbers <- function(text, dec = NULL) {
+  suppressWarnings(as.numeric(chartr(",", ".", as.character(text))))
 }

@@ -14,7 +14,7 @@ open_tables <- function(x, arg, encoding = "UTF-8") {
   names[from_file] <- sub("(\\.[A-Za-z]{3})?(\\.gz)?$", "", basename(labels[from_file]))
   tables <- Map(function(table, is_path, label, from_file) {
     if (is_path) table <- read_any_table(table, arg, encoding)
-    list(columns = table_columns(table, label), label = label, from_file = from_file)
+    list(columns = listed_columns(table, label), label = label, from_file = from_file)
   }, x, is_path, labels, from_file)
   stats::setNames(tables, names)
 }
@@ -33,7 +33,7 @@ read_any_table <- function(path, arg, encoding) {
 }
 
 # A list of columns, with any row names in front and without a column that only numbers the rows.
-table_columns <- function(table, label) {
+listed_columns <- function(table, label) {
   if (isS4(table)) table <- as.matrix(table)
   if (is.numeric(table) && is.null(dim(table))) table <- cbind(weight = table)
   if (length(dim(table)) != 2L) {
