@@ -1,27 +1,32 @@
 # Every file is written whole or not at all, so a failure leaves the old one as it was.
 
+draft_prefix <- ".epiprism-"
+
 # `write` makes a file or a folder at the path that it is given, which then becomes `path`. Files
-# that belong together are several paths: none is put in place until all are written.
-write_atomically <- function(path, write) {
+# that belong together are several paths: none is put in place until all are written. Without
+# `overwrite`, a file that another process has made meanwhile stays, and this writer is refused.
+write_atomically <- function(path, write, overwrite = TRUE) {
   # Through a link, it is the linked file that is replaced.
   target <- ifelse(file.exists(path), normalizePath(path, mustWork = FALSE), path.expand(path))
-  draft <- tempfile(".epiprism-", dirname(target))
+  for (folder in unique(dirname(target))) clear_abandoned(folder, draft_prefix, seconds = 86400)
+  draft <- owned_path(dirname(target), draft_prefix)
   on.exit(unlink(draft, recursive = TRUE, expand = FALSE))
-  refuse <- function(cause) {
-    if (inherits(cause, "epiprism_error") && !inherits(cause, "epiprism_file")) stop(cause)
-    abort(
-      "file", "Cannot write %s (%s). Check the folder and its free space.",
-      enumerate(path), sub("[.]$", "", conditionMessage(cause))
-    )
-  }
   # R reports a full disk or a missing folder by a warning or an error, and for gzip by neither.
-  failure <- tryCatch(warning = identity, error = identity, {
+  # The package's own warnings are about the data.
+  fail <- function(cause) if (!inherits(cause, "epiprism_warning")) stop(conditionMessage(cause))
+  failure <- tryCatch(error = identity, withCallingHandlers(warning = fail, {
     write(draft)
     check_drafts(draft)
-    suspendInterrupts(put_in_place(draft, target))
-  })
-  if (inherits(failure, "condition")) refuse(failure)
-  invisible(path)
+    one_at_a_time(target[1L], put_in_place(draft, target, overwrite))
+  }))
+  if (!inherits(failure, "error")) {
+    return(invisible(path))
+  }
+  if (inherits(failure, "epiprism_error") && !inherits(failure, "epiprism_file")) stop(failure)
+  abort(
+    "file", "Cannot write %s (%s). Check the folder and its free space.",
+    enumerate(path), sub("[.]$", "", conditionMessage(failure))
+  )
 }
 
 check_drafts <- function(drafts) {
@@ -30,16 +35,46 @@ check_drafts <- function(drafts) {
   if (length(files) > 0L) check_packed(files)
 }
 
-# A replaced file keeps its permissions, which may be what keeps it private.
-put_in_place <- function(drafts, targets) {
-  old <- file.exists(targets)
-  folders <- targets[dir.exists(targets) & !dir.exists(drafts)]
-  if (length(folders) > 0L) stop(folders[1L], " is a folder", call. = FALSE)
-  if (any(old)) Sys.chmod(drafts[old], file.mode(targets[old]), use_umask = FALSE)
-  file.rename(drafts, targets)
+# R's readers of .rds and .RData files would take a damaged gzip stream at its word.
+check_packed <- function(paths) {
+  files <- list(enc2native(paths), "UTF-8")
+  rust(.Call(wrap__check_packed, files, sum(file.size(paths), na.rm = TRUE), runtime(1L)))
 }
 
-# The paths that a writer was given, if it may write there.
+put_in_place <- function(drafts, targets, overwrite) {
+  old <- file.exists(targets)
+  taken <- if (!overwrite) Filter(Negate(is_empty_folder), targets[old])
+  if (length(taken) > 0L) {
+    abort("exists", "Another process has written %s meanwhile. Choose another path.", taken[1L])
+  }
+  folders <- targets[dir.exists(targets) & !dir.exists(drafts)]
+  if (length(folders) > 0L) stop(folders[1L], " is a folder", call. = FALSE)
+  # A replaced file keeps its permissions, which may be what keeps it private.
+  if (any(old)) Sys.chmod(drafts[old], file.mode(targets[old]), use_umask = FALSE)
+  # One file replaces another in a single step. An old folder or set of files is first moved aside.
+  aside <- targets[old & (length(targets) > 1L | dir.exists(targets))]
+  spare <- if (length(aside) > 0L) owned_path(dirname(aside), draft_prefix)
+  rename_all(c(aside, drafts), c(spare, targets))
+  unlink(spare, recursive = TRUE, expand = FALSE)
+}
+
+# Renames in order. If one step fails, those before it are undone.
+rename_all <- function(from, to) {
+  done <- integer()
+  on.exit(file.rename(to[done], from[done]))
+  for (i in seq_along(from)) {
+    if (!file.rename(from[i], to[i])) stop(to[i], " cannot be replaced", call. = FALSE)
+    done <- c(i, done)
+  }
+  on.exit()
+}
+
+is_empty_folder <- function(path) {
+  dir.exists(path) && length(list.files(path, all.files = TRUE, no.. = TRUE)) == 0L
+}
+
+# The paths that a writer was given, if it may write there. This spares the work of a write that
+# write_atomically() would refuse at its end.
 check_destination <- function(path, overwrite = NULL) {
   if (!all(nzchar(path))) abort("argument", "`path` is empty. Give the path to write to.")
   taken <- path[file.exists(path)]

@@ -103,7 +103,5 @@ install_source <- function(source, lib) {
     if (!all(file.copy(parts, draft, recursive = TRUE))) stop("the copy failed")
     # R leaves an empty help index, which would pass for a failed write.
     unlink(file.path(draft, "help"), recursive = TRUE, expand = FALSE)
-    # A folder cannot be renamed over another, so an earlier alias goes once its successor is whole.
-    unlink(target, recursive = TRUE, expand = FALSE)
   })
 }

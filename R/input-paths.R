@@ -26,12 +26,6 @@ existing_paths <- function(paths, arg) {
   unname(paths)
 }
 
-# R's readers of .rds and .RData files would take a damaged gzip stream at its word.
-check_packed <- function(paths) {
-  files <- list(enc2native(paths), "UTF-8")
-  rust(.Call(wrap__check_packed, files, sum(file.size(paths), na.rm = TRUE), runtime(1L)))
-}
-
 # Paths that are no files may be addresses, or stand for IDAT files: a pair's stem, or a folder.
 explain_paths <- function(paths, arg) {
   remote <- grep("://", paths, fixed = TRUE, useBytes = TRUE, value = TRUE)

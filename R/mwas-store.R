@@ -30,11 +30,11 @@ write_models <- function(models, path, format = c("store", "mimosa"), overwrite 
   path <- path.expand(check_string(path, "path"))
   format <- check_choice(format, c("store", "mimosa"), "format")
   overwrite <- check_flag(overwrite, "overwrite")
-  empty <- dir.exists(path) && length(list.files(path, all.files = TRUE, no.. = TRUE)) == 0L
-  if (format == "store") check_destination(path, overwrite) else if (!empty) check_destination(path)
+  store <- format == "store"
+  if (store || !is_empty_folder(path)) check_destination(path, if (store) overwrite)
   models <- as_models(models)
-  write <- if (format == "store") write_store else write_mimosa
-  write_atomically(path, function(draft) write(models, draft))
+  write <- if (store) write_store else write_mimosa
+  write_atomically(path, function(draft) write(models, draft), overwrite && store)
 }
 
 write_store <- function(models, path) {

@@ -17,8 +17,7 @@ resolve_panel <- function(panel, arg) {
     return(if (entry$source == "epiprism") get_panel(panel) else published_data(panel))
   }
   if (!utils::file_test("-f", panel)) abort_unknown_panel(panel, "No panel or file")
-  is_r_file <- grepl("[.](rds|rda|rdata)$", panel, ignore.case = TRUE, useBytes = TRUE)
-  if (is_r_file) read_panel_object(panel) else as_named_matrix(panel, arg)
+  if (is_r_file(panel)) read_panel_object(panel) else as_named_matrix(panel, arg)
 }
 
 read_panel_object <- function(path) {
@@ -31,23 +30,6 @@ read_panel_object <- function(path) {
     )
   }
   panels[[1L]]
-}
-
-# The objects of a file from saveRDS() or save(), as a list.
-read_r_objects <- function(path) {
-  read <- function() {
-    check_packed(path)
-    if (grepl("[.]rds$", path, ignore.case = TRUE, useBytes = TRUE)) {
-      return(list(readRDS(path)))
-    }
-    objects <- new.env()
-    load(path, objects)
-    as.list(objects)
-  }
-  force(path)
-  tryCatch(suppressWarnings(read()), error = function(cause) {
-    abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)
-  })
 }
 
 # as.data.frame() of a panel has each marker's scores before its centroids, and a row for each type

@@ -171,7 +171,7 @@ write_population_weights <- function(model, path, overwrite = FALSE) {
   table[-(1:2)] <- lapply(table[-(1:2)], sprintf, fmt = "%.17g")
   open <- if (grepl("\\.gz$", path)) gzfile else file
   separator <- if (grepl("\\.(tsv|txt)(\\.gz)?$", path)) "\t" else ","
-  write_atomically(path, function(draft) {
+  write_atomically(path, overwrite = overwrite, function(draft) {
     connection <- open(draft, "w", encoding = "UTF-8")
     on.exit(close(connection))
     utils::write.table(

@@ -125,7 +125,7 @@ variant_blocks <- function(plink) {
 write_plink <- function(prefix, variants, people, counts) {
   paths <- check_destination(paste0(check_string(prefix, "path"), c(".bed", ".bim", ".fam")))
   bim <- lapply(variants, function(x) replace(id_text(x), is.na(x), "0"))
-  write_atomically(paths, function(drafts) {
+  write_atomically(paths, overwrite = FALSE, function(drafts) {
     write_bed(drafts[1L], length(people), nrow(variants), counts)
     fields <- c(bim[c("chromosome", "id")], 0, bim[c("position", "effect_allele", "other_allele")])
     writeLines(do.call(paste, c(fields, sep = "\t")), drafts[2L])
