@@ -3,8 +3,6 @@ epidish_functions <- c(
   "calculate_mFDI"
 )
 
-alias_field <- "Config/epiprism/alias"
-
 #' Run scripts that name EpiDISH on epiprism
 #'
 #' Installs a tiny package called EpiDISH that passes on epiprism's functions and data sets. With
@@ -13,7 +11,8 @@ alias_field <- "Config/epiprism/alias"
 #' The alias is used wherever `lib` comes first among the libraries: put `.libPaths(c(lib,
 #' .libPaths()))` at the top of a script, or set the environment variable `R_LIBS`. A real EpiDISH
 #' is never replaced or changed, and one in a later library still supplies its data sets. The alias
-#' carries the version of EpiDISH whose numbers epiprism gives. To remove it, delete its folder.
+#' carries the version of EpiDISH whose functions it exports, 2.28.0. To remove it, delete its
+#' folder.
 #'
 #' @param lib A library folder for the alias, made if need be. It must not hold a real EpiDISH.
 #' @return The folder of the installed alias, invisibly.
@@ -34,10 +33,7 @@ install_epidish_alias <- function(lib) {
     abort("file", "Cannot write to the folder \"%s\". Name another.", lib)
   }
   lib <- normalizePath(lib, "/")
-  source <- file.path(tempfile("alias"), "EpiDISH")
-  on.exit(unlink(dirname(source), recursive = TRUE))
-  write_alias_source(source)
-  install_source(source, lib)
+  install_package("EpiDISH", write_alias_source, lib)
   note(
     "alias", "Installed the alias. To use it, start a script with .libPaths(c(%s, .libPaths())).",
     deparse1(lib)
@@ -45,17 +41,10 @@ install_epidish_alias <- function(lib) {
   invisible(file.path(lib, "EpiDISH"))
 }
 
-# Whether a library has something called `package` that is not the alias.
-holds_original <- function(library, package) {
-  description <- file.path(library, package, "DESCRIPTION")
-  file.exists(dirname(description)) &&
-    !(file.exists(description) && identical(c(read.dcf(description, alias_field)), "true"))
-}
-
 write_alias_source <- function(folder) {
   for (part in c("R", "data")) dir.create(file.path(folder, part), recursive = TRUE)
   description <- c(
-    Package = "EpiDISH", Title = "An Alias of 'epiprism'", Version = "2.23.1",
+    Package = "EpiDISH", Title = "An Alias of 'epiprism'", Version = "2.28.0",
     Author = "The epiprism authors", Maintainer = utils::maintainer("epiprism"),
     Description = "Passes on the functions of 'epiprism'. This is not the real 'EpiDISH'.",
     License = "MIT", Imports = "epiprism", stats::setNames("true", alias_field)
@@ -79,29 +68,29 @@ write_alias_source <- function(folder) {
   file.copy(scripts, file.path(folder, "data"))
 }
 
-# R CMD INSTALL mangles a path with quotes, so the package is installed beside its source and then
-# copied. The child process must see the libraries of this one, where epiprism is.
-install_source <- function(source, lib) {
-  staged <- tempfile("library", dirname(source))
-  dir.create(staged)
+# Installs the package whose source `write_source` puts in the folder that it is given. R CMD INSTALL
+# mangles a path with quotes, so the package is installed among temporary files and then copied.
+install_package <- function(package, write_source, lib) {
+  work <- tempfile(c("source", "library"))
+  before <- Sys.getenv("R_LIBS")
+  on.exit({
+    unlink(work, recursive = TRUE, expand = FALSE)
+    Sys.setenv(R_LIBS = before)
+  })
+  # The child process must see the libraries of this one, where epiprism is.
   libraries <- c(dirname(system.file(package = "epiprism")), .libPaths())
-  script <- tempfile("install", dirname(source), ".R")
-  writeLines(deparse(bquote({
-    .libPaths(.(libraries))
-    utils::install.packages(.(source), .(staged), NULL, type = "source", INSTALL_opts = "--no-docs")
-  })), script)
-  output <- suppressWarnings(
-    system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE)
-  )
-  if (!dir.exists(file.path(staged, basename(source)))) {
-    abort("alias", "The alias could not be installed. R said:\n%s", paste(output, collapse = "\n"))
-  }
-  target <- file.path(lib, basename(source))
-  write_atomically(target, function(draft) {
-    dir.create(draft)
-    parts <- list.files(file.path(staged, basename(source)), full.names = TRUE)
-    if (!all(file.copy(parts, draft, recursive = TRUE))) stop("the copy failed")
+  Sys.setenv(R_LIBS = paste(libraries, collapse = .Platform$path.sep))
+  write_atomically(file.path(lib, package), function(draft) {
+    for (folder in c(work, draft)) dir.create(folder)
+    write_source(work[1L])
+    arguments <- c("INSTALL", "--no-docs", "-l", shQuote(rev(work)))
+    output <- suppressWarnings(tools::Rcmd(arguments, stdout = TRUE, stderr = TRUE))
+    if (!is.null(attr(output, "status"))) {
+      abort("alias", "The alias cannot be installed. R said:\n%s", paste(output, collapse = "\n"))
+    }
+    parts <- list.files(file.path(work[2L], package), full.names = TRUE)
     # R leaves an empty help index, which would pass for a failed write.
-    unlink(file.path(draft, "help"), recursive = TRUE, expand = FALSE)
+    parts <- parts[basename(parts) != "help"]
+    if (!all(file.copy(parts, draft, recursive = TRUE))) stop("the copy failed")
   })
 }

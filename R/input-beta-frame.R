@@ -20,7 +20,7 @@ from_text_matrix <- function(x, arg) {
 # A small table, such as a panel or fractions, or its path, as a double matrix with its IDs as row
 # names. With `p_values`, columns that are named as such are kept.
 as_named_matrix <- function(x, arg, p_values = FALSE) {
-  x <- if (is_path(x)) table_in_file(x, arg) else resolved(x)
+  if (is_path(x)) x <- table_in_file(x, arg)
   if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
     return(plain_matrix(x))

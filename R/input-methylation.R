@@ -16,7 +16,7 @@ scales <- c("auto", "beta", "m", "percent")
 as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL,
                            threads = NULL, assay = NULL, want = "beta") {
   scale <- check_choice(scale, scales, "scale")
-  x <- resolved(x)
+  if (inherits(x, "epiprism_absent")) x <- x[]
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
   assays <- assays_of(x)
   assay <- check_assay(assay, assays, x, arg)

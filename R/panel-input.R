@@ -9,6 +9,7 @@ panel_centroids <- function(panel, arg = "panel") {
 
 # What a name or a path stands for, and anything else as it is.
 resolve_panel <- function(panel, arg) {
+  if (inherits(panel, "epiprism_absent")) panel <- panel[]
   if (!is.character(panel) || !is.null(dim(panel))) {
     return(panel)
   }

@@ -1,31 +1,3 @@
-# The panels and other data sets that are known by name.
-
-# What has been read in this session.
-remembered <- new.env(parent = emptyenv())
-
-remember <- function(key, value) {
-  remembered[[key]] <- remembered[[key]] %||% value
-  remembered[[key]]
-}
-
-catalogue <- function() {
-  remember("catalogue", utils::read.csv(
-    system.file("extdata", "catalogue.csv", package = "epiprism", mustWork = TRUE),
-    na.strings = ""
-  ))
-}
-
-former_names <- c(centCAB100i.m = "centUniLIFE.m")
-
-# The catalogue's row for a name, as a list; NULL if there is none.
-catalogue_entry <- function(name) {
-  if (name %in% names(former_names)) name <- former_names[[name]]
-  row <- match(name, catalogue()$name)
-  if (!is.na(row)) lapply(catalogue(), `[`, row)
-}
-
-embedded_panels <- function() catalogue()$name[catalogue()$source == "epiprism"]
-
 #' Published reference panels
 #'
 #' `list_panels()` lists the panels that are known by name, and `get_panel()` gives one. Wherever
@@ -51,9 +23,7 @@ embedded_panels <- function() catalogue()$name[catalogue()$source == "epiprism"]
 list_panels <- function() {
   panels <- catalogue()[catalogue()$kind == "panel", ]
   panels$cell_types <- panels$columns
-  panels$available <- vapply(panels$name, function(name) {
-    name %in% embedded_panels() || !inherits(data_or_stub(name), "epiprism_absent")
-  }, NA, USE.NAMES = FALSE)
+  panels$available <- lengths(lapply(panels$name, data_at_hand)) > 0L
   panels[c(
     "name", "tissue", "age", "array", "cell_types", "probes", "preprocessing", "citation",
     "source", "available"
@@ -65,12 +35,8 @@ list_panels <- function() {
 get_panel <- function(name) {
   entry <- catalogue_entry(check_string(name, "name"))
   if (!identical(entry$kind, "panel")) abort_unknown_panel(name, "No panel")
-  if (entry$source != "epiprism") {
-    return(panel_from_centroids(published_data(name), name))
-  }
-  remember(name, panel_from_centroids(
-    readRDS(system.file("extdata", "panels", paste0(name, ".rds"), package = "epiprism")), name
-  ))
+  panel <- function() panel_from_centroids(published_data(name), name)
+  if (entry$source == "epiprism") remember(paste(name, "panel"), panel()) else panel()
 }
 
 abort_unknown_panel <- function(name, subject) {

@@ -12,9 +12,12 @@
 #'    `options(epiprism.mirror = )` names another address that holds the `.rda` files. Downloading
 #'    has been tested against a local server only, not against the public addresses.
 #'
-#' Naming a data set never downloads it. If it is not on the machine, the name gives a placeholder,
-#' which downloads when it is passed to an epiprism function, indexed, or given to `as.matrix()`,
-#' `dim()` or `as.character()`. From then on the name gives the data themselves.
+#' Asking for a data set gives the plain matrix or vector. If it is not on the machine and cannot be
+#' downloaded, the error has the class `epiprism_unavailable` and says where to put the file.
+#' Loading or attaching the package, listing its data sets and `R CMD check` never download.
+#'
+#' For a cluster whose nodes have no network, run `data(list = c("cent12CT.m", "centEpiFibIC.m"))`
+#' once on a machine that has one and shares the cache, naming the data sets that the job needs.
 #'
 #' The three `pantissue8CT` panels are newer than the fixed commit, so only the first three routes
 #' find them. `centCAB100i.m` is the former name of `centUniLIFE.m`.
@@ -40,73 +43,49 @@
 #' @name published-data
 NULL
 
-published_names <- function(sources = names(repositories)) {
-  names <- catalogue()$name[catalogue()$source %in% sources]
-  c(names, names(former_names)[former_names %in% names])
-}
-
 # The lazy-data environment is where library(), `::` and the scripts in data/ all look.
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
-  lazy_data <- getNamespaceInfo(pkgname, "lazydata")
   lapply(published_names(), function(name) {
-    makeActiveBinding(name, function() data_or_stub(name), lazy_data)
+    get_data <- function() data_at_hand(name) %||% if (!is_survey()) published_data(name)
+    makeActiveBinding(name, get_data, getNamespaceInfo(pkgname, "lazydata"))
   })
 }
 
-# R's own tools evaluate every data set, so this must neither fail nor download.
-data_or_stub <- function(name) {
-  tryCatch(find_locally(catalogue_entry(name)), error = function(cause) NULL) %||% new_stub(name)
-}
-
-# The data set, wherever it has to come from.
-published_data <- function(name) {
-  entry <- catalogue_entry(name)
-  find_locally(entry) %||% read_data_file(download_data(entry), entry)
-}
-
-find_locally <- function(entry) {
-  folder <- Sys.getenv("EPIPRISM_PANELS")
-  remember(
-    paste(c(entry$name, folder, cache_path(entry), .libPaths()), collapse = "\n"),
-    find_in_folder(entry, folder) %||% find_in_cache(entry) %||% find_in_package(entry)
-  )
-}
-
-all_names <- function(entry) c(entry$name, names(former_names)[former_names == entry$name])
-
-find_in_folder <- function(entry, folder) {
-  files <- if (nzchar(folder)) {
-    list.files(folder, "\\.(rda|rdata)$", full.names = TRUE, recursive = TRUE, ignore.case = TRUE)
-  }
-  files <- files[tools::file_path_sans_ext(basename(as.character(files))) %in% all_names(entry)]
-  if (length(files) > 0L) read_data_file(files[which.min(nchar(files))], entry)
-}
-
-find_in_cache <- function(entry) {
-  if (has_checksum(cache_path(entry), entry$sha256)) read_data_file(cache_path(entry), entry)
-}
-
-# The alias package would only lead back here.
-find_in_package <- function(entry) {
-  for (library in Filter(function(library) holds_original(library, entry$source), .libPaths())) {
-    objects <- new.env()
-    suppressWarnings(
-      utils::data(
-        list = all_names(entry), package = entry$source, lib.loc = library, envir = objects
-      )
-    )
-    if (length(objects) > 0L) {
-      return(the_data_set(objects, entry, file.path(library, entry$source)))
+# Whether R itself is looking over the package's objects, and nobody has asked for this one.
+# R CMD check evaluates every data set, from the package tools, and library() evaluates those that
+# mask others. The callers are followed outwards until one is neither R's own nor ours, so that a
+# vignette that tools is running still gets its data.
+is_survey <- function() {
+  surveyors <- list(library, utils::ls.str, utils::apropos, utils::find)
+  surveyors <- c(surveyors, utils::getS3method("print", "ls_str"))
+  frame <- sys.nframe()
+  while (frame > 0L) {
+    home <- environmentName(topenv(sys.frame(frame), NULL))
+    if (home == "tools" || any(vapply(surveyors, identical, NA, sys.function(frame)))) {
+      return(TRUE)
     }
+    # A binding has no caller of its own, and is evaluated by the frame below it.
+    is_ours <- home %in% c("epiprism", "EpiDISH")
+    if (!is_ours && !home %in% c("base", "methods", "utils")) break
+    frame <- min(frame - 1L, if (!is_ours) sys.parents()[frame])
   }
+  FALSE
 }
 
-read_data_file <- function(path, entry) the_data_set(read_r_objects(path), entry, path)
+# Release 0.99.0 gave a placeholder for a data set that was not on the machine, which a saved
+# workspace may hold.
 
-the_data_set <- function(objects, entry, where) {
-  value <- objects[[c(intersect(all_names(entry), names(objects)), entry$name)[1L]]]
-  if (!if (entry$kind == "probes") is.character(value) else is.matrix(value) && is.numeric(value)) {
-    abort("file", "%s does not hold the data set %s. Replace or remove it.", where, entry$name)
-  }
-  value
-}
+#' @export
+as.matrix.epiprism_absent <- function(x, ...) as.matrix(x[])
+
+#' @export
+as.character.epiprism_absent <- function(x, ...) as.character(x[])
+
+#' @export
+`[.epiprism_absent` <- function(x, ...) published_data(attr(x, "name"))[...]
+
+#' @export
+dim.epiprism_absent <- function(x) dim(x[])
+
+#' @export
+dimnames.epiprism_absent <- function(x) dimnames(x[])

@@ -16,11 +16,11 @@ save_as <- function(value, name, folder) {
 
 # Installs a stand-in for the real EpiDISH: a package of that name holding one data set.
 install_stand_in <- function(lib, value, name) {
-  source <- file.path(withr::local_tempdir(), "EpiDISH")
-  save_as(value, name, file.path(source, "data"))
-  writeLines(c("Package: EpiDISH", "Version: 9.9"), file.path(source, "DESCRIPTION"))
-  writeLines("# Nothing is exported.", file.path(source, "NAMESPACE"))
-  install_source(source, lib)
+  install_package("EpiDISH", lib = lib, function(source) {
+    save_as(value, name, file.path(source, "data"))
+    writeLines(c("Package: EpiDISH", "Version: 9.9"), file.path(source, "DESCRIPTION"))
+    writeLines("# Nothing is exported.", file.path(source, "NAMESPACE"))
+  })
 }
 
 # The address of a loopback server for the files of `folder`.

@@ -17,9 +17,10 @@ test_that("the alias runs EpiDISH:: scripts, and leaves a real EpiDISH to supply
     "data(pantissue8CT.m, package = 'EpiDISH')",
     "fit <- EpiDISH::epidish(pantissue8CT.m[, 'NK'], EpiDISH::pantissue8CT.m, method = 'CP')",
     "library(EpiDISH)",
-    "cat(round(fit$estF[, 'NK'], 6), identical(CellDMC, epiprism::CellDMC), class(cent12CT.m))"
+    "cat(round(fit$estF[, 'NK'], 6), identical(CellDMC, epiprism::CellDMC), '')",
+    "cat(format(packageVersion('EpiDISH')))"
   ))
-  expect_identical(output, "1 TRUE epiprism_absent")
+  expect_identical(output, "1 TRUE 2.28.0")
   expect_identical(checksums(), before)
 })
 

@@ -20,20 +20,52 @@ test_that("every way of naming a data set gives the plain matrix in EPIPRISM_PAN
   expect_setequal(data(package = "epiprism")$results[, "Item"], published_names())
 })
 
-test_that("offline, naming a data set is harmless and using it explains the routes", {
+test_that("offline, asking for a data set is an error that explains the routes", {
   local_bare_machine()
-  expect_silent(stub <- epiprism::cent12CT.m)
-  expect_output(print(stub), "not on this machine")
-  expect_identical(expect_silent(length(stub)), 7200L)
   uses <- list(
-    function() epidish(invented, stub), function() epidish(stub, invented), function() stub[, 1:3],
-    function() dim(stub), function() rownames(stub), function() 100 * stub,
-    function() "cg1" %in% epiprism::IDOLOptimizedCpGs, function() get_panel("pantissue8CT.m")
+    function() data(cent12CT.m, package = "epiprism", envir = new.env()),
+    function() epiprism::cent12CT.m, function() get("LiuDataSub.m", "package:epiprism"),
+    function() tools::toTitleCase(colnames(epiprism::cent12CT.m)),
+    function() epidish(invented, "cent12CT.m"), function() get_panel("pantissue8CT.m")
   )
   for (use in uses) {
     said <- tryCatch(suppressMessages(use()), epiprism_unavailable = conditionMessage)
     expect_match(said, "EPIPRISM_PANELS.*cache.*install.*blood6_450k")
   }
+})
+
+test_that("attaching, listing and R's checks of the package ask for no data set", {
+  local_bare_machine()
+  lib <- withr::local_tempdir()
+  quietly(install_epidish_alias(lib))
+  output <- run_script(attach = sprintf("options(epiprism.mirror = 'file://%s')", lib), c(
+    "cent12CT.m <- 1",
+    "suppressPackageStartupMessages(library(epiprism))",
+    sprintf("suppressPackageStartupMessages(library(EpiDISH, lib.loc = '%s'))", lib),
+    "listed <- list(list_panels(), data(package = 'epiprism'), apropos('^cent', mode = 'numeric'))",
+    "listed <- capture.output(ls.str('package:epiprism'), lsf.str('package:EpiDISH'))",
+    "checked <- lapply(list(tools::checkReplaceFuns, tools::checkS3methods), function(check) {",
+    "  check('epiprism')",
+    "})",
+    "checked <- tools:::.check_package_datasets(system.file(package = 'epiprism'))",
+    "tools:::.check_package_datasets2('cent12CT.m', 'epiprism')",
+    "print(tools:::.check_package_datalist('epiprism'))",
+    "cat('done')"
+  ))
+  expect_identical(output, "done")
+  expect_false(dir.exists(tools::R_user_dir("epiprism", "cache")))
+})
+
+test_that("a placeholder from a saved workspace stands for its data set", {
+  local_bare_machine()
+  folder <- withr::local_tempdir()
+  save_as(invented, "cent12CT.m", folder)
+  withr::local_envvar(EPIPRISM_PANELS = folder)
+  saved <- structure(list(emptyenv()), name = "cent12CT.m", class = "epiprism_absent")
+  expect_identical(epidish(saved, saved, "CP"), epidish(invented, invented, "CP"))
+  expect_identical(as.matrix(saved), invented)
+  expect_identical(saved[1:2, "NK"], invented[1:2, "NK"])
+  expect_identical(rownames(saved), rownames(invented))
 })
 
 test_that("a damaged or mistaken file is named", {
@@ -62,7 +94,7 @@ test_that("a download is announced, verified and then served from the cache", {
   expect_null(find_in_cache(entry))
 })
 
-test_that("every published file downloads with its known checksum, through the placeholder", {
+test_that("every published file downloads with its known checksum, and is a plain object", {
   local_bare_machine()
   served <- withr::local_tempdir()
   files <- list.files(stored_path("data", c("epidish", "flowsorted")), "rda$", full.names = TRUE)
@@ -72,7 +104,9 @@ test_that("every published file downloads with its known checksum, through the p
   for (file in files) {
     name <- sub("\\.rda$", "", basename(file))
     expected <- get(load(file))
-    expect_message(value <- getExportedValue("epiprism", name)[], class = "epiprism_download")
+    loaded <- new.env()
+    expect_message(data(list = name, envir = loaded), class = "epiprism_download")
+    value <- loaded[[name]]
     expect_identical(value, expected)
     expect_identical(getExportedValue("epiprism", name), expected)
     entry <- catalogue_entry(name)

@@ -38,7 +38,10 @@ download_data <- function(entry) {
       suppressWarnings(utils::download.file(address, draft, mode = "wb", quiet = TRUE)),
       error = function(cause) 1L
     )
-    if (status != 0L) abort_unavailable(entry, sprintf("%s could not be downloaded", address))
+    if (status != 0L) {
+      cause <- "%s could not be downloaded (check the network, and the free space of the cache)"
+      abort_unavailable(entry, sprintf(cause, address))
+    }
     if (!has_checksum(draft, entry$sha256)) {
       abort_unavailable(entry, sprintf("the file at %s does not have the known SHA-256", address))
     }
