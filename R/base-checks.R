@@ -93,7 +93,7 @@ check_choice <- function(x, choices, arg) {
 # Refuses work that would need `bytes` more memory than the process can get. `what` is the subject
 # of the message, and `advice` its last sentence.
 check_memory <- function(bytes, what, advice) {
-  rust(.Call(wrap__require_memory, as.double(bytes), what, advice))
+  rust(wrap__require_memory, bytes = bytes, what = what, advice = advice)
 }
 
 check_installed <- function(package, purpose) {

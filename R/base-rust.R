@@ -1,15 +1,31 @@
-# The R side of the boundary. Every .Call() is wrapped in rust(), and a long one takes a runtime().
+# The R side of the boundary.
 
-# Gives a routine's value, or raises the failure that it returned.
-rust <- function(value) {
+# Calls a Rust routine, as in rust(wrap__all_ascii, ids = ids), and gives its value or raises the
+# failure that it returned. Every argument is named, and a long call takes a runtime().
+rust <- function(.routine, ...) {
+  value <- .routine
+  if (inherits(.routine, "NativeSymbolInfo")) value <- .Call(dontCheck(.routine), list(...))
   if (!inherits(value, "epiprism_failure")) {
     return(value)
   }
-  if (value$kind == "interrupt") raise_interrupt()
+  # R was leaving the call, for an error, a time limit or Ctrl-C. Rust's threads have stopped.
+  if (value$kind == "jump") .External(resume_jump)
   abort(value$kind, "%s", value$message)
 }
 
-# Rust consumed the interrupt in order to stop its threads. This does what R would have done.
+# Rust calls this when R cannot allocate a result.
+abort_allocation <- function(bytes) {
+  abort(
+    "memory",
+    paste(
+      "The result needs %.1f GB more memory than R can get. Free some memory, or work on fewer",
+      "rows or samples at a time."
+    ),
+    bytes / 1e9
+  )
+}
+
+# What R would have done with an interrupt that another package's compiled code consumed.
 raise_interrupt <- function() {
   signalCondition(structure(list(), class = c("interrupt", "condition")))
   invokeRestart("abort")
@@ -19,7 +35,8 @@ raise_interrupt <- function() {
 # with `frame`.
 runtime <- function(threads, label = NULL, frame = parent.frame()) {
   force(frame)
-  list(resolve_threads(threads), if (!is.null(label)) progress_reporter(label, frame))
+  progress <- if (!is.null(label)) progress_reporter(label, frame)
+  list(threads = resolve_threads(threads), progress = progress)
 }
 
 # A function of (done, total). It touches cli only once the job is long enough to need a bar.

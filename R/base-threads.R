@@ -17,7 +17,7 @@ default_threads <- function() {
 # Asking the system costs as much as a small call, so the answer is kept.
 usable_cores <- local({
   cores <- NULL
-  function() cores <<- cores %||% rust(.Call(wrap__available_cores))
+  function() cores <<- cores %||% rust(wrap__available_cores)
 })
 
 # A worker shares the cores with its siblings. Forked workers are known to parallel; the others

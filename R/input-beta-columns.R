@@ -74,8 +74,7 @@ probe_columns <- function(head, probes) {
   numeric <- which(!head$is_text)
   spread <- names[numeric[unique(ceiling(length(numeric) * 1:8 / 8))]]
   if (look_like_probes(spread)) {
-    pattern <- "^(cg|ch[.]|rs|mu|rp|uk)[0-9XY]|^(nv-|ctl_)"
-    return(numeric[grepl(pattern, names[numeric], perl = TRUE, useBytes = TRUE)])
+    return(numeric[is_probe_id(names[numeric])])
   }
   # Samples can be called 1_1 or 2.1, but no probe lies so near the end of a chromosome.
   far <- spread[grepl("[0-9]{4}$", spread, perl = TRUE)]

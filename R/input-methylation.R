@@ -65,13 +65,6 @@ from_matrix <- function(x, arg) {
   new_methylation(if (is.double(x)) x else on_demand(x), dim(x), dimnames(x), arg)
 }
 
-look_like_probes <- function(ids) {
-  ids <- as.character(ids[seq_len(min(8L, length(ids)))])
-  likely <- which(startsWith(ids, "c") | startsWith(ids, "rs"))
-  length(likely) > 0L &&
-    2L * sum(grepl("^(cg|ch[.]|rs)[0-9X]", ids[likely], perl = TRUE, useBytes = TRUE)) > length(ids)
-}
-
 # The same data with samples and probes exchanged.
 transposed <- function(data) {
   note("transposed", "`%s` has its probes in columns, so its rows were taken as samples.", data$arg)

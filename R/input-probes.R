@@ -1,4 +1,20 @@
-# Matching probe IDs, and taking the matched rows.
+# Recognising and matching probe IDs, and taking the matched rows.
+
+# Whether each ID names a probe of one of `kinds`, by the rule in the core's probe.rs.
+is_probe_id <- function(ids, kinds = c("cpg", "cph", "snp", "variant", "control")) {
+  rust(wrap__are_probes, ids = as.character(ids), kinds = kinds)
+}
+
+# Whether each ID names a probe that measures no CpG. An ID of unknown form, such as a position,
+# may well be a CpG.
+is_non_cpg <- function(ids) is_probe_id(ids, c("cph", "snp", "variant", "control"))
+
+# Whether most of the first IDs name probes. Samples are often called ctl_1, ctl_2 and so on, so
+# control probes are no evidence.
+look_like_probes <- function(ids) {
+  ids <- ids[seq_len(min(8L, length(ids)))]
+  2L * sum(is_probe_id(ids, c("cpg", "cph", "snp", "variant"))) > length(ids)
+}
 
 # The IDs without their EPICv2 or MSA suffixes.
 probe_sites <- function(ids) {

@@ -71,7 +71,8 @@
 #' @param annotation A table or `GRanges` of probes with a column `chr`, or the path of a manifest.
 #'   Probes on X and Y are left out.
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.
-#' @param cpg_only Whether to leave out the CpH and SNP probes, named `ch.` and `rs`.
+#' @param cpg_only Whether to leave out the probes that measure no CpG: CpH probes (`ch.`), SNPs
+#'   (`rs`), somatic variants (`nv-`) and controls (`ctl_`).
 #' @param n_candidates For the random rankers: the number of candidates for each type.
 #' @param training For `"idol"`: known mixtures, as a list of `beta` (probes by mixtures) and
 #'   `fractions` (mixtures by types). Without it, 12 mixtures are computed from the samples.

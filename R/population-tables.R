@@ -54,10 +54,6 @@ numbers_the_rows <- function(column) {
     anyDuplicated(first) == 0L
 }
 
-is_probe_id <- function(ids) {
-  grepl("^(cg[0-9]|ch\\.[0-9XY]|rs[0-9]|nv-)", ids, perl = TRUE, useBytes = TRUE)
-}
-
 is_number_column <- function(column) is.numeric(column) || holds_numbers(column)
 
 # The place of the column that the user `chose`, or else of the first with one of the `usual` names,

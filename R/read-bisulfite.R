@@ -74,7 +74,7 @@ read_counts <- function(paths, arg, positions, probes, min_coverage = 5, hydroxy
   files <- as_files(paths, arg)
   samples <- samples_of_files(paths, arg)
   manifest <- as_manifest(positions, probes, threads)
-  manifest <- lapply(manifest, `[`, !grepl("^(ch[.]|rs[0-9]|nv-)", manifest$probe, perl = TRUE))
+  manifest <- lapply(manifest, `[`, !is_non_cpg(manifest$probe))
   if (length(manifest$probe) == 0L) {
     abort("input", "`positions` has no CpG probes, and only those are read from sequencing.")
   }

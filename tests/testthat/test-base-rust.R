@@ -69,9 +69,42 @@ test_that("Ctrl-C stops minutes of work as an interrupt, after its progress was 
 
 test_that("progress counts up to the number of samples", {
   seen <- NULL
-  watch <- list(1L, function(done, total) seen <<- rbind(seen, c(done, total)))
+  watch <- list(threads = 1L, progress = function(...) seen <<- rbind(seen, c(...)))
   rust(.Call(wrap__fit_svr, blood, some_mixtures(100), rep(0.5, 80), TRUE, watch))
   seen <- seen[seen[, 2L] > 0, , drop = FALSE]
   expect_identical(unique(seen[, 2L]), 100)
   expect_true(!is.unsorted(seen[, 1L]) && max(seen[, 1L]) > 0 && max(seen[, 1L]) <= 100)
+})
+
+test_that("a time limit is caught as R's own error, and the next call works", {
+  beta <- some_mixtures(3000)
+  slow <- function(threads) {
+    on.exit(setTimeLimit())
+    setTimeLimit(elapsed = 0.3, transient = TRUE)
+    rust(.Call(wrap__fit_svr, blood, beta, rep(0.5, 3000), TRUE, runtime(threads)))
+  }
+  for (threads in 1:2) {
+    expect_error(
+      slow(threads), gettext("reached elapsed time limit", domain = "R"), class = "simpleError"
+    )
+  }
+  expect_false(anyNA(deconvolve(beta[, 1:3], blood)$fractions))
+})
+
+test_that("a condition of the progress function reaches the caller as itself", {
+  beta <- some_mixtures(3000)
+  watched_by <- function(progress) {
+    run <- list(threads = 2L, progress = progress)
+    rust(.Call(wrap__fit_svr, blood, beta, rep(0.5, 3000), TRUE, run))
+  }
+  fault <- errorCondition("The console is gone.", class = "console")
+  expect_identical(tryCatch(watched_by(function(...) stop(fault)), error = identity), fault)
+  expect_error(watched_by(function(...) stop("100% plain")), "^100% plain$")
+  expect_identical(tryCatch(watched_by(function(...) warning("w")), warning = class)[2L], "warning")
+  expect_identical(withRestarts(watched_by(function(...) invokeRestart("go", 7)), go = c), 7)
+})
+
+test_that("an absent or mistyped argument is named", {
+  expect_error(rust(wrap__are_probes, kinds = "cpg"), "`ids`", class = "epiprism_internal")
+  expect_error(rust(wrap__are_probes, ids = "a", kinds = 1), "`kinds`", class = "epiprism_internal")
 })

@@ -49,3 +49,15 @@ test_that("no match gives examples from each side, and a poor match its count", 
   )
   expect_silent(epidish(clean[seq(1, 600, by = 2), ], blood))
 })
+
+test_that("one rule tells probe IDs, and which of them are no CpGs", {
+  cpgs <- c("cg00000029", "cg00000029_TC21", "mu00012345_BC11", "rp00012345_TC21")
+  others <- c("ch.1.839062R", "rs10033147", "nv-GRCh38-chr1-100-100-T-C_BC11", "ctl_10609447")
+  names <- c("chr1:100", "ch1", "uk12", "rsid", "", NA)
+  expect_identical(is_probe_id(c(cpgs, others, names)), rep(c(TRUE, FALSE), c(8, 6)))
+  expect_identical(is_non_cpg(c(cpgs, others, names)), rep(c(FALSE, TRUE, FALSE), c(4, 4, 6)))
+  expect_true(look_like_probes(factor(c(cpgs, "total"))))
+  for (samples in list(NULL, 1:9, paste0("ctl_", 1:9), paste0("uk", 1:9))) {
+    expect_false(look_like_probes(samples))
+  }
+})

@@ -1,9 +1,10 @@
 //! Reading a table block by block, for a job that keeps its state in Rust.
 
 use epiprism_core::{Columns, Error, Result};
-use extendr_api::{Attributes, Operators, Rinternals, Robj, pairlist};
+use extendr_api::{Attributes, Rinternals, Robj};
 
 use crate::convert::columns;
+use crate::sexp::call;
 
 /// Calls `visit` with each block of rows and the index of its first row.
 ///
@@ -16,7 +17,7 @@ pub fn for_each_block(
 ) -> Result<()> {
     let mut first_row = 0;
     for number in 1.. {
-        let block = reader.call(pairlist!(number)).map_err(|_| Error::interrupted())?;
+        let block = call(reader, &[f64::from(number)])?;
         if block.is_null() {
             break;
         }

@@ -4,6 +4,7 @@
 
 use extendr_api::prelude::*;
 
+mod args;
 mod blocks;
 mod bmiq;
 mod components;

@@ -5,12 +5,12 @@ use std::hash::Hash;
 
 use epiprism_core::Result;
 use epiprism_core::markers::{MarkerRows, summarise};
-use epiprism_core::probe::site;
+use epiprism_core::probe::{Kind, site};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use ndarray::Array2;
 
 use crate::convert::{columns, from_array, from_indices, indices};
-use crate::reply::reply;
+use crate::reply::{reply, routine};
 use crate::runtime::Runtime;
 use crate::sexp::{Output, Text, texts};
 
@@ -88,6 +88,17 @@ fn suffix_lengths(ids: Robj) -> Robj {
     reply(|| Ok(texts(&ids)?.iter().map(|id| length(id.bytes())).collect::<Vec<_>>()))
 }
 
+/// Whether each of `ids` names a probe of one of `kinds`.
+#[extendr]
+fn are_probes(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let kinds = args.texts("kinds")?;
+        let wanted = |kind: Kind| kinds.iter().any(|name| name.bytes() == kind.name().as_bytes());
+        let ids = args.texts("ids")?.iter();
+        Ok(ids.map(|id| Kind::of(id.bytes()).is_some_and(wanted)).collect::<Vec<_>>())
+    })
+}
+
 #[extendr]
 fn all_ascii(ids: Robj) -> Robj {
     reply(|| Ok(texts(&ids)?.iter().all(|id| id.bytes().is_ascii())))
@@ -138,6 +149,7 @@ extendr_module! {
     fn find_ids;
     fn find_sites;
     fn suffix_lengths;
+    fn are_probes;
     fn all_ascii;
     fn gather_markers;
     fn summarise_columns;

@@ -7,12 +7,25 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use epiprism_core::{Error, Result};
 use extendr_api::{Attributes, List, Robj, list};
 
+use crate::args::Args;
+use crate::sexp::take_jump;
+
 /// The body of every routine: its value, or a list of class `epiprism_failure`.
+pub fn routine<'a, T: Into<Robj>>(
+    args: &'a Robj,
+    body: impl FnOnce(Args<'a>) -> Result<T>,
+) -> Robj {
+    reply(|| body(Args::new(args)))
+}
+
 pub fn reply<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> Robj {
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Err(Error::internal(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")))
     });
+    if take_jump() {
+        return failure(Error::new("jump", "R left the call."));
+    }
     outcome.map_or_else(failure, Into::into)
 }
 

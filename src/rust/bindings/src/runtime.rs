@@ -4,10 +4,11 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use epiprism_core::{Error, Job, Result};
-use extendr_api::{Conversions, Length, Operators, Robj, extendr, extendr_module, pairlist};
+use extendr_api::{Robj, extendr, extendr_module};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::reply::reply;
+use crate::args::Args;
+use crate::reply::routine;
 use crate::sexp::{self, interrupt_pending};
 
 /// A pool costs 0.1 to 0.2 ms to start, so a job this short runs on R's own thread.
@@ -24,11 +25,12 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn new(runtime: &Robj) -> Result<Self> {
-        let parts = runtime.as_list().filter(|parts| parts.len() == 2);
-        let parts = parts.ok_or_else(|| Error::internal("expected a runtime"))?;
-        let threads = parts[0].as_integer().ok_or_else(|| Error::internal("no thread count"))?;
-        let progress = parts[1].as_function().map(Robj::from);
-        Ok(Self { threads: threads.max(1) as usize, progress })
+        Self::read(Args::new(runtime))
+    }
+
+    pub fn read(runtime: Args) -> Result<Self> {
+        let progress = runtime.optional("progress", Args::object)?;
+        Ok(Self { threads: runtime.count("threads")?.max(1), progress })
     }
 
     /// Runs `work`, which must not call R. `seconds` is a rough guess of its time on one thread.
@@ -52,7 +54,8 @@ impl Runtime {
             })?
     }
 
-    /// Waits on R's thread while the pool works, passing on progress and Ctrl-C.
+    /// Waits on R's thread while the pool works, passing on progress. Ctrl-C, a time limit or an
+    /// error in the progress function cancels the job.
     fn watch<T: Send>(
         &self,
         pool: &ThreadPool,
@@ -79,24 +82,26 @@ impl Runtime {
         job.check().and(outcome)
     }
 
-    /// False if R left the progress function early, as it does on Ctrl-C.
+    /// False if R left the progress function early.
     fn report(&self, job: &Job) -> bool {
         let (done, total) = job.progress();
-        let call = |progress: &Robj| progress.call(pairlist!(done as f64, total as f64)).is_ok();
+        let call = |progress| sexp::call(progress, &[done as f64, total as f64]).is_ok();
         self.progress.as_ref().is_none_or(call)
     }
 }
 
 /// The cores that this process may use, after CPU affinity and container limits.
 #[extendr]
-fn available_cores() -> Robj {
-    reply(|| Ok(std::thread::available_parallelism().map_or(1, |cores| cores.get() as i32)))
+fn available_cores(args: Robj) -> Robj {
+    routine(&args, |_| Ok(std::thread::available_parallelism().map_or(1, |n| n.get() as i32)))
 }
 
 /// Fails unless `bytes` more memory can be had.
 #[extendr]
-fn require_memory(bytes: f64, what: &str, advice: &str) -> Robj {
-    reply(|| sexp::require_memory(bytes, what, advice))
+fn require_memory(args: Robj) -> Robj {
+    routine(&args, |args| {
+        sexp::require_memory(args.number("bytes")?, args.string("what")?, args.string("advice")?)
+    })
 }
 
 extendr_module! {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use epiprism_core::probe::site;
+use epiprism_core::probe::{Kind, site};
 use extendr_api::{Robj, extendr, extendr_module, list};
 
 use crate::convert::{from_indices, indices};
@@ -57,8 +57,8 @@ fn find_replicates(ids: Robj, skipped: Robj) -> Robj {
     })
 }
 
-/// The rows that are `repeated`, `unnamed` or `non_cpg` (CpH and SNP probes), how many IDs are
-/// `suffixed`, and whether all are `ascii`. If not, `repeated` needs them in one encoding.
+/// The rows that are `repeated`, `unnamed` or `non_cpg` (probes of another kind), how many IDs
+/// are `suffixed`, and whether all are `ascii`. If not, `repeated` needs them in one encoding.
 #[extendr]
 fn survey_ids(ids: Robj) -> Robj {
     reply(|| {
@@ -66,10 +66,10 @@ fn survey_ids(ids: Robj) -> Robj {
         let (mut unnamed, mut non_cpg) = (Vec::new(), Vec::new());
         let (mut suffixed, mut ascii) = (0, true);
         for (row, id) in ids.iter().map(Text::bytes).enumerate() {
-            match id {
-                [] => unnamed.push(row),
-                [b'c', b'h', b'.', ..] | [b'r', b's', b'0'..=b'9', ..] => non_cpg.push(row),
-                _ => {}
+            if id.is_empty() {
+                unnamed.push(row);
+            } else if Kind::of(id).is_some_and(|kind| kind != Kind::Cpg) {
+                non_cpg.push(row);
             }
             suffixed += i32::from(site(id).is_some());
             ascii &= id.is_ascii();
