@@ -20,7 +20,7 @@
 #' @param fdr The hits of a table are its CpGs below this false discovery rate.
 #' @param n_hits Or they are this many with the smallest p, to compare lists of one length.
 #' @param regions Gene regions, such as `c("TSS200", "TSS1500", "1stExon")`, outside which a hit is
-#'   ignored. The universe stays whole. `genes` must then be a table with a column
+#'   ignored. The universe stays whole. `genes` must then be a table or file with a column
 #'   `UCSC_RefGene_Group` or `region`.
 #' @param bias What makes a gene likelier to be hit: the total `"weight"` of its CpGs, their
 #'   `"count"`, or `"none"`, for the plain hypergeometric test on whole counts.
@@ -45,9 +45,8 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
   fractional <- check_flag(fractional, "fractional") && bias != "none"
   cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, n_hits))
   sets <- as_gene_sets(sets)
-  links <- as_gene_links(genes, cpgs$tested)
-  links$hit <- cpgs$hit[links$row]
-  if (!is.null(regions)) links$hit <- hit_in_regions(links, genes, cpgs$tested, regions)
+  links <- as_gene_links(genes, cpgs$tested, regions)
+  links$hit <- cpgs$hit[links$row] & (links$inside %||% TRUE)
   if (!any(links$hit)) {
     abort(
       "empty",
@@ -123,43 +122,19 @@ check_hits <- function(tested, hit) {
   list(tested = tested, hit = hit)
 }
 
-# Whether each link is a hit in one of `regions`. A manifest lists regions in step with the genes.
-hit_in_regions <- function(links, genes, tested, regions) {
-  table <- if (length(dim(genes)) == 2L) as.data.frame(genes)
-  region <- column_among(table, c("ucscrefgenegroup", "region", "group"))
-  gene <- column_among(table, vocabulary$gene)
-  if (is.na(region) || is.na(gene)) {
-    abort("columns", "With `regions`, `genes` must be a table with columns `gene` and `region`.")
-  }
-  entries <- function(x) strsplit(id_text(x), ";", fixed = TRUE)
-  check_regions(regions, trimws(unique(unlist(entries(unique(table[[region]]))))))
-  ids <- links_in_table(table, tested, "genes")$cpg
-  rows <- which(probe_sites(ids) %in% probe_sites(tested[links$row[links$hit]]))
-  own <- entries(table[[gene]][rows])
-  # Genes beyond the last region listed take that one.
-  found <- Map(function(places, count) {
-    c(NA, places)[1L + pmin(seq_len(count), length(places))]
-  }, entries(table[[region]][rows]), lengths(own))
-  chosen <- which(trimws(unlist(found)) %in% regions)
-  if (length(chosen) == 0L) {
-    return(logical(nrow(links)))
-  }
-  named <- stats::setNames(unlist(own), rep(ids[rows], lengths(own)))
-  within <- as_gene_links(named[chosen], tested)
-  key <- function(x) x$row + length(tested) * as.double(match(x$gene, within$gene))
-  links$hit & key(links) %in% key(within)
-}
-
-check_regions <- function(regions, known) {
-  if (!is.character(regions) && !is.factor(regions) || length(regions) == 0L) {
-    abort("argument", "`regions` must be names of gene regions, but it is %s.", describe(regions))
-  }
-  if (!all(regions %in% known)) {
+# For each set, the places of its genes in `universe`. Stops if no set has any.
+gene_set_members <- function(sets, universe) {
+  genes <- unlist(sets, use.names = FALSE)
+  place <- match(genes, universe)
+  if (all(is.na(place))) {
     abort(
-      "argument", "`regions` has %s, but those in `genes` are %s.",
-      enumerate(setdiff(regions, known)), enumerate(setdiff(known, NA), 12L)
+      "overlap",
+      "None of the sets' genes (%s) is among those tested (%s). Use one kind of gene ID.",
+      enumerate(unique(genes), 3L), enumerate(universe, 3L)
     )
   }
+  set <- structure(rep(seq_along(sets), lengths(sets)), levels = names(sets), class = "factor")
+  split(place[!is.na(place)], set[!is.na(place)])
 }
 
 # A row for each gene, in the order of their IDs: whether it is `hit`, the `share` of a gene that

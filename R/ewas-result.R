@@ -91,11 +91,6 @@ placed_by <- function(x, positions, given) {
     }
     return(x)
   }
-  manifest <- as_manifest(positions)
-  rows <- match(x$probe, manifest$probe)
-  if (anyNA(rows)) {
-    rows[is.na(rows)] <- match(probe_sites(x$probe[is.na(rows)]), probe_sites(manifest$probe))
-  }
-  x[c("chromosome", "position")] <- lapply(manifest[c("chromosome", "position")], `[`, rows)
+  x[c("chromosome", "position")] <- probe_places(positions, x$probe)
   x
 }

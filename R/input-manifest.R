@@ -1,40 +1,32 @@
-# The user's probe positions, in any form, as list(probe, chromosome, position). The position is
-# that of the CpG's cytosine on the plus strand, from 1.
+# What a manifest says of its probes: their places and their designs.
 
-# With `probes`, only those are kept, with or without their array suffixes.
+# list(probe, chromosome, position) of the probes that have a place. With `probes`, only those are
+# kept, with or without their array suffixes.
 as_manifest <- function(positions, probes = NULL, threads = NULL) {
-  manifest <- if (is.character(positions) && is.null(dim(positions))) {
-    read_manifest(as_files(check_string(positions, "positions"), "positions"), probes, threads)
-  } else if (methods::is(positions, "GRanges")) {
-    manifest_of_ranges(positions)
-  } else if (is.data.frame(positions) || methods::is(positions, "DataFrame")) {
-    manifest_of_table(as.data.frame(positions, optional = TRUE))
-  } else {
-    abort(
-      "argument", "`positions` must be a manifest's path, a data frame or a GRanges, but it is %s.",
-      describe(positions)
-    )
-  }
-  examples <- manifest$examples %||% manifest$probe
-  manifest <- manifest[c("probe", "chromosome", "position")]
+  roles <- c("chromosome", "position")
+  given <- as_annotation(positions, "positions", roles, probes, threads = threads)
+  manifest <- given[c("probe", roles)]
   if (!is.null(probes)) {
-    names <- manifest$probe
-    manifest <- lapply(manifest, `[`, names %in% names[match_probes(probes, names)$rows])
+    rows <- line_up(probes, manifest$probe, replicates = FALSE)$row
+    manifest <- lapply(manifest, `[`, sort(unique(rows)))
   }
-  manifest$chromosome <- plain_chromosomes(manifest$chromosome)
   # Manifests mark the probes that map nowhere, or to several places, in either column.
-  mapped <- !manifest$chromosome %in% c(NA, "NA", "", "0", "chr0", "*", "MULTI")
+  mapped <- !manifest$chromosome %in% c(NA, "0", "chr0", "*", "MULTI")
   placed <- which(manifest$position > 0 & mapped & !is.na(manifest$probe))
-  last <- length(placed)
-  if (isTRUE(is_summary_name(manifest$probe[placed[last]]))) placed <- placed[-last]
   check_whole_positions(manifest, placed)
   if (length(placed) == 0L) {
     if (is.null(probes)) abort("input", "`positions` places no probes. Check its columns.")
-    abort_none_found(probes, "`positions`", examples, "Give the manifest of their array.")
+    abort_none_found(probes, "`positions`", given$examples, "Give the manifest of their array.")
   }
   manifest <- distinct_probes(lapply(manifest, `[`, placed))
   warn_of_odd_chromosomes(manifest)
   manifest
+}
+
+# list(chromosome, position) for each of `probes`, which are NA for those that `positions` lacks.
+probe_places <- function(positions, probes) {
+  manifest <- as_manifest(positions, probe_sites(probes))
+  lapply(manifest[c("chromosome", "position")], `[`, annotation_rows(probes, manifest$probe))
 }
 
 check_whole_positions <- function(manifest, rows) {
@@ -65,11 +57,11 @@ warn_of_odd_chromosomes <- function(manifest) {
   }
 }
 
-# A column of chromosomes that was once numeric can hold "1.0".
-plain_chromosomes <- function(names) {
+# A column of chromosomes or designs that was once numeric can hold "1.0".
+plain_numerals <- function(names) {
   distinct <- unique(names)
-  numbers <- suppressWarnings(as.numeric(distinct))
-  ifelse(is.na(numbers), distinct, as.character(numbers))[match(names, distinct)]
+  numbers <- parse_numbers(distinct)
+  ifelse(is.na(numbers), distinct, id_text(numbers))[match(names, distinct)]
 }
 
 distinct_probes <- function(manifest) {
@@ -85,78 +77,87 @@ distinct_probes <- function(manifest) {
   lapply(manifest, `[`, first == seq_along(first))
 }
 
-# The columns of the ID (NA if there is none), the chromosome and the position, and what to add to
-# that position: sesame's CpG_beg counts from 0.
-manifest_columns <- function(names, first_cells, has_ids, place) {
-  plain <- plain_names(names)
-  probe_like <- which(vapply(first_cells, look_like_probes, NA))
-  named <- column_named(vocabulary$probe, plain)
-  id <- if (named %in% probe_like) named else c(probe_like, if (!has_ids) named, NA)[1L]
-  found <- list(
-    id = unname(id), chromosome = column_named(vocabulary$chromosome, plain),
-    position = column_named(vocabulary$position, plain)
-  )
-  if (anyNA(found[-1L]) || (is.na(id) && !has_ids)) {
-    abort(
-      "input",
-      paste(
-        "%s needs columns for the probe, the chromosome and the position, such as IlmnID, CHR and",
-        "MAPINFO, or probe, chr and pos. It has %s."
-      ),
-      place, if (length(names) > 0L) enumerate(names, 8L) else "no header"
-    )
-  }
-  c(found, list(shift = as.numeric(plain[found$position] == "cpgbeg")))
-}
-
-read_manifest <- function(file, probes, threads) {
-  head <- peek(file)
-  cells <- vector("list", length(head$names))
-  if (length(cells) > 0L) cells[head$text_columns] <- head$text
-  columns <- manifest_columns(head$names, cells, FALSE, sprintf("The manifest '%s'", file$paths))
-  read <- rust(.Call(
-    wrap__read_columns, file, c(columns$id, columns$chromosome), c(position = columns$position),
-    probes, runtime(threads, "Reading the manifest")
-  ))
-  list(
-    probe = read$texts[[1L]], chromosome = read$texts[[2L]],
-    position = read$numbers[[1L]] + columns$shift, examples = cells[[columns$id]]
-  )
-}
-
-without_thousands <- function(text) {
-  grouped <- grepl("^ *[1-9][0-9]{0,2}([, ][0-9]{3})+([.]0*)? *$", text, perl = TRUE)
-  replace(text, grouped, gsub("[, ]", "", text[grouped]))
-}
-
-manifest_of_table <- function(table) {
-  row_names <- given_row_names(table)
-  has_id_column <- any(plain_names(names(table)) %in% vocabulary$probe)
-  if (has_id_column && !look_like_probes(row_names)) row_names <- NULL
-  cells <- lapply(table, function(column) as.character(utils::head(column, 8L)))
-  columns <- manifest_columns(names(table), cells, !is.null(row_names), "`positions`")
-  probe <- if (is.na(columns$id)) row_names else as.character(table[[columns$id]])
-  position <- table[[columns$position]]
-  if (!is.numeric(position)) position <- without_thousands(as.character(position))
-  position <- parse_column(position, names(table)[columns$position], probe, "positions")
-  list(
-    probe = probe, chromosome = as.character(table[[columns$chromosome]]),
-    position = position + columns$shift
-  )
-}
-
-manifest_of_ranges <- function(ranges) {
-  extra <- GenomicRanges::mcols(ranges)
-  id <- column_named(vocabulary$probe, plain_names(names(extra)))
-  probe <- if (is.na(id) || look_like_probes(names(ranges))) names(ranges) else extra[[id]]
-  if (is.null(probe)) {
-    abort("input", "`positions` has no probe IDs. Give them as the names of the GRanges.")
-  }
-  list(
-    probe = as.character(probe), chromosome = as.character(GenomicRanges::seqnames(ranges)),
-    position = as.double(GenomicRanges::start(ranges))
-  )
-}
-
 # What Rust takes.
 sites_of <- function(manifest) list(manifest$chromosome, manifest$position)
+
+# Whether `annotation` puts each probe of `data` on X or Y.
+on_sex_chromosome <- function(annotation, data) {
+  given <- as_annotation(annotation, "annotation", "chromosome", data$probes)
+  pairs <- line_up(data$probes, given$probe)
+  if (length(pairs$row) == 0L) abort_unannotated(given$examples, data$probes, data$arg)
+  names <- unique(given$chromosome)
+  plain <- sub("^chr(om(osome)?)?", "", plain_names(names))
+  if (!any(plain %in% c(id_text(1:24), "x", "y"))) {
+    abort(
+      "columns", "`annotation` has the chromosomes %s, so X and Y are not known. Name them %s.",
+      enumerate(names, 3L), "1 to 22, X and Y"
+    )
+  }
+  sex <- given$chromosome[pairs$row] %in% names[plain %in% c("x", "y", "23", "24")]
+  tabulate(pairs$probe[sex], data$n_probes) > 0L
+}
+
+# The Infinium design of each probe of `data`, as 1, 2 or NA.
+probe_designs <- function(type, data) {
+  if (is.null(type)) {
+    return(design_from_suffixes(check_probe_ids(data)$probes))
+  }
+  given <- if (is.atomic(type) && is.null(c(names(type), dim(type))) && !is_path(type)) {
+    list(design = design_numbers(type))
+  } else {
+    as_annotation(type, "type", "design", data$probes, anonymous = TRUE)
+  }
+  if (!is.null(given$probe) && !is.null(data$probes) && !identical(given$probe, data$probes)) {
+    return(designs_by_name(data$probes, given))
+  }
+  if (length(given$design) != data$n_probes) {
+    abort(
+      "design",
+      "`x` has %s, but `type` has %s. Name the probes in both, or give one type for each.",
+      count_of(data$n_probes, "probe"), with_commas(length(given$design))
+    )
+  }
+  given$design
+}
+
+# The replicates of a site can be of both designs. An ID without a suffix then has neither, and one
+# with a suffix has the design that the suffix gives.
+designs_by_name <- function(probes, given) {
+  pairs <- line_up(probes, given$probe)
+  has <- function(type) tabulate(pairs$probe[given$design[pairs$row] %in% type], length(probes)) > 0L
+  design <- c(NA, 1L, 2L, NA)[1L + has(1L) + 2L * has(2L)]
+  own <- which(is_suffixed(probes))
+  own <- own[!probes[own] %in% given$probe]
+  replace(design, own, design_from_suffixes(probes[own]))
+}
+
+# The design is the fourth character of a suffix such as _TC21.
+design_from_suffixes <- function(ids) {
+  place <- nchar(ids) - rust(.Call(wrap__suffix_lengths, ids)) + 4L
+  match(substr(ids, place, place), c("1", "2"))
+}
+
+spelt_designs <- function(text) {
+  c(1L, 2L, 1L, 2L)[match(sub("^(type|infinium)", "", plain_names(text)), c("1", "2", "i", "ii"))]
+}
+
+# In sesame's manifests the column `type` holds cg, ch and rs.
+holds_designs <- function(cells, name) {
+  name %in% vocabulary$second_address || !all(is.na(spelt_designs(cells))) || all(is.na(cells))
+}
+
+design_numbers <- function(design, name = "") {
+  if (name %in% vocabulary$second_address) {
+    return(1L + is.na(design))
+  }
+  spellings <- unique(design)
+  text <- plain_numerals(column_text(spellings))
+  numbers <- spelt_designs(text)
+  if (length(design) > 0L && (all(is.na(numbers)) || !all(parse_numbers(text) %in% c(NA, 1:2)))) {
+    abort(
+      "argument", "`type` must hold 1 and 2, or I and II, but it has %s.",
+      enumerate(spellings[is.na(numbers)])
+    )
+  }
+  numbers[match(design, spellings)]
+}

@@ -101,17 +101,6 @@ is_summary_name <- function(name) {
   tolower(name) %in% c("total", "totals", "grand total", "sum", "mean", "average")
 }
 
-check_probes <- function(probes, arg = "probes") {
-  if (is.null(probes)) {
-    return(NULL)
-  }
-  if (is.factor(probes)) probes <- as.character(probes)
-  if (!is.character(probes) || length(probes) == 0L || anyNA(probes)) {
-    abort("argument", "`%s` must be NULL or IDs without NA, but it is %s.", arg, describe(probes))
-  }
-  enc2utf8(unique(as.vector(probes)))
-}
-
 abort_none_found <- function(probes, place, examples, advice) {
   rows <- paste("like", toString(utils::head(examples, 3L)))
   if (length(examples) == 0L) rows <- "have no IDs"

@@ -33,6 +33,8 @@ vocabulary <- list(
     "entrez", "entrezid", "entrezgene"
   ),
 
+  gene_region = c("ucscrefgenegroup", "region", "group"),
+
   gene_set = c("set", "geneset", "gsname", "term", "pathway"),
 
   design = c("infiniumdesigntype", "designtype", "design", "type", "probetype"),
@@ -45,7 +47,17 @@ vocabulary <- list(
   cohort = c("cohort", "study"),
 
   weight = c(
-    "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1"
+    "weight", "weights", "coef", "coefficient", "beta", "estimate", "effectweight", "s0", "s1",
+    "coefs", "coefficients", "betas"
+  ),
+  # Beside weights, these names hold no weights, and names with one of these words may not.
+  statistic = c(
+    "mean", "sd", "se", "stderr", "stderror", "p", "pval", "pvalue", "t", "tval", "tvalue", "z",
+    "zval", "zvalue", "q", "qval", "qvalue", "fdr", "n"
+  ),
+  summary_word = c(
+    "mean", "median", "average", "avg", "sd", "se", "var", "variance", "min", "max", "iqr", "pval",
+    "pvalue", "fdr", "stat", "statistic", "tstat", "zscore", "cor", "ci", "lower", "upper", "version"
   ),
 
   # The names of each column, without case or punctuation, in ours and in others' tables.

@@ -54,13 +54,8 @@ in_mhc <- function(chromosome, position) chromosome == 6L & position >= 26e6 & p
 
 # list(chromosome, position) for each of `ids`, which are NA for those that `positions` lacks.
 as_cpg_positions <- function(positions, ids) {
-  manifest <- as_manifest(positions, ids)
-  row <- match(ids, manifest$probe)
-  row[is.na(row)] <- match(probe_sites(ids[is.na(row)]), probe_sites(manifest$probe))
-  list(
-    chromosome = chromosome_numbers(manifest$chromosome)[row],
-    position = as_positions(manifest$position)[row]
-  )
+  places <- probe_places(positions, ids)
+  list(chromosome = chromosome_numbers(places$chromosome), position = as_positions(places$position))
 }
 
 # The chromosome or position of the middle SNP of each fit at `rows`, by the panel if it has it.

@@ -32,18 +32,22 @@ most_categories <- 30L
 #' marker_enrichment(panel, annotation)
 #' @export
 marker_enrichment <- function(panel, annotation, background = NULL, columns = NULL) {
-  annotation <- as_annotation(annotation, wanted = if (is.character(columns)) columns)
+  annotation <- as_annotation(
+    annotation, "annotation", other = if (is.character(columns)) columns else TRUE
+  )
   given_ids <- is.character(panel) && is.null(dim(panel)) && length(panel) > 1L
   ids <- if (given_ids) panel else rownames(panel_centroids(panel))
   markers <- unique(probe_sites(as_probe_ids(ids, "panel")))
-  sites <- probe_sites(annotation$ids)
-  counted <- !duplicated(sites) & !is.na(sites)
+  sites <- probe_sites(annotation$probe)
+  again <- duplicated(sites)
+  counted <- !again & !is.na(sites)
   if (!is.null(background)) {
     counted <- counted & sites %in% c(markers, probe_sites(as_probe_ids(background, "background")))
   }
   is_marker <- sites[counted] %in% markers
   check_annotated(markers, is_marker, sites)
   columns <- context_columns(annotation$columns, columns)
+  check_one_row_each(annotation$probe, which(again & !is.na(sites)), columns)
   tables <- lapply(names(columns), function(name) {
     data.frame(column = name, context_table(columns[[name]][counted], is_marker, name))
   })
@@ -64,6 +68,19 @@ check_annotated <- function(markers, is_marker, sites) {
   }
 }
 
+# Only a probe's first row is counted, so the rows `again` must not say anything else of it.
+check_one_row_each <- function(ids, again, columns) {
+  first <- if (length(again) > 0L) match(ids[again], ids)
+  differs <- vapply(columns, function(column) !identical(column[again], column[first]), NA)
+  if (any(differs)) {
+    abort(
+      "repeated", "`annotation` repeats probes with other values of %s. %s",
+      enumerate(names(columns)[differs]),
+      "Give each probe one row, with a TRUE or FALSE column for each category that can overlap."
+    )
+  }
+}
+
 context_columns <- function(columns, wanted) {
   columns <- Filter(is.atomic, columns)
   categorical <- function(column) length(unique(column)) %in% 2:most_categories
@@ -79,10 +96,11 @@ context_columns <- function(columns, wanted) {
 
 context_table <- function(column, is_marker, name) {
   values <- unique(column)
-  labels <- trimws(as.character(values))
-  blank <- is.na(labels) | !nzchar(labels)
-  if (all(toupper(labels[!blank]) %in% c("TRUE", "FALSE", "1", "0"))) {
-    labels <- ifelse(toupper(labels) %in% c("TRUE", "1"), name, NA)
+  labels <- column_text(values)
+  blank <- is.na(labels)
+  flags <- c("1", "TRUE", "True", "true", "T", "0", "FALSE", "False", "false", "F")
+  if (all(labels[!blank] %in% flags)) {
+    labels <- ifelse(labels %in% flags[1:5], name, NA)
     categories <- name
   } else if (length(values) > most_categories) {
     labels <- ifelse(blank, NA, name)

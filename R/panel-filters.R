@@ -4,23 +4,22 @@ detection_limit <- 0.05
 
 filter_probes <- function(cells, options) {
   probes <- cells$data$probes
-  suffixed <- cells$ids$suffixed > 0L
-  listed <- probe_lister(probes, if (suffixed) probe_sites(probes))
   if (options$cpg_only) cells <- skip_rows(cells, cells$ids$non_cpg, "not a CpG")
   if (!is.null(options$array)) {
     arrays <- options$array
-    if (!is.list(arrays) || is.data.frame(arrays)) arrays <- list(arrays)
-    on_all <- Reduce(`&`, lapply(arrays, function(ids) listed(as_probe_ids(ids, "array"))), TRUE)
-    cells <- skip_rows(cells, which(!on_all), "not on the array")
+    # Several paths are several arrays.
+    is_paths <- is.character(arrays) && length(arrays) > 0L && all(looks_like_path(utils::head(arrays)))
+    if (!is_paths && (!is.list(arrays) || is.data.frame(arrays))) arrays <- list(arrays)
+    on_each <- lapply(arrays, function(ids) is_listed(probes, as_probe_ids(ids, "array")))
+    cells <- skip_rows(cells, which(!Reduce(`&`, on_each, TRUE)), "not on the array")
   }
   if (!is.null(options$annotation)) {
-    annotation <- as_annotation(options$annotation, wanted = vocabulary$chromosome)
-    if (!any(listed(annotation$ids))) abort_unannotated(annotation$ids, probes, cells$data$arg)
-    cells <- skip_rows(cells, which(listed(sex_probes(annotation))), "on chromosome X or Y")
+    rows <- which(on_sex_chromosome(options$annotation, cells$data))
+    cells <- skip_rows(cells, rows, "on chromosome X or Y")
   }
   if (!is.null(options$exclude)) {
     ids <- as_probe_ids(options$exclude, "exclude")
-    rows <- which(listed(ids))
+    rows <- which(is_listed(probes, ids))
     if (length(ids) > 0L && length(rows) == 0L) warn_none_excluded(ids, cells$data)
     cells <- skip_rows(cells, rows, "excluded")
   }
@@ -29,21 +28,7 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, rows, "not detected")
   }
   report_filters(cells)
-  if (suffixed) merge_replicates(cells) else cells
-}
-
-# A function that says which `probes` are among some IDs. Where only one side has EPICv2 suffixes,
-# the site decides. `sites` are slow to make, and are not evaluated until a filter needs them.
-probe_lister <- function(probes, sites) {
-  function(ids) {
-    found <- probes %in% union_with_sites(ids)
-    if (is.null(sites)) found else found | sites %in% ids
-  }
-}
-
-union_with_sites <- function(ids) {
-  sites <- probe_sites(ids)
-  c(ids, sites[sites != ids])
+  if (cells$ids$suffixed > 0L) merge_replicates(cells) else cells
 }
 
 warn_none_excluded <- function(ids, data) {

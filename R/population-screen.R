@@ -15,7 +15,9 @@
 #'   a list or vector of either. A table from other software needs a column of probe IDs and the
 #'   columns `component`, `estimate` and `se`, and `cohort` if it holds several. Its estimate must
 #'   be the slope of the component on the CpG, not the reverse.
-#' @param encoding The encoding of the files.
+#' @param columns The names of any columns that are not recognised, by role, such as
+#'   `c(component = "axis", estimate = "slope")`. The estimate and `se` must agree with any z or p.
+#' @inheritParams read_beta
 #' @return `screen_population_cpgs()` gives a data frame of `cohort`, `probe`, `component`,
 #'   `estimate` and `se`, without the CpGs that have no residual variance in a cohort.
 #'
@@ -70,9 +72,10 @@ refuse_random_test <- function(test) {
 
 #' @rdname screen_population_cpgs
 #' @export
-combine_population_screens <- function(screens, encoding = "UTF-8", threads = NULL) {
+combine_population_screens <- function(screens, encoding = "UTF-8", threads = NULL, sep = NULL,
+                                       dec = NULL, skip = NULL, columns = NULL) {
   once_per_kind({
-    screens <- as_screens(screens, encoding)
+    screens <- as_screens(screens, columns, encoding, sep, dec, skip)
     components <- unique(unlist(lapply(screens, function(screen) colnames(screen$estimate))))
     combine <- screen_combiner(screens, threads)
     bind_rows(lapply(seq_along(components), function(k) {

@@ -115,22 +115,5 @@ hold_probes <- function(source, ids) {
 
 # Those of `ids` that are among `probes`, whatever their EPICv2 suffixes. NULL allows all.
 allowed_probes <- function(ids, probes) {
-  if (is.null(probes)) ids else ids[probe_sites(ids) %in% probe_sites(as_probe_list(probes))]
-}
-
-as_probe_list <- function(probes) {
-  if (!is_label(probes) || length(probes) == 0L) {
-    abort(
-      "argument", "`probes` must be probe IDs or the path of a list of them, but it is %s.",
-      describe(probes)
-    )
-  }
-  if (length(probes) == 1L && grepl("[/\\\\]|\\.(txt|csv|tsv|gz)$", probes)) {
-    table <- open_tables(as.character(probes), "probes")[[1L]]
-    column <- table$columns[probe_column(table)]
-    # In a bare list, the first ID looks like a header.
-    probes <- c(names(column)[is_probe_id(names(column))], column[[1L]])
-  }
-  ids <- label_text(probes)
-  unique(ids[!is.na(ids)])
+  if (is.null(probes)) ids else ids[!is.na(annotation_rows(ids, as_probe_list(probes)))]
 }

@@ -63,7 +63,7 @@
 read_beta <- function(path, probes = NULL, detection_p = NULL, offset = 100, encoding = "UTF-8",
                       threads = NULL) {
   file <- as_files(check_string(path, "path"), "path", encoding)
-  probes <- check_probes(probes)
+  probes <- as_probe_list(probes)
   if (!is.null(detection_p)) detection_p <- check_number(detection_p, "detection_p", 0, 1)
   offset <- check_number(offset, "offset", min = 0)
   head <- peek(file)

@@ -63,7 +63,7 @@ read_bisulfite <- function(path, positions, probes = NULL, min_coverage = 5, hyd
     abort("argument", "`positions` is missing. Give the array's manifest: see ?read_bisulfite.")
   }
   read <- read_counts(
-    path, "path", positions, check_probes(probes), check_count(min_coverage, "min_coverage"),
+    path, "path", positions, as_probe_list(probes), check_count(min_coverage, "min_coverage"),
     check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads
   )
   if (counts) read else read$beta

@@ -24,6 +24,6 @@ read_mqtl <- function(path, cpgs = NULL, effect_allele = NULL, columns = NULL, e
   chosen <- chosen_columns(effect_allele, columns)
   once_per_kind({
     source <- statistics_source(path, "path", chosen, mqtl = TRUE, encoding = encoding)
-    statistics_table(source, check_probes(cpgs, "cpgs"), threads)
+    statistics_table(source, as_probe_list(cpgs, "cpgs"), threads)
   })
 }

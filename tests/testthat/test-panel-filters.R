@@ -97,7 +97,6 @@ test_that("further markers obey the filters, the least gap and the choice of typ
 test_that("a list that excludes nothing is reported, and the usual few SNP probes are not", {
   classes <- function(...) with_conditions(build_panel(..., cell_type = toy$labels, n = 10))$classes
   expect_true("epiprism_exclude" %in% classes(toy$beta, exclude = "absent"))
-  expect_error(build(exclude = withr::local_tempfile(lines = ids)), "Add a header")
   with_snps <- function(n) `rownames<-`(toy$beta, replace(ids, 601 - 1:n, paste0("rs", 1:n)))
   expect_false("epiprism_filter" %in% classes(with_snps(3)))
   expect_true("epiprism_filter" %in% classes(with_snps(60)))
@@ -121,8 +120,11 @@ test_that("lists of probes and annotations are taken by their paths", {
       marker_enrichment(top[-3], table[ids != top[3], ], columns = columns)
     )
   }
-  writeLines(c("gene", top), listed)
-  expect_error(build(exclude = listed), "no column such as IlmnID", class = "epiprism_columns")
+  for (header in list(NULL, "cross_reactive")) {
+    writeLines(c(header, top), listed)
+    expect_identical(build(exclude = listed)$markers, build(toy$beta[setdiff(ids, top), ])$markers)
+  }
+  expect_error(build(exclude = "mistyped.txt"), class = "epiprism_file")
 })
 
 test_that("a series matrix gives its own cell types and donors", {

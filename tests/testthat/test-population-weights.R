@@ -120,3 +120,43 @@ test_that("a score's own name wins over its file's", {
   Map(write.csv, split(long, long$score), paths)
   expect_identical(weights_of(paths), long)
 })
+
+test_that("one file's only score is named after the file, if it has no other name", {
+  path <- file.path(withr::local_tempdir(), "smoking_score.csv")
+  name_from <- function(header) {
+    writeLines(c(header, "cg00000001,-2.5", "cg00000002,0.75"), path)
+    colnames(coef(read_population_weights(path)))
+  }
+  expect_identical(name_from("CpG,coef"), "smoking_score")
+  expect_identical(name_from(NULL), "smoking_score")
+  expect_identical(name_from("CpG,packyears"), "packyears")
+  expect_identical(colnames(coef(read_population_weights(c(mine = path)))), "mine")
+})
+
+test_that("summaries beside the weights never become scores", {
+  a <- c(-2, 1.5, 0.25, -0.5, 1, 3)
+  scores <- function(...) {
+    unique(weights_of(data.frame(CpGmarker = sprintf("cg%08d", 1:6), ...))$score)
+  }
+  level <- 1:6 / 7
+  expect_identical(
+    scores(CoefFull = a, CoefShrunk = a / 2, varByCpG = level, SourceVersion = 36.1),
+    c("CoefFull", "CoefShrunk")
+  )
+  expect_identical(scores(beta = level, CoefficientTraining = a), "CoefficientTraining")
+  expect_identical(scores(bmi = a, bmi_se = level, age = -a, t.age = a), c("bmi", "age"))
+  expect_identical(scores(MPS1 = a, MPS2 = level, hg19 = 1:6 * 1e4, hg38 = 9e5), c("MPS1", "MPS2"))
+  expect_identical(scores(T_cell = a, mitotic = c(NA, level[-1])), c("T_cell", "mitotic"))
+  doubtful <- list(
+    list(bmi = a, age = -a, goldstandard = level), list(bmi = a, mean_change = -a),
+    list(coef = a, estimate = -a), list(coef_bmi = a, correlation = a / 4), list(meanBeta = level)
+  )
+  for (columns in doubtful) {
+    expect_error(do.call(scores, columns), "`weight`", class = "epiprism_columns")
+  }
+})
+
+test_that("a table whose header is its first probe is refused", {
+  path <- file_of(c("cg00000001,0.5", "cg00000002,-1.5"))
+  expect_error(read_population_weights(read.csv(path)), "header", class = "epiprism_columns")
+})

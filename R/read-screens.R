@@ -1,9 +1,9 @@
 # The summary tables that cohorts exchange.
 
-# As screen_cohorts() gives them, from the cohorts' tables.
-as_screens <- function(screens, encoding) {
-  tables <- open_tables(screens, "screens", encoding)
-  screens <- unlist(lapply(unname(tables), table_screens), recursive = FALSE)
+# As screen_cohorts() gives them, from the cohorts' tables. `...` goes to as_table().
+as_screens <- function(screens, columns, ...) {
+  tables <- open_tables(screens, "screens", ...)
+  screens <- unlist(lapply(unname(tables), table_screens, columns), recursive = FALSE)
   if (anyDuplicated(unname(screens)) > 0L) {
     abort("repeated", "`screens` has the same results twice. Give each cohort once.")
   }
@@ -18,20 +18,16 @@ as_screens <- function(screens, encoding) {
   screens
 }
 
-table_screens <- function(table) {
-  rows <- summary_rows(table, list(
-    estimate = c("estimate", "beta", "effect", "coef", "coefficient", "b"),
-    se = c("se", "stderr", "stderror", "standarderror")
-  ))
+table_screens <- function(table, columns) {
+  rows <- summary_rows(table, c("estimate", "se"), columns)
   bad <- which(rows$se < 0 | is.infinite(rows$estimate))
   if (length(bad) > 0L) {
     abort(
-      "input", "`%s` has %s with an infinite estimate or a negative standard error: %s.",
+      "input", "%s has %s with an infinite estimate or a negative standard error: %s.",
       table$label, count_of(length(bad), "row"), enumerate(rows$probe[bad])
     )
   }
-  place <- find_column(table, vocabulary$cohort)
-  cohort <- if (is.na(place)) integer(nrow(rows)) else label_text(table$columns[[place]])
+  cohort <- rows$cohort %||% integer(nrow(rows))
   lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
     rows <- lapply(rows, `[`, own)
     cells <- spread_values(seq_along(own), rows$probe, rows$component, unique(rows$component))
@@ -53,7 +49,7 @@ screen_sites <- function(ids, label) {
   again <- duplicated(sites)
   if (!identical(sites, ids)) {
     note(
-      "suffix", "Dropped the EPICv2 or MSA suffixes of `%s`, and %s after a CpG's first.",
+      "suffix", "Dropped the EPICv2 or MSA suffixes of %s, and %s after a CpG's first.",
       label, count_of(sum(again), "replicate")
     )
   }
@@ -63,7 +59,7 @@ screen_sites <- function(ids, label) {
 # `probe`, `component` and `fdr`, from a combined screen that covers the `components`.
 as_combined_screen <- function(screen, components) {
   tables <- open_tables(screen, "screen")
-  rows <- bind_rows(lapply(tables, summary_rows, list(fdr = c("fdr", "q", "qvalue"))))
+  rows <- bind_rows(lapply(tables, summary_rows, "fdr"))
   if (!any(components %in% rows$component)) {
     abort(
       "labels", "`screen` has the components %s, but `pcs` has %s. Give them the same names.",
@@ -73,20 +69,20 @@ as_combined_screen <- function(screen, components) {
   rows
 }
 
-# `probe`, `component` and the numeric `fields`, each of which lists its usual names.
-summary_rows <- function(table, fields) {
-  places <- vapply(c(list(component = vocabulary$component), fields), find_column, 0L, table = table)
-  if (anyNA(places)) {
+# `probe`, `component`, any `cohort`, and the numeric `fields`.
+summary_rows <- function(table, fields, columns = NULL) {
+  roles <- c(vocabulary[c("probe", "component", "cohort")], vocabulary$result[c("estimate", "se", "t", "p", "fdr")])
+  at <- find_columns(table, roles, columns)
+  if (!"probe" %in% names(columns)) at[["probe"]] <- probe_column(table)
+  absent <- names(which(is.na(at[c("component", fields)])))
+  if (length(absent) > 0L) {
     abort(
-      "columns", "`%s` has no column named %s. Its columns are: %s.",
-      table$label, paste(names(places)[is.na(places)], collapse = " or "), column_list(table)
+      "columns", "%s has no column named %s. Its columns are: %s.",
+      table$label, paste(absent, collapse = " or "), enumerate(table$names, 15L)
     )
   }
-  probe <- label_text(table$columns[[probe_column(table)]])
-  component <- component_labels(table$columns[[places[["component"]]]])
-  rows <- list2DF(c(
-    list(probe = probe, component = component),
-    lapply(places[-1L], number_column, table = table, ids = probe)
-  ))
-  check_labelled(rows, table$label)
+  rows <- table_columns(table, at[c("probe", "component", "cohort")], at[fields])
+  rows$probe <- label_text(rows$probe)
+  rows$component <- component_labels(rows$component)
+  check_labelled(list2DF(rows), table$label)
 }
