@@ -128,7 +128,7 @@ plan_samples <- function(head, file) {
   left_out <- which(replace(role != "detection", c(id, plan$values, plan$unmethylated), FALSE))
   note_left_out(head, file, left_out)
   if (is.null(head$names)) plan["names"] <- list(NULL) else check_named(plan, head, file)
-  examples <- do.call(paste, c(lapply(id, first_cells, head = head), sep = ":"))
+  examples <- do.call(paste, c(lapply(id, first_cells, table = head), sep = ":"))
   c(plan, list(id = id, examples = examples, role = role, sample = roles$sample))
 }
 
