@@ -12,7 +12,8 @@ pack_variants <- function(id, chromosome = NA, position = NA, effect_allele, oth
 
 # read.table() takes a column of T alleles for logical.
 as_text <- function(x) {
-  x <- if (is.logical(x)) c("F", "T")[x + 1L] else as.character(x)
+  if (is.logical(x)) x <- c("F", "T")[x + 1L]
+  x <- if (is.numeric(x)) replace(id_text(x), is.na(x), NA) else as.character(x)
   if (anyNA(x)) x[is.na(x)] <- ""
   x
 }
@@ -29,7 +30,7 @@ chromosome_numbers <- function(x) {
 
 chromosome_labels <- function(numbers) {
   special <- c("X", "Y", "MT")[match(numbers, c(23L, 24L, 26L))]
-  ifelse(is.na(special), as.character(numbers), special)
+  ifelse(is.na(special), id_text(numbers), special)
 }
 
 n_variants <- function(variants) length(variants$position)
@@ -83,7 +84,7 @@ describe_variants <- function(variants, rows = seq_len(min(3L, n_variants(varian
     return("none")
   }
   shown <- variant_table(variants, rows)
-  site <- paste0(" at ", chromosome_labels(shown$chromosome), ":", shown$position)
+  site <- paste0(" at ", chromosome_labels(shown$chromosome), ":", id_text(shown$position))
   paste0(
     ifelse(is.na(shown$id), "no ID", shown$id), ifelse(is.na(shown$position), "", site),
     " (", shown$effect_allele, "/", shown$other_allele, ")",

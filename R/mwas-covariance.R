@@ -1,28 +1,4 @@
-# PredictDB's covariance files, which can stand in for a panel of genotypes. They name no alleles,
-# and count those of the models, so the models' own variants are the panel.
-
-as_ld <- function(ld, models, threads) {
-  is_text <- is.character(ld) && length(ld) == 1L && isTRUE(utils::file_test("-f", ld)) &&
-    grepl("\\.(txt|tsv|csv|cov|gz)$", ld, ignore.case = TRUE)
-  if (!is_text) {
-    return(as_plink(ld, "ld", threads))
-  }
-  if (!models$per_allele) {
-    abort(
-      "argument",
-      "`ld` is the text file %s, which serves PredictDB models only. Give a PLINK prefix.", ld
-    )
-  }
-  columns <- c("GENE", "RSID1", "RSID2", "VALUE")
-  covariances <- read_text_columns(ld, columns, "A covariance file", numeric = "VALUE", threads)
-  if (!any(models$cpgs$CpG %in% covariances$GENE)) {
-    abort(
-      "overlap", "%s has none of the models' genes. It has %s; they have %s. Use their own file.",
-      ld, enumerate(unique(covariances$GENE), 3L), enumerate(models$cpgs$CpG, 3L)
-    )
-  }
-  list(variants = models$variants, covariances = covariances)
-}
+# The test of PredictDB's models on their covariance file, in place of a panel of genotypes.
 
 # Z = sum(w sqrt(V_jj) z) / sqrt(w'Vw) (Barbeira et al. 2018), laid out as burden_tests() does.
 covariance_tests <- function(models, rows, z, panel) {

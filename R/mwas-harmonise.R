@@ -30,6 +30,25 @@ align_variants <- function(variants, panel, labels, rules, threads = NULL) {
   aligned[c("row", "sign", "outcome", "counts")]
 }
 
+# Aligned `models`, in which a top1 model whose SNP the panel lacks has its strongest that is there.
+with_reserve_snps <- function(models) {
+  reserves <- models$reserves
+  if (is.null(reserves)) {
+    return(models)
+  }
+  snp <- function(table) paste(table$id, lower_case(table$effect_allele))
+  matched <- which(!is.na(models$row))
+  reserves$variant <- matched[match(snp(reserves), snp(variant_table(models$variants, matched)))]
+  reserves <- take_rows(reserves, !is.na(reserves$variant))
+  fits <- models$fits
+  entry <- fit_starts(fits) + 1
+  best <- match(paste(models$cpgs$CpG[fits$cpg], fits$method), paste(reserves$CpG, reserves$method))
+  lost <- which(fits$n_snps == 1L & !is.na(best) & is.na(models$row[models$variant[entry]]))
+  models$variant[entry[lost]] <- reserves$variant[best[lost]]
+  models$weight[entry[lost]] <- reserves$weight[best[lost]]
+  models
+}
+
 # `z`, and `n` if asked for, for each variant of `panel`. Rows without a z, and repeated rows that
 # disagree, are dropped.
 align_gwas <- function(gwas, panel, label, rules, threads, with_n = FALSE) {

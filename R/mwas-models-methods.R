@@ -43,6 +43,7 @@ NULL
   # The variants all stay: they are the evidence of the models' strand.
   x$variant <- x$variant[entries]
   x$weight <- x$weight[entries]
+  if (!is.null(x$reserves)) x$reserves <- take_rows(x$reserves, x$reserves$CpG %in% x$cpgs$CpG)
   x
 }
 
@@ -103,11 +104,14 @@ c.epiprism_models <- function(...) {
   fits <- bind_rows(part("fits"))
   fits$cpg <- fits$cpg + rep(cumsum(counts) - counts, vapply(part("fits"), nrow, 0L))
   merged <- merge_variants(part("variants"), part("variant"))
-  as_models_object(list(
+  models <- as_models_object(list(
     cpgs = cpgs, fits = fits, variants = merged$variants, variant = merged$rows,
     weight = unlist(part("weight")), methods = unique(unlist(part("methods"))),
     per_allele = sets[[1L]]$per_allele, source = unique(unlist(part("source")))
   ))
+  reserves <- Filter(length, part("reserves"))
+  if (length(reserves) > 0L) models$reserves <- bind_rows(reserves)
+  models
 }
 
 #' @rdname epiprism_models

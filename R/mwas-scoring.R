@@ -11,7 +11,7 @@ align_models <- function(models, panel, label, rules, threads) {
   }
   aligned <- align_variants(models$variants, panel, c("the models", label), rules, threads)
   models[names(aligned)] <- aligned
-  models
+  with_reserve_snps(models)
 }
 
 # What the core needs to score the fits at `rows`, which are in rising order.

@@ -22,8 +22,9 @@ mwas_snps <- function(models, gwas, ld, cpgs, ambiguous = c("auto", "keep", "dro
   snps <- take_rows(stats::coef(models), entries)
   snps$z <- study$z[variant, 1L] * models$sign[variant]
   aligned <- !is.na(models$row[variant])
-  scored <- aligned
-  if (!is.null(study$panel$bed)) {
+  if (is.null(study$panel$bed)) {
+    scored <- aligned & has_variance(study$panel$covariances, snps$CpG, snps$id)
+  } else {
     task <- scoring_task(models, rows, study$panel$bed)
     usable <- rust(.Call(wrap__usable_variants, task, runtime(threads)))
     key <- function(counts, variant) rep(as.double(rows), counts) * length(models$row) + variant

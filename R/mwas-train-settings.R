@@ -27,7 +27,8 @@ training_search <- function(penalties, theta, lambda, control) {
     abort("argument", "`penalties` must name at least one, but it is %s.", describe(penalties))
   }
   known <- names(method_of_penalty)
-  penalties <- sub("^elnet$", "enet", tolower(penalties))
+  penalties <- lower_case(penalties)
+  penalties[penalties %in% "elnet"] <- "enet"
   penalties <- intersect(known, vapply(penalties, check_choice, "", known, "penalties"))
   list(
     methods = unname(method_of_penalty[penalties]),

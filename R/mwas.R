@@ -116,13 +116,6 @@ as_traits <- function(gwas) {
   stats::setNames(as.list(gwas), make.unique(names))
 }
 
-trait_name <- function(gwas, place) {
-  if (!is.character(gwas) || is.na(gwas[1L])) {
-    return(paste0("trait", place))
-  }
-  sub("\\.[[:alpha:]]+$", "", sub("\\.b?gz$", "", basename(gwas[1L])))
-}
-
 # The `panel`, the aligned `models`, and `z`: the models' variants x traits, signed for the panel.
 align_study <- function(models, traits, ld, rules, threads) {
   check_room_for_traits(models, length(traits), n_variants(models$variants))

@@ -3,8 +3,7 @@
 
 # A list of five, by position: usable, SNPs, weights, validation R2, lambda.
 read_mimosa_file <- function(file) {
-  check_packed(file)
-  content <- readRDS(file)
+  content <- read_r_objects(file)[[1L]]
   other <- inherits(content, c("data.frame", "epiprism_models"))
   if (!is.list(content) || other || length(content) < 5L) {
     stop("it is not a list of five models", call. = FALSE)
@@ -45,7 +44,7 @@ write_mimosa <- function(models, folder) {
     )
   }
   cpgs <- models$cpgs$CpG
-  unsafe <- grepl("^[.]|^$|[/\\\\:*?\"<>|]", cpgs) | duplicated(tolower(cpgs))
+  unsafe <- grepl("^[.]|^$|[/\\\\:*?\"<>|]", cpgs) | duplicated(lower_case(cpgs))
   if (any(unsafe)) {
     abort(
       "models", "%s cannot name a file: %s. Rename them, or write a store.",
@@ -80,7 +79,7 @@ write_mimosa <- function(models, folder) {
 }
 
 fusion_index <- function(path, weights_dir) {
-  index <- read_text_columns(path, c("WGT", "ID", "CHR", "P0"), "A FUSION index", numeric = "P0")
+  index <- fixed_columns(path, "A FUSION index", c("WGT", "ID", "CHR"), "P0")
   if (length(index$WGT) == 0L) abort("empty", "%s lists no weight file. Check the file.", path)
   folder <- path.expand(check_string(weights_dir %||% dirname(path), "weights_dir"))
   # One gene can have a file for each tissue.
@@ -91,33 +90,44 @@ fusion_index <- function(path, weights_dir) {
   ))
 }
 
+# SUMMIT's published files hold the same under other names, with an R2 and no p-value.
 read_fusion_file <- function(file) {
-  private <- new.env(parent = emptyenv())
-  check_packed(file)
-  load(file, private)
-  # Unlike get(), substitute() does not run an object that was saved as a promise.
-  held <- lapply(
-    c(snps = "snps", weights = "wgt.matrix", cv = "cv.performance"),
-    function(name) do.call(substitute, list(as.name(name), private))
-  )
-  if (any(vapply(held, is.language, NA))) {
+  held <- Filter(Negate(is.language), read_r_objects(file))
+  weights <- held[["wgt.matrix"]] %||% held[["out.weight"]]
+  cv <- held[["cv.performance"]] %||% rbind(rsq = rbind(held[["out.r2"]])[1L, ])
+  if (is.null(held[["snps"]]) || is.null(weights) || is.null(cv)) {
     stop("it lacks snps, wgt.matrix or cv.performance", call. = FALSE)
   }
   named <- all(c("SNP", "a1", "a2") %in% colnames(held$snps))
   snps <- if (named) named_snp_columns(held$snps) else snp_columns(held$snps, 2L, 1L, 4L, 5L, 6L)
-  weights <- as.matrix(held$weights)
+  weights <- as.matrix(weights)
   if (nrow(weights) != length(snps$id) || is.null(colnames(weights)) || !is_weights(weights)) {
     stop("its weights do not fit its SNPs", call. = FALSE)
   }
-  cv <- as.matrix(held$cv)
+  cv <- as.matrix(cv)
+  colnames(cv) <- colnames(cv) %||% colnames(weights)
   lapply(colnames(weights), function(method) {
-    weight <- as.double(weights[, method])
-    if (method == "top1") weight[-which.max(abs(weight))] <- 0
-    measure <- function(name) one_number(cv[match(name, rownames(cv)), match(method, colnames(cv))])
-    c(snps, list(
-      method = method, r2 = measure("rsq"), cv_p = measure("pval"), status = "ok", weight = weight
+    # Allele-specific models have several rows of a measure, such as hap.pval. The best counts.
+    measure <- function(name, decreasing) {
+      one_number(sort(cv[grep(name, rownames(cv)), match(method, colnames(cv))], decreasing)[1L])
+    }
+    fit <- c(snps, list(
+      method = method, r2 = measure("rsq", TRUE), cv_p = measure("pval", FALSE), status = "ok",
+      weight = as.double(weights[, method])
     ))
+    if (is_top1(method)) with_top_snp(fit) else fit
   })
+}
+
+# FUSION's `top1`, and stratAS's `top1.as` and `top1.combined`, hold the marginal z of every SNP.
+is_top1 <- function(method) startsWith(method, "top1")
+
+# The model is the strongest SNP. The next are kept in reserve, for a panel that lacks it.
+with_top_snp <- function(fit) {
+  ranked <- utils::head(order(-abs(fit$weight), na.last = NA), 20L)
+  fit$reserves <- lapply(fit[c("id", "effect_allele", "weight")], `[`, ranked[-1L])
+  fit$weight[-ranked[1L]] <- 0
+  fit
 }
 
 read_predictdb <- function(path) {
@@ -145,9 +155,11 @@ read_predictdb <- function(path) {
   extra <- take_rows(extra, match(genes, extra$gene))
   # A varID, such as chr1_52238_G_T_b37, gives the site.
   none <- rep(NA_character_, nrow(weights))
-  sites <- pack_variants(weights[["varID"]] %||% weights$rsid, NA, NA, none, none)
+  marker <- weights[["varID"]] %||% weights$rsid
+  sites <- pack_variants(marker, NA, NA, none, none)
+  id <- ifelse(is_missing_word(weights$rsid), marker, weights$rsid)
   variants <- pack_variants(
-    weights$rsid, sites$chromosome, sites$position, weights$eff_allele, weights$ref_allele
+    id, sites$chromosome, sites$position, weights$eff_allele, weights$ref_allele
   )
   cpgs <- data.frame(CpG = genes, chromosome = sites$chromosome[match(genes, weights$gene)])
   cpgs$gene_name <- extra[["genename"]]
@@ -159,4 +171,17 @@ read_predictdb <- function(path) {
     cpgs, fits, variants, seq_len(nrow(weights)), as.double(weights$weight), "PredictDB",
     methods = "PredictDB", per_allele = TRUE
   )
+}
+
+# The columns `text` and `numbers` of a file whose program fixes their names. `what` is such a file.
+fixed_columns <- function(path, what, text, numbers, threads = 1L) {
+  table <- as_table(path, "path")
+  at <- find_columns(table, lapply(stats::setNames(nm = c(text, numbers)), plain_names))
+  if (anyNA(at)) {
+    abort(
+      "columns", "%s has the columns %s, but %s has %s. Check the file.",
+      what, enumerate(names(at)), table$label, enumerate(table$names, 10L)
+    )
+  }
+  table_columns(table, at[text], at[numbers], threads = threads)
 }

@@ -8,6 +8,8 @@ mimosa_methods <- c("ElNet", "MNet", "SCAD", "MCP", "LASSO")
 # ranks a CpG's models in place of r2.
 # `variant` (a row of the packed `variants`) and `weight` run through the fits in order.
 # A weight of 10 SDs or more shows a diverged fit, in those fits that are `bounded`.
+# FUSION's models also have `reserves`: CpG, method, id, effect_allele and weight of the SNPs that
+# may stand in for that of a top1 model, the strongest first.
 new_models <- function(cpgs, fits, variants, variant, weight, source, methods = mimosa_methods,
                        per_allele = FALSE, bounded = !per_allele) {
   fit <- rep.int(seq_len(nrow(fits)), fits$n_snps)

@@ -38,7 +38,7 @@ write_models <- function(models, path, format = c("store", "mimosa"), overwrite 
 }
 
 write_store <- function(models, path) {
-  tables <- c("cpgs", "fits", "variants")
+  tables <- intersect(c("cpgs", "fits", "variants", "reserves"), names(models))
   nested <- lapply(tables, function(name) {
     stats::setNames(as.list(models[[name]]), paste0(name, "/", names(models[[name]])))
   })
@@ -126,7 +126,8 @@ models_of_sections <- function(sections) {
     list(
       cpgs = list2DF(table("cpgs")), fits = list2DF(table("fits")), variants = table("variants")
     ),
-    sections[!grepl("/", names(sections), fixed = TRUE)]
+    sections[!grepl("/", names(sections), fixed = TRUE)],
+    Filter(length, list(reserves = list2DF(table("reserves"))))
   ))
 }
 

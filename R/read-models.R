@@ -7,8 +7,9 @@
 #'   reader follows the layout that MIMOSA documents, and has not met a published file. Reading
 #'   123,365 files takes minutes, so save the result with [write_models()].
 #' * **FUSION** (Gusev et al. 2016): a `.pos` index, a folder of `.wgt.RDat` files, or some of
-#'   those files. SUMMIT's `.wgt.RData` files are read too. Of `top1`, only the SNP with the largest
-#'   z-score is kept.
+#'   those files. SUMMIT's `.wgt.RData` files are read too. A model whose name starts with `top1`
+#'   is the SNP with the largest z-score. If the panel lacks that SNP, the next of the 20 strongest
+#'   takes its place, as in FUSION.
 #' * **PredictDB** (Barbeira et al. 2018): an SQLite file, whose weights are per allele. This needs
 #'   the package RSQLite. Genes take the place of CpGs.
 #'
@@ -41,7 +42,7 @@ read_models <- function(path, min_r2 = NULL, methods = NULL, weights_dir = NULL,
   files <- model_files(path)
   models <- switch(model_format(files),
     store = read_store(files),
-    saved = as_models(readRDS(files)),
+    saved = as_models(read_r_objects(files)[[1L]]),
     predictdb = read_predictdb(files),
     index = read_model_files(fusion_index(files, weights_dir), read_fusion_file, "FUSION", BPPARAM),
     fusion = read_model_files(files_by_name(files), read_fusion_file, "FUSION", BPPARAM),
@@ -119,8 +120,7 @@ first_bytes <- function(file) {
 }
 
 holds_saved_models <- function(file) {
-  check_packed(file)
-  inherits(suppressWarnings(try(readRDS(file), silent = TRUE)), "epiprism_models")
+  inherits(tryCatch(read_r_objects(file)[[1L]], epiprism_file = identity), "epiprism_models")
 }
 
 files_by_name <- function(files) {
@@ -130,7 +130,7 @@ files_by_name <- function(files) {
 }
 
 keep_methods <- function(models, methods) {
-  chosen <- models$methods[match(tolower(methods), tolower(models$methods))]
+  chosen <- models$methods[match(lower_case(methods), lower_case(models$methods))]
   if (length(chosen) == 0L || anyNA(chosen)) {
     abort(
       "argument", "`methods` must be among %s, but it has %s.",
@@ -166,7 +166,7 @@ read_model_files <- function(index, read_file, source, cluster) {
   unread <- which(!is.na(models$cpgs$status))
   if (length(unread) > 0L) {
     (if (length(unread) == nrow(index)) abort else warn)(
-      "models", "%s of %s could not be read as %s's: %s. The first is %s. Copy them again.",
+      "models", "%s of %s could not be read as %s's: %s. The first is %s. See ?read_models.",
       with_commas(length(unread)), count_of(nrow(index), "model file"), source,
       enumerate(index$file[unread], 3L), models$cpgs$status[unread[1L]]
     )
@@ -197,12 +197,19 @@ read_model_batch <- function(index, read_file, source) {
   )
   index$chromosome <- index[["chromosome"]] %||%
     variants$chromosome[match(seq_len(nrow(index)), rep(fits$cpg, fits$n_snps))]
-  new_models(
+  models <- new_models(
     index[names(index) != "file"], fits, variants, seq_len(n_variants(variants)),
     gather("weight", double()), source,
     methods = if (source == "MIMOSA") mimosa_methods else unique(fits$method),
-    bounded = fits$method != "top1"
+    bounded = !is_top1(fits$method)
   )
+  reserves <- lapply(each, `[[`, "reserves")
+  fit <- rep(seq_along(each), lengths(lapply(reserves, `[[`, "id")))
+  if (length(fit) > 0L) {
+    owner <- list(CpG = index$CpG[fits$cpg[fit]], method = fits$method[fit])
+    models$reserves <- list2DF(c(owner, bind_rows(Filter(length, reserves))))
+  }
+  models
 }
 
 # The columns of a fit, from a table of SNPs and the names or numbers of its columns.
@@ -223,7 +230,7 @@ snp_columns <- function(snps, id, chromosome, position, effect, other) {
 
 # MIMOSA and SUMMIT name their columns. Only that of the position is in doubt.
 named_snp_columns <- function(snps) {
-  position <- match(TRUE, colnames(snps) %in% c("SNPPos", "SNPpos", "POS", "Pos", "pos", "BP"))
+  position <- column_named(vocabulary$sumstats$position, plain_names(colnames(snps)))
   snp_columns(snps, "SNP", "SNPChr", position, "a1", "a2")
 }
 

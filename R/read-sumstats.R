@@ -195,3 +195,11 @@ statistics_column <- function(x, role) {
   textual <- c("id", "marker", "effect_allele", "other_allele", "alternative", "cpg", "test")
   if (role %in% textual || !(is.numeric(x) || is.logical(x))) as_text(x) else as.double(x)
 }
+
+# "height" for "gwas/height.tsv.gz".
+trait_name <- function(gwas, place) {
+  if (!is.character(gwas) || is.na(gwas[1L])) {
+    return(sprintf("trait%d", place))
+  }
+  sub("\\.[[:alpha:]]+$", "", sub("\\.b?gz$", "", basename(gwas[1L])))
+}

@@ -100,6 +100,72 @@ test_that("FUSION's files are read as data, and top1 keeps one SNP", {
   expect_identical(read$cpgs$position, c(5L, 7L))
 })
 
+saved_objects <- function(name, ...) {
+  path <- file.path(tempfile(), name)
+  dir.create(dirname(path))
+  save(list = ...names(), envir = list2env(list(...)), file = path)
+  path
+}
+
+test_that("every top1 model is its strongest SNP among those of the panel", {
+  kept <- paste0(study$variants$effect_allele, study$variants$other_allele) %in% c("AG", "CT")
+  gwas <- study$gwas[kept, ][1:4, ]
+  snps <- with(gwas, data.frame(chromosome, id, 0, position, effect_allele, other_allele))
+  snps[4L, c("id", "position")] <- list("absent", 5)
+  read <- read_models(saved_objects(
+    "A.wgt.RDat", snps = snps, wgt.matrix = cbind(top1 = c(3, -5, 4, 12), top1.as = c(11, 2, 1, 0)),
+    cv.performance = rbind(rsq = c(top1 = 0.1, top1.as = 0.2), pval = 1:2 / 10, hap.pval = 2:1 / 99)
+  ))
+  expect_identical(coef(read)$weight, c(12, 11))
+  other <- read_models(saved_objects(
+    "B.wgt.RDat", snps = snps, wgt.matrix = cbind(enet = 1:4), cv.performance = rbind(rsq = 0.1)
+  ))
+  for (given in list(read, c(other, read)["A"], write_models(read, tempfile()))) {
+    result <- quietly(mwas(given, study$gwas, study$panel))
+    expect_equal(c(result$z_top1, result$z_top1.as), c(-gwas$z[2L], gwas$z[1L]))
+    expect_identical(result$model_best, "top1.as")
+  }
+})
+
+test_that("SUMMIT's published layout is read", {
+  snps <- with(study$variants[1:2, ], data.frame(SNP = id, a1 = effect_allele, a2 = other_allele))
+  read <- read_models(saved_objects(
+    "gene.wgt.RData", snps = snps, out.weight = cbind(SCAD = 1:2 / 10, LASSO = c(0, 0.3)),
+    out.r2 = rbind(c(0.1, 0.2))
+  ))
+  expect_identical(coef(read)$weight, c(0.1, 0.2, 0.3))
+  expect_identical(read$fits$r2, c(0.1, 0.2))
+  expect_identical(read$fits$method[best_fits(read)], "LASSO")
+})
+
+test_that("a covariance file may name its SNPs by site, and must hold most of them", {
+  skip_if_not_installed("RSQLite")
+  sites <- c("chr1_1000_A_G_b38", "chr1_2000_C_T_b38", "chr1_3000_T_G_b38")
+  path <- tempfile(fileext = ".db")
+  database <- DBI::dbConnect(RSQLite::SQLite(), path)
+  DBI::dbWriteTable(database, "weights", data.frame(
+    gene = "G", rsid = c("rs1", sites[2L], "rs3"), varID = sites, ref_allele = c("A", "C", "T"),
+    eff_allele = c("G", "T", "G"), weight = c(0.5, 0.3, 0.2)
+  ))
+  DBI::dbWriteTable(database, "extra", data.frame(gene = "G"))
+  DBI::dbDisconnect(database)
+  gwas <- data.frame(
+    id = paste0("rs", 1:3), chromosome = 1, position = 1:3 * 1000,
+    effect_allele = c("G", "T", "G"), other_allele = c("A", "C", "T"), z = c(5, -3, 2)
+  )
+  covariances <- function(ids) {
+    text_file("GENE RSID1 RSID2 VALUE", paste("G", ids[c(1, 1, 2)], ids[c(1, 2, 2)], c(4, 1, 3)))
+  }
+  z <- (0.5 * 2 * 5 - 0.3 * sqrt(3) * 3) / sqrt(0.25 * 4 + 2 * 0.15 + 0.09 * 3)
+  expect_equal(quietly(mwas(path, gwas, covariances(sites)))$z_best, z)
+  snps <- quietly(mwas_snps(path, gwas, covariances(sites), "G"))
+  expect_identical(snps$used, c(TRUE, TRUE, FALSE))
+  expect_error(
+    mwas(path, gwas, covariances(c("chr1_1001_A_G_b37", sites[2L]))), "lacks 2 of the 3",
+    class = "epiprism_overlap"
+  )
+})
+
 test_that("PredictDB's weights are read per allele", {
   skip_if_not_installed("RSQLite")
   path <- tempfile(fileext = ".db")
