@@ -77,9 +77,8 @@ apply_contrast <- function(reference, contrast) {
       nrow(contrast), ncol(contrast), ncol(centroids)
     )
   }
-  if (!is.null(colnames(contrast)) && setequal(colnames(contrast), colnames(centroids))) {
-    contrast <- contrast[, colnames(centroids), drop = FALSE]
-  }
+  place <- match_types(as.character(colnames(centroids)), as.character(colnames(contrast)))
+  if (setequal(place, seq_len(ncol(contrast)))) contrast <- contrast[, place, drop = FALSE]
   # Sums and differences of beta values need not lie in [0, 1].
   reference$any_scale <- identical(scale_of(pooled(summarise_columns(centroids))), "beta")
   reference$centroids <- centroids %*% t(contrast)

@@ -29,8 +29,8 @@ emt_directions <- local({
 #' @param beta Beta values, CpGs in rows and samples in columns, in any form that [deconvolve()]
 #'   takes. Values that are not finite are missing.
 #' @param estF Cell fractions, samples by cell types, with the columns `Fibroblast` and `Epithelial`
-#'   or else `Fib` and `Epi`: a matrix, a data frame, the path of a table, or the result of
-#'   [epidish()] or [deconvolve()].
+#'   in any spelling, such as `Fib` and `Epi`: a matrix, a data frame, the path of a table, or the
+#'   result of [epidish()] or [deconvolve()].
 #' @param epsilon Added to both fractions, so that a fraction of 0 has a score.
 #' @return A number for each sample, with the samples' names; `NA` where there is none.
 #' @examples
@@ -108,8 +108,8 @@ report_emt_coverage <- function(terms, scores) {
 
 stroma_columns <- function(types) {
   full <- c("Fibroblast", "Epithelial")
-  columns <- ifelse(full %in% types, full, c("Fib", "Epi"))
-  if (!all(columns %in% types)) {
+  columns <- types[match_types(full, types)]
+  if (anyNA(columns)) {
     abort(
       "labels",
       "`estF` needs the columns Fibroblast and Epithelial, or Fib and Epi, but it has %s.",

@@ -94,8 +94,13 @@ epidish_estimator <- function(method, maxit, nu, constraint) {
 }
 
 split_column <- function(column, centroids) {
-  choices <- if (is.numeric(column)) seq_len(ncol(centroids)) else colnames(centroids)
-  index <- if (is.atomic(column) && length(column) == 1L) match(column, choices) else NA
+  index <- if (!is.atomic(column) || length(column) != 1L || is.na(column)) {
+    NA
+  } else if (is.numeric(column)) {
+    match(column, seq_len(ncol(centroids)))
+  } else {
+    match_types(as.character(column), as.character(colnames(centroids)))
+  }
   if (is.na(index)) {
     abort(
       "argument", "`h.CT.idx` is %s, but must be the number or name of one column of `ref1.m`: %s.",

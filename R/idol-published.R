@@ -57,7 +57,7 @@ CandidateDMRFinder.v2 <- function(cellTypes, referenceBetas, referenceCovars, M 
 
 # As an English locale sorts (Neu before NK), whatever the user's locale.
 alphabetical <- function(labels) {
-  lower <- chartr(paste(LETTERS, collapse = ""), paste(letters, collapse = ""), enc2utf8(labels))
+  lower <- lower_case(enc2utf8(labels))
   labels[order(lower, enc2utf8(labels), decreasing = c(FALSE, TRUE), method = "radix")]
 }
 

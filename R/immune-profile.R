@@ -12,8 +12,9 @@ immune_ratios <- c(
 #'
 #' @section Proportions and counts:
 #' The 12 types are `Bas`, `Bmem`, `Bnv`, `CD4mem`, `CD4nv`, `CD8mem`, `CD8nv`, `Eos`, `Mono`,
-#' `Neu`, `NK` and `Treg`. The spellings of EpiDISH's panels, such as `Neutro` and `CD4Tnv`, are
-#' recognised. The sums are:
+#' `Neu`, `NK` and `Treg`. Other common spellings are recognised in any case, such as `Neutro`,
+#' `neutrophils`, `nk_cell`, `CD4Tnv` and `Naive CD4+ T cells`. Two columns for one type are an
+#' error. The sums are:
 #'
 #' | Sum | Members |
 #' |:--|:--|
@@ -64,6 +65,7 @@ immune_profile <- function(fractions, total = NULL, sums = NULL, ratios = NULL, 
   pseudocount <- check_number(pseudocount, "pseudocount", min = 0)
   fractions <- given_fractions(fractions, "fractions")
   members <- profile_members(colnames(fractions), sums)
+  check_remainders(fractions, members[setdiff(names(members), names(sums))])
   pairs <- c(standard_ratios(members), given_ratios(ratios, colnames(fractions), members))
   pairs <- pairs[!duplicated(names(pairs), fromLast = TRUE)]
   report_unused_types(colnames(fractions), unlist(c(members, pairs)))
@@ -88,6 +90,7 @@ immune_profile <- function(fractions, total = NULL, sums = NULL, ratios = NULL, 
 profile_members <- function(types, sums) {
   sums <- check_sums(sums, types)
   members <- blood_members(types)
+  check_spellings(types[standard_type_names(types) %in% setdiff(names(members), names(sums))])
   members[names(sums)] <- sums
   for (sum in setdiff(names(blood_sums), names(members))) {
     parts <- blood_sums[[sum]]

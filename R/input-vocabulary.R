@@ -102,12 +102,30 @@ vocabulary <- list(
     cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
   ),
 
+  # Under the names of Salas et al. (2022) and EpiDISH, as type_keys() gives them: in the singular,
+  # without "cell" or "+", and with the state (naive or memory) last.
   cell_types = list(
-    Bas = c("Baso", "aBaso"), Eos = c("Eosino", "aEos"), Neu = c("Neutro", "aNeu"),
-    Mono = "aMono", NK = "aNK", Bnv = "aBnv", Bmem = "aBmem", Treg = "aTreg",
-    CD4nv = c("CD4Tnv", "aCD4Tnv"), CD4mem = c("CD4Tmem", "aCD4Tmem"),
-    CD8nv = c("CD8Tnv", "aCD8Tnv"), CD8mem = c("CD8Tmem", "aCD8Tmem"),
-    Bcell = "B", Tcell = "T"
+    Neu = c("neu", "ne", "neut", "neutro", "neutrophil"), Gran = c("gran", "gr", "granulocyte"),
+    Eos = c("eo", "eosino", "eosinophil"), Bas = c("ba", "baso", "basophil"),
+    Mono = c("mono", "mo", "mon", "monocyte", "cd14", "cd14mono", "cd14monocyte"),
+    NK = c("nk", "naturalkiller", "cd56", "cd56nk", "cd56naturalkiller"),
+    Bcell = c("b", "cd19", "cd19b"), Tcell = c("t", "pant", "cd3", "cd3t"),
+    CD4T = c("cd4t", "cd4", "tcd4", "cd3cd4", "cd3cd4t", "helpert", "thelper", "cd4thelper"),
+    CD8T = c("cd8t", "cd8", "tcd8", "cd3cd8", "cd3cd8t", "cytotoxict", "cd8cytotoxict"),
+    Bnv = c("bnv", "cd19bnv"), Bmem = c("bmem", "cd19bmem"),
+    CD4nv = c("cd4nv", "cd4tnv", "tcd4nv"), CD4mem = c("cd4mem", "cd4tmem", "tcd4mem"),
+    CD8nv = c("cd8nv", "cd8tnv", "tcd8nv"), CD8mem = c("cd8mem", "cd8tmem", "tcd8mem"),
+    Treg = c("treg", "cd4treg", "regulatoryt", "tregulatory", "cd4regulatoryt"),
+    Lymphoid = c("lymphoid", "ly", "lym", "lymph", "lymphocyte"), Myeloid = c("myeloid", "mye"),
+    nRBC = c("nrbc", "nucleatedrbc", "nucleatedredblood", "erythroblast"),
+    Epi = c("epi", "epithelial", "epithelium"), Fib = c("fib", "fibro", "fibroblast"),
+    Fat = c("fat", "adipocyte"), IC = c("ic", "immune"), Endothelial = c("endo", "endothelial")
+  ),
+
+  # UniLIFE's adult types. Beside them, its names without the prefix are the types of cord blood.
+  adult_types = c(
+    "abaso", "abmem", "abnv", "acd4tmem", "acd4tnv", "acd8tmem", "acd8tnv", "aeo", "amono", "aneu",
+    "ank", "atreg"
   ),
 
   missing = c("", "NA", "NaN", "null", "NULL")

@@ -105,7 +105,7 @@ in_one_spelling <- function(studies) {
   }
   if (studies[[1L]]$key == "cell_type") {
     return(
-      lapply(studies, function(study) replace(study, "id", list(standard_type_names(study$id))))
+      lapply(studies, function(study) replace(study, "id", list(distinct_type_names(study$id))))
     )
   }
   suffixed <- vapply(ids, function(id) {

@@ -20,7 +20,7 @@ rankers <- list(
 )
 
 check_ranker <- function(ranker, arg = "ranker") {
-  check_choice(tolower(check_string(ranker, arg)), names(rankers), arg)
+  check_choice(lower_case(check_string(ranker, arg)), names(rankers), arg)
 }
 
 is_minfi <- function(ranker) rankers[[ranker]]$statistic == "difference"

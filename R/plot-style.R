@@ -13,9 +13,9 @@ safe_colours <- c(
 type_colours <- c(
   Neu = "orange", Gran = "orange", Eos = "yellow", Bas = "sand", Mono = "vermilion", NK = "purple",
   Bcell = "green", Bnv = "mint", Bmem = "green", CD4T = "blue", CD4nv = "sky", CD4mem = "blue",
-  `T` = "blue", Tcell = "blue", Treg = "slate", CD8T = "indigo", CD8nv = "violet",
-  CD8mem = "indigo", nRBC = "wine", Epi = "rose", Epithelial = "rose", Fib = "olive",
-  Fibroblast = "olive", Fat = "pear", Adipocyte = "pear", IC = "forest", Endothelial = "peach"
+  Tcell = "blue", Treg = "slate", CD8T = "indigo", CD8nv = "violet",
+  CD8mem = "indigo", nRBC = "wine", Epi = "rose", Fib = "olive", Fat = "pear", IC = "forest",
+  Endothelial = "peach"
 )
 
 # A colour for each type, named by it. Known types keep theirs in every plot and spelling; others

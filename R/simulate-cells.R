@@ -148,8 +148,9 @@ check_beta_profiles <- function(profiles, arg) {
 # One value for each type, from one value for all, a value for each in order, or values by name.
 per_type <- function(x, types, arg) {
   if (!is.numeric(x)) abort("argument", "`%s` must be numeric, but it is %s.", arg, describe(x))
-  if (!is.null(names(x)) && setequal(names(x), types) && length(x) == length(types)) {
-    return(unname(x[types]))
+  place <- match_types(types, as.character(names(x)))
+  if (setequal(place, seq_along(x)) && length(x) == length(types)) {
+    return(unname(x[place]))
   }
   if (!is.null(names(x)) || !length(x) %in% c(1L, length(types))) {
     abort(
