@@ -20,7 +20,8 @@ new_condition <- function(kind, message, classes) {
   )
 }
 
-# Holds back the warnings and notes of a call with several steps, and gives one of each kind.
+# Holds back the warnings and notes of a call with several steps, and gives one of each kind. They
+# are also given ahead of an error, which they may explain.
 once_per_kind <- function(expr) {
   held <- list()
   hold <- function(condition) {
@@ -33,11 +34,28 @@ once_per_kind <- function(expr) {
     }
     tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
   }
-  value <- withCallingHandlers(expr, epiprism_warning = hold, epiprism_note = hold)
-  for (condition in held) {
-    if (inherits(condition, "warning")) warning(condition) else message(condition)
+  release <- function(...) {
+    conditions <- held
+    held <<- list()
+    for (condition in conditions) {
+      if (inherits(condition, "warning")) warning(condition) else message(condition)
+    }
   }
+  value <- withCallingHandlers(expr, epiprism_warning = hold, epiprism_note = hold, error = release)
+  release()
   value
+}
+
+# tryCatch(expr, error = handler), except that a time limit is no failure of `expr`, and goes on to
+# the caller as itself.
+on_failure <- function(expr, handler) {
+  tryCatch(expr, error = function(cause) if (is_time_limit(cause)) stop(cause) else handler(cause))
+}
+
+# R gives these errors no class.
+is_time_limit <- function(condition) {
+  limits <- sprintf("reached %s time limit", c("elapsed", "CPU", "session elapsed", "session CPU"))
+  any(conditionMessage(condition) == gettext(limits, domain = "R"))
 }
 
 # "a, b, c and 7 more"
