@@ -17,8 +17,9 @@ common_scale <- function(values, centroids, data, reference, estimator) {
 reconcile_scales <- function(result, summary, panel_summary, data, reference, estimator) {
   sample_scale <- scale_of(summary)
   if (data$scale != "auto") sample_scale[!is.na(sample_scale) & is_near_unit(summary)] <- "beta"
-  panel_scale <- scale_of(panel_summary)
-  if (panel_scale != "beta" || is_sparse_counts(panel_summary)) {
+  coefficients <- holds_coefficients(result$centroids)
+  panel_scale <- if (coefficients) "beta" else scale_of(panel_summary)
+  if (panel_scale != "beta" || (!coefficients && is_sparse_counts(panel_summary))) {
     is_beta <- sample_scale == "beta" & !is_sparse_counts(summary)
     mostly_beta <- isTRUE(mean(is_beta, na.rm = TRUE) > 0.5)
     result$on_beta <- mostly_beta && panel_scale == "percent" && !isTRUE(reference$any_scale)
@@ -29,7 +30,7 @@ reconcile_scales <- function(result, summary, panel_summary, data, reference, es
     note("scale", "%s holds percentages, which were divided by 100.", reference$name)
     result$centroids <- result$centroids / 100
   }
-  if (!isTRUE(reference$any_scale)) refuse_strays(result$centroids, reference$name)
+  if (!isTRUE(reference$any_scale) && !coefficients) refuse_strays(result$centroids, reference$name)
   result$off_scale <- which(sample_scale == "other")
   if (length(result$off_scale) >= max(1, sum(!is.na(sample_scale)) / 2)) {
     abort_not_beta(summary[result$off_scale, , drop = FALSE], data$arg, reference$name)
@@ -49,6 +50,15 @@ has_strays <- function(summary) summary[, "min"] < -0.5 | summary[, "max"] > 1.5
 
 # Sparse expression lies mostly under 1 too, but more than a slip or two of it lies far above.
 is_sparse_counts <- function(summary) summary[, "max"] > 1.5 & summary[, "high"] > 2
+
+# A panel may come from regressing beta values on cell counts, as two of ewastools' do. The common
+# types then hold beta values, and the rare ones scatter far beyond. Codes such as -9 are whole
+# numbers, a slip comes alone, and expression is never negative.
+holds_coefficients <- function(centroids) {
+  strays <- unique(centroids[which(is_stray(centroids))])
+  length(strays) >= 3L && any(strays < 0) && all(abs(strays) < 20) &&
+    any(strays != round(strays)) && any(is_near_unit(summarise_columns(centroids)))
+}
 
 # A stray value would dominate every fit on a panel, and would pass for the best marker of all.
 refuse_strays <- function(values, name) {

@@ -1,19 +1,4 @@
-# Running the shards, here or on a cluster, and going on from a checkpoint. Its folder holds
-#   run.rds               The hashes of the run's inputs.
-#   shard-<number>.rds    Each finished shard, written whole or not at all.
-#   epiprism-inputs-*     A running call's aligned inputs.
-
-scratch_prefix <- "epiprism-inputs-"
-
-# A new folder within the checkpoint, or among the session's temporary files.
-scratch_folder <- function(checkpoint) {
-  parent <- if (is.null(checkpoint)) tempdir(TRUE) else check_string(checkpoint, "checkpoint")
-  scratch <- tempfile(scratch_prefix, path.expand(parent))
-  if (!nzchar(parent) || !dir.create(scratch, showWarnings = FALSE, recursive = TRUE)) {
-    abort("file", "Cannot write in the folder \"%s\". Choose another `checkpoint`.", parent)
-  }
-  normalizePath(scratch)
-}
+# Running the shards, here or on a cluster, and going on from a checkpoint.
 
 # What train_shard() gives, for each shard.
 train_shards <- function(study, search, scratch, saving, threads, cluster) {
@@ -26,17 +11,19 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
     }))
   }
   name <- function(folder, kind) file.path(folder, sprintf("%s-%06d.rds", kind, numbers))
-  files <- Map(
-    c, task = name(scratch, "task"),
-    result = name(if (saving) dirname(scratch) else scratch, "shard")
-  )
-  hashes <- lapply(numbers, function(i) {
-    task <- shard_task(study, i)
-    write_atomically(files[[i]][["task"]], function(draft) saveRDS(task, draft, compress = FALSE))
-    if (saving) task_hashes(task)
+  tasks <- name(scratch, "task")
+  saved <- name(if (saving) dirname(scratch) else scratch, "shard")
+  hashes <- list()
+  write_atomically(tasks, function(drafts) {
+    for (i in numbers) {
+      task <- shard_task(study, i)
+      saveRDS(task, drafts[i], compress = FALSE)
+      if (saving) hashes[[i]] <<- task_hashes(task)
+    }
   })
-  if (saving) open_checkpoint(scratch, run_hashes(study, search, hashes))
-  results <- lapply(unname(files), read_shard)
+  if (saving) open_checkpoint(dirname(scratch), run_hashes(study, search, hashes))
+  files <- unname(Map(c, task = tasks, result = saved))
+  results <- lapply(saved, read_shard)
   left <- which(vapply(results, is.null, NA))
   if (length(left) < length(numbers)) {
     note(
@@ -51,10 +38,10 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
   } else {
     # A worker gets a run of the list, so this deals each of them shards from the whole genome.
     dealt <- left[order(seq_along(left) %% BiocParallel::bpnworkers(cluster))]
-    map_on(cluster, unname(files[dealt]), run_shard, search, threads)
+    map_on(cluster, files[dealt], run_shard, search, threads)
   }
-  results[left] <- lapply(files[left], read_shard)
-  if (any(lengths(results) == 0L)) abort_unshared(dirname(files[[1L]][["result"]]))
+  results[left] <- lapply(saved[left], read_shard)
+  if (any(lengths(results) == 0L)) abort_unshared(dirname(saved[1L]))
   results
 }
 
@@ -66,23 +53,15 @@ abort_unshared <- function(folder) {
 }
 
 run_shard <- function(files, search, threads, progress = NULL) {
-  if (!file.exists(files[["task"]])) abort_unshared(dirname(files[["task"]]))
-  shard <- train_shard(readRDS(files[["task"]]), search, threads, progress)
-  saved <- list(shard = shard, hash = cli::hash_obj_md5(shard))
-  write_atomically(files[["result"]], function(draft) saveRDS(saved, draft, compress = FALSE))
-  NULL
-}
-
-# NULL if the file is absent or damaged.
-read_saved <- function(path) {
-  if (file.exists(path)) {
-    tryCatch(readRDS(path), error = function(e) NULL, warning = function(w) NULL)
+  # Another call on the same checkpoint may have trained it meanwhile.
+  if (is.null(read_shard(files[["result"]]))) {
+    scratch <- dirname(files[["task"]])
+    task <- read_saved(files[["task"]]) %||% abort_unshared(scratch)
+    # This shows a call on another machine that these inputs are in use.
+    Sys.setFileTime(scratch, Sys.time())
+    write_shard(train_shard(task, search, threads, progress), files[["result"]])
   }
-}
-
-read_shard <- function(files) {
-  saved <- read_saved(files[["result"]])
-  if (is.list(saved) && identical(saved$hash, cli::hash_obj_md5(saved$shard))) saved$shard
+  NULL
 }
 
 # Hashes are of contents, so files may be moved, and a table's rows put in another order.
@@ -110,34 +89,4 @@ run_hashes <- function(study, search, task_hashes) {
     "the cohorts' genotypes" = genotypes[-1L]
   )
   c(vapply(parts, cli::hash_obj_md5, ""), apply(do.call(rbind, task_hashes), 2L, cli::hash_obj_md5))
-}
-
-# Starts a run in the folder above `scratch`, or checks that the run there had the same inputs.
-open_checkpoint <- function(scratch, hashes) {
-  folder <- dirname(scratch)
-  path <- file.path(folder, "run.rds")
-  files <- list.files(folder)
-  if (!"run.rds" %in% files && !any(startsWith(files, "shard-"))) {
-    run <- new_result(hashes, "run")
-    write_atomically(path, function(draft) saveRDS(run, draft))
-  }
-  run <- read_saved(path)
-  if (!inherits(run, "epiprism_run")) {
-    abort(
-      "checkpoint",
-      "%s holds files of an unknown run, or its run.rds is damaged. Use a new folder.",
-      folder
-    )
-  }
-  changed <- names(hashes)[hashes != unclass(check_result(run, "run"))]
-  if (length(changed) > 0L) {
-    abort(
-      "checkpoint",
-      "The run saved in %s differs from this one in %s. Restore its inputs, or use a new folder.",
-      folder, enumerate(changed, 8L)
-    )
-  }
-  # A run that was killed could not remove its inputs.
-  stale <- setdiff(files[startsWith(files, scratch_prefix)], basename(scratch))
-  unlink(file.path(folder, stale), recursive = TRUE, expand = FALSE)
 }

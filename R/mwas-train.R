@@ -36,6 +36,7 @@
 #' CpGs are trained in shards of neighbours, and the models do not depend on the shards, the threads
 #' or the back end. With `checkpoint`, each shard is saved as it ends, and the same call goes on
 #' from there after a kill. A call whose data or settings differ from the saved run's is refused.
+#' Two calls may run on one folder at once, and both end with the same models.
 #' The folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row
 #' and 8 for each methylation value. See `vignette("training-models")` for a cluster.
 #'

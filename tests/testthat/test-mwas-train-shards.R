@@ -72,3 +72,21 @@ test_that("damaged shards are trained again, and changed inputs are refused", {
   expect_identical(tools::md5sum(shards), before)
   expect_error(train_with(inputs, checkpoint = shards[1]), class = "epiprism_file")
 })
+
+test_that("a second run on one checkpoint leaves the first to end with the same models", {
+  skip_on_os("windows")
+  folder <- withr::local_tempfile()
+  go <- withr::local_tempfile()
+  first <- parallel::mcparallel({
+    wait <- bquote(while (!file.exists(.(go))) Sys.sleep(0.01))
+    quietly(trace("run_shard", wait, where = asNamespace("epiprism"), print = FALSE))
+    train_with(sharded, checkpoint = folder, threads = 1)
+  }, silent = TRUE)
+  while (!file.exists(file.path(folder, "run.rds"))) Sys.sleep(0.01)
+  second <- try(train_with(sharded, checkpoint = folder, threads = 1))
+  unlink(file.path(folder, "shard-000002.rds"))
+  file.create(go)
+  expect_identical(parallel::mccollect(first)[[1]], models)
+  expect_identical(second, models)
+  expect_setequal(list.files(folder), c("run.rds", sprintf("shard-%06d.rds", 1:6)))
+})

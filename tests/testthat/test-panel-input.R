@@ -46,3 +46,20 @@ test_that("the truth and the leukocyte counts are taken by their paths", {
   utils::write.csv(counts[4:1, ], path, row.names = FALSE)
   expect_identical(quietly(immune_profile(fit, path)), immune_profile(fit, 5:8 + 0.5))
 })
+
+test_that("a panel of regression coefficients may pass 0 and 1 for a rare type", {
+  withr::local_seed(1)
+  coefficients <- cbind(NE = runif(60, 0.2, 0.8), LY = runif(60, 0.2, 0.8), EO = runif(60, -2, 2))
+  rownames(coefficients) <- sprintf("cg%08d", 1:60)
+  shares <- c(0.6, 0.37, 0.03)
+  x <- coefficients %*% cbind(S1 = shares)
+  expect_equal(c(expect_silent(projectCellType_CP(x, coefficients))), shares)
+  for (method in c("weighted", "rpc", "cp")) {
+    fit <- expect_silent(deconvolve(x, coefficients, method))
+    expect_equal(c(fit$fractions), shares, tolerance = 1e-6)
+  }
+  expect_error(projectCellType_CP(log2(x / (1 - x)), coefficients), class = "epiprism_scale")
+  expect_error(projectCellType_CP(x, 8 * coefficients - 4), class = "epiprism_scale")
+  coefficients[, "EO"] <- c(-9, -8, -7, runif(57))
+  expect_error(projectCellType_CP(x, coefficients), class = "epiprism_range")
+})
