@@ -11,6 +11,9 @@
 #' features must be null, and there should be a thousand or more. The corrected scores of a feature
 #' are summed over the studies that have it, and divided by the square root of their number.
 #'
+#' A study that holds only its top hits has no null, and is refused. A study that is given twice, or
+#' whose best hits are plainly opposite to another's, gets a warning.
+#'
 #' @param stat.m Signed statistics, features in rows and studies in columns: a matrix or a data
 #'   frame. Only the signs are used.
 #' @param pval.m The two-sided p-values. Rows and columns are matched to `stat.m` by name.
@@ -35,6 +38,7 @@ DoMetaEfron <- function(stat.m, pval.m, bre = 120, df = 15, pct0 = 0.25, plotloc
     p <- as_named_matrix(pval.m, "pval.m", p_values = TRUE)
     z <- signed_scores(statistics, paired_matrix(p, statistics, c("pval.m", "stat.m")))
     nulls <- empirical_nulls(z)
+    check_scores_comparable(z)
     if (draw) {
       bars <- if (length(bre) == 1L) check_count(bre, "bre", max = 1e5) else 120L
       print(plot_nulls(z, nulls, bars))
@@ -71,6 +75,16 @@ signed_scores <- function(statistics, p) {
   })
 }
 
+check_scores_comparable <- function(z) {
+  evidence <- Reduce(`+`, lapply(z, function(x) if (anyNA(x)) replace(x^2, is.na(x), 0) else x^2))
+  studies <- list(
+    z = z, labels = paste("study", names(z)), sampled = evenly_spaced(seq_along(evidence), 1000L)
+  )
+  check_comparable(studies, evidence, warn, "z", function(name) {
+    "Check that `stat.m` compares the groups the same way round in both."
+  })
+}
+
 # A data frame of each study's name, and the mean and standard deviation of its null.
 empirical_nulls <- function(z) {
   studies <- names(z)
@@ -93,6 +107,12 @@ empirical_null <- function(z, study) {
     abort(
       "unsigned",
       "Study %s lacks positive or negative statistics among its %s. Give signed ones, such as t.",
+      study, count_of(length(z), "feature")
+    )
+  }
+  if (!isFALSE(is_top_hits(list(t = z)))) {
+    abort(
+      "null", "Study %s has no weak tests among its %s. Pass all features, not the top hits.",
       study, count_of(length(z), "feature")
     )
   }

@@ -17,7 +17,8 @@
 #' @param x A result of `fraction_effects()`.
 #' @param ... Not used.
 #' @return A data frame with a row for each type: `cell_type`, `estimate`, `se`, `t`, `p`, `fdr`,
-#'   and the 95% interval `lower` and `upper`. `plot()` draws the effects with their intervals.
+#'   the 95% interval `lower` and `upper`, the `contrast`, and the `scale` (`"SD"` or `"fraction"`).
+#'   `plot()` draws the effects with their intervals.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, n_probes = 0)
@@ -51,15 +52,11 @@ fraction_effects <- function(fractions, formula, data = NULL, term = NULL, stand
 #' @export
 print.epiprism_effects <- function(x, ...) {
   if (!is_whole_result(x)) {
-    return(NextMethod())
+    return(print_part(x, ...))
   }
   cat(sprintf("Effect of %s, in %ss\n\n", describe_study(x), attr(x, "study")$unit))
   print_leading(x, names(x))
 }
-
-#' @rdname fraction_effects
-#' @export
-plot.epiprism_effects <- function(x, ...) plot_cell_effects(x)
 
 #' @export
 as.data.frame.epiprism_effects <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint

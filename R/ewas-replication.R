@@ -3,10 +3,15 @@
 #' A CpG is discovered if its FDR in the first cohort is below `fdr`. It is replicated if its
 #' nominal p-value in the second, fitted separately, is below `p`, with an effect of the same sign.
 #' A CpG that the second cohort lacks is untested, and does not count as a failure. CpGs are matched
-#' as by [meta_analyse()].
+#' as by [meta_analyse()], and a cohort whose two groups are the other way round has its signs
+#' turned. Effects that are plainly reversed, and one cohort given twice, get a warning.
 #'
-#' @param discovery,replication Results of [ewas()] or [meta_analyse()], or tables with IDs,
-#'   `estimate`, `p`, and `t` or `se`, or their paths.
+#' @inheritSection meta_analyse Tables of results
+#' @param discovery,replication Results of [ewas()] or [meta_analyse()], or tables with IDs, `p`,
+#'   and `estimate` or `t`, or their paths.
+#' @inheritParams meta_analyse
+#' @param multiplier `c(replication = -1)` turns the second cohort's effects round, and
+#'   `c(replication = 1)` says that they are right as they are.
 #' @param fdr,p The two thresholds.
 #' @param same_sign `FALSE` counts an effect in either direction.
 #' @param x A result of `replicate_ewas()`.
@@ -28,19 +33,26 @@
 #' replication
 #' plot(replication)
 #' @export
-replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_sign = TRUE) {
+replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_sign = TRUE,
+                           columns = NULL, n_tests = NULL, multiplier = NULL) {
   rule <- list(
     fdr = check_number(fdr, "fdr", 0, 1), p = check_number(p, "p", 0, 1),
     same_sign = check_flag(same_sign, "same_sign")
   )
-  tables <- list("`discovery`" = discovery, "`replication`" = replication)
-  columns <- c("estimate", "t", "p", "fdr")
-  both <- once_per_kind(align_studies(tables, columns))
+  tables <- list(discovery = discovery, replication = replication)
+  needs <- c("estimate", "t", "p", "fdr")
+  both <- once_per_kind({
+    labels <- sprintf("`%s`", names(tables))
+    studies <- read_studies(tables, list(needs, needs[-4L]), columns, n_tests, labels)
+    align_studies(studies, multiplier, pooled = FALSE)
+  })
+  check_comparable(both, both$t[[1L]]^2 + both$t[[2L]]^2, warn, "t")
   hits <- which(both$fdr[[1L]] < rule$fdr)
   hits <- hits[order(both$p[[1L]][hits])]
-  first <- lapply(both[columns], function(values) values[[1L]][hits])
-  second <- lapply(both[columns[-4L]], function(values) values[[2L]][hits])
-  agree <- replace(sign(first$estimate) == sign(second$estimate), is.na(second$p), NA)
+  first <- lapply(both[needs], function(values) values[[1L]][hits])
+  second <- lapply(both[needs[-4L]], function(values) values[[2L]][hits])
+  direction <- function(cohort) sign(ifelse(is.na(cohort$t), cohort$estimate, cohort$t))
+  agree <- replace(direction(first) == direction(second), is.na(second$p), NA)
   replicated <- second$p < rule$p & (agree | !rule$same_sign)
   names(second) <- paste0("replication_", names(second))
   new_result(
@@ -92,28 +104,4 @@ print.epiprism_replication <- function(x, ...) {
 as.data.frame.epiprism_replication <- function(x, row.names = NULL, optional = FALSE, # nolint
                                                ...) {
   check_result(x, "replication")$cpgs
-}
-
-#' @rdname replicate_ewas
-#' @export
-plot.epiprism_replication <- function(x, ...) {
-  cpgs <- as.data.frame(x)
-  cpgs <- cpgs[!is.na(cpgs$replicated), ]
-  if (nrow(cpgs) == 0L) {
-    abort("empty", "No CpG was both discovered and tested, so none can be drawn.")
-  }
-  ggplot2::ggplot(cpgs, ggplot2::aes(.data$t, .data$replication_t, colour = .data$replicated)) +
-    ggplot2::geom_hline(yintercept = 0, colour = safe_colours[["grey"]]) +
-    ggplot2::geom_vline(xintercept = 0, colour = safe_colours[["grey"]]) +
-    ggplot2::geom_point(size = 1.5) +
-    ggplot2::scale_colour_manual(
-      NULL,
-      values = c(`TRUE` = safe_colours[["blue"]], `FALSE` = safe_colours[["orange"]]),
-      breaks = c(TRUE, FALSE), labels = c("Replicated", "Not replicated")
-    ) +
-    ggplot2::labs(
-      x = "t in the discovery cohort", y = "t in the replication cohort",
-      subtitle = sprintf("%s of %s replicated", with_commas(x$replicated), with_commas(x$tested))
-    ) +
-    plot_theme()
 }

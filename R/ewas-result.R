@@ -4,6 +4,11 @@
 #' was tested and its `levels`, the counts of `samples` used and `left_out`, the `aliased` columns,
 #' the residual `df`, and the `prior_df` and `prior_variance` of the moderation.
 #'
+#' The last two columns say what the effects are, so that a subset or a saved file says so too.
+#' `contrast` is the term, such as `"age"` or `"disease: case minus control"`. `scale` is that of
+#' the data: `"beta"`, `"percent"`, `"m"` or `"other"`. [meta_analyse()] and [replicate_ewas()] go
+#' by these columns, and `print()` does not show them.
+#'
 #' @param x A result of [ewas()].
 #' @param type The plot; see [plot_volcano()], [plot_qq()] and [plot_manhattan()].
 #' @param positions For the Manhattan plot, each probe's chromosome and position: a manifest, its
@@ -20,20 +25,25 @@
 #' @name epiprism_ewas
 NULL
 
+# The contrast and the scale are factors of one level, which share their codes.
 new_tests <- function(ids, tests, kind) {
-  new_result(list2DF(c(ids, tests$columns)), kind, study = tests$study)
+  facts <- effect_facts(tests$study)
+  codes <- if (length(facts) > 0L) rep.int(1L, length(ids[[1L]]))
+  facts <- lapply(facts, function(fact) structure(codes, levels = unname(fact), class = "factor"))
+  new_result(list2DF(c(ids, tests$columns, facts)), kind, study = tests$study)
 }
 
 #' @rdname epiprism_ewas
 #' @export
 print.epiprism_ewas <- function(x, ...) {
   if (!is_whole_result(x)) {
-    return(NextMethod())
+    return(print_part(x, ...))
   }
   cat(sprintf("EWAS of %s at %s\n", describe_study(x), count_of(nrow(x), "CpG")))
   cat(sprintf(
     "%s at FDR < 0.05; inflation %.2f\n\n",
-    count_of(sum(x$fdr < 0.05, na.rm = TRUE), "CpG"), inflation(x)
+    count_of(sum(x$fdr < 0.05, na.rm = TRUE), "CpG"),
+    inflation_of(-log10(x$p[which(x$p >= 0 & x$p <= 1)]))
   ))
   print_leading(x, names(x))
 }
@@ -57,8 +67,15 @@ describe_study <- function(x) {
 # A short table whole, and of a long one the rows with the smallest p.
 print_leading <- function(x, columns) {
   rows <- if (nrow(x) > 20L) utils::head(order(x$p), 6L) else seq_len(nrow(x))
+  columns <- setdiff(columns, c("contrast", "scale"))
   print(plain_table(x)[rows, columns], digits = 3L, row.names = FALSE)
   if (nrow(x) > 20L) cat(sprintf("... and %s more, by p\n", with_commas(nrow(x) - 6L)))
+  invisible(x)
+}
+
+print_part <- function(x, ...) {
+  shown <- !names(x) %in% c("contrast", "scale")
+  print(plain_table(x)[shown | !any(shown)], ...)
   invisible(x)
 }
 
@@ -70,27 +87,4 @@ plain_table <- function(x) {
 #' @export
 as.data.frame.epiprism_ewas <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
   plain_table(x)
-}
-
-#' @rdname epiprism_ewas
-#' @export
-plot.epiprism_ewas <- function(x, type = c("volcano", "qq", "manhattan"), positions = NULL, ...) {
-  switch(check_choice(type, c("volcano", "qq", "manhattan"), "type"),
-    volcano = plot_volcano(x, ...),
-    qq = plot_qq(x, ...),
-    manhattan = plot_manhattan(placed_by(x, positions, ...names()), ...)
-  )
-}
-
-placed_by <- function(x, positions, given) {
-  if (is.null(positions)) {
-    if (!"chromosome" %in% given && is.na(plotted_column(x, "chromosome", required = FALSE))) {
-      abort(
-        "columns", "The result does not say where its CpGs are. Give a manifest as `positions`."
-      )
-    }
-    return(x)
-  }
-  x[c("chromosome", "position")] <- probe_places(positions, x$probe)
-  x
 }

@@ -1,82 +1,215 @@
-# Tables of results, ours or others', as plain columns.
+# The one reader of tables of results, ours or others'. Names propose the role of a column, and
+# the contents settle it.
 
-column_among <- function(table, known) column_named(known, plain_names(names(table)))
-
-result_column <- function(table, role) {
-  column <- column_among(table, vocabulary$result[[role]])
-  if (!is.na(column)) table[[column]]
+# One table or file as a study, which is a list of:
+#   label        What messages call it.
+#   key, id      Whether the rows are of a "probe" or a "cell_type", and their IDs.
+#   values       A vector for each of `needs`, which are among estimate, se, t, p and fdr.
+#   about        Its contrast and scale; see effect_facts().
+#   top_hits     Whether it holds only the best of its tests; see is_top_hits().
+# `columns` and `n_tests` are the user's arguments.
+study_results <- function(x, name, needs, columns = NULL, n_tests = NULL) {
+  study_in_table(result_table(x, name), needs, columns, n_tests)
 }
 
-# list(key, id, values, about) for one table, which may be limma's or a consortium's.
-study_results <- function(table, name, columns) {
-  table <- as_result_table(table, name)
-  found <- lapply(stats::setNames(nm = names(vocabulary$result)), result_column, table = table)
-  found$id <- found$id %||% given_row_names(table) %||%
-    Find(look_like_probes, Filter(is.character, unclass(table)))
-  numbers <- Filter(function(x) is.numeric(x) || (is.logical(x) && all(is.na(x))), found[-1L])
-  numbers <- with_implied(lapply(numbers, as.double), columns)
-  absent <- c(if (is.null(found$id)) "probe", setdiff(columns, names(numbers)))
-  if (length(absent) > 0L) {
+result_table <- function(x, name) {
+  if (!is_path(x) && length(dim(x)) != 2L) {
+    abort("argument", "%s must be a table of results or its path, but it is %s.", name, describe(x))
+  }
+  if (!is.null(attr(x, "format_version"))) check_result(x, "ewas")
+  table <- as_table(x, gsub("`", "", name, fixed = TRUE))
+  table$label <- if (is_path(x)) sprintf("%s (%s)", name, table$label) else name
+  if (table$rows == 0L) abort("empty", "%s has no rows. Give a table with results.", table$label)
+  c(table, list(study = attr(x, "study")))
+}
+
+study_in_table <- function(table, needs, columns = NULL, n_tests = NULL) {
+  found <- result_candidates(table, columns)
+  id <- result_ids(table, found, columns)
+  if (is.na(id)) {
     abort(
-      "columns", "%s needs a column %s (numeric, but for IDs), and has %s. Rename or add it.",
-      name, enumerate(absent), enumerate(names(table), 12L)
+      "columns", "%s needs IDs, such as probe, but it has %s. Name them: columns = c(id = \"...\").",
+      table$label, enumerate(table$names, 12L)
     )
   }
-  check_study_values(numbers[columns], name)
-  list(
-    key = if ("cell_type" %in% names(table)) "cell_type" else "probe", name = name,
-    id = as.character(found$id), values = numbers[columns], about = attr(table, "study")
+  read <- read_tests(table, found, needs, columns, c(id = unname(id)))
+  key <- names(id) %||% "probe"
+  study <- list(
+    label = table$label, key = key,
+    id = if (is.character(read$id)) read$id else id_text(read$id), about = stated_facts(table),
+    top_hits = key == "probe" && is_top_hits(read$numbers)
+  )
+  numbers <- with_implied(read$numbers, needs, study, n_tests)
+  absent <- setdiff(needs, names(numbers))
+  if (length(absent) > 0L) abort_no_column(table, absent[1L])
+  c(study, list(values = numbers[needs]))
+}
+
+abort_no_column <- function(table, role, setting = "columns = c(%s = \"%s\")") {
+  abort(
+    "columns", "%s needs a column %s, and has %s. Add it, or name it: %s.",
+    table$label, role, enumerate(table$names, 12L), sprintf(setting, role, "...")
   )
 }
 
-as_result_table <- function(table, name) {
-  if (is_path(table)) table <- read_results(table)
-  if (!is.data.frame(table)) {
+# The places of the columns that could fill each role. In `columns`, NA leaves a role unfilled.
+result_candidates <- function(table, columns) {
+  unused <- if (is.atomic(columns)) intersect(names(which(is.na(columns))), names(vocabulary$result))
+  if (length(unused) > 0L) columns <- columns[!names(columns) %in% unused]
+  found <- find_columns(table, vocabulary$result, columns, all = TRUE)
+  found[unused] <- list(integer())
+  # limma's B is the log-odds of a difference.
+  if (length(found$estimate) > 1L) {
+    plain <- plain_names(table$names)
+    if ("logfc" %in% plain) found$estimate <- found$estimate[plain[found$estimate] != "b"]
+  }
+  found
+}
+
+# The place of the IDs, which is named "cell_type" if the rows are cell types. Numbers without a
+# name only count the rows.
+result_ids <- function(table, found, columns = NULL) {
+  types <- found$cell_type[1L]
+  if ("id" %in% names(columns)) {
+    found$id[1L]
+  } else if (!is.na(types) && (length(found$id) == 0L || !anyDuplicated(first_cells(table, types)))) {
+    c(cell_type = types)
+  } else {
+    others <- c(unlist(found[names(found) != "id"]), which(!table$is_text))
+    id <- id_column(table, known = vocabulary$result$id, exclude = setdiff(others, found$id))
+    if (is.na(id)) found$id[1L] else id
+  }
+}
+
+# The `text` columns, and `numbers`: the one column of each statistic, checked against the others.
+# A file is read once. `setting` is the form of the argument that names a column.
+read_tests <- function(table, found, needs, columns = NULL, text = NULL,
+                       setting = "columns = c(%s = \"%s\")") {
+  only_p <- !"estimate" %in% needs && length(found$p) < 2L
+  found <- found[c(if (!only_p) c("estimate", "se", "t"), "p", "fdr")]
+  found[] <- Map(function(at, role) {
+    if (role %in% needs && all(table$is_text[at])) at else at[!table$is_text[at]]
+  }, found, names(found))
+  found <- found[lengths(found) > 0L]
+  at <- unlist(found, use.names = FALSE)
+  read <- result_columns(table, text, at)
+  values <- utils::tail(read, length(at))
+  candidates <- split(values, factor(rep(names(found), lengths(found)), names(found)))
+  if (!"estimate" %in% names(columns)) candidates <- with_signed_effects(candidates, table$label)
+  chosen <- settle_roles(candidates, needs, table$label, setting)
+  numbers <- lapply(chosen, `[[`, 1L)
+  check_study_values(numbers, table$label)
+  if (length(numbers) > 2L || "t" %in% names(numbers)) {
+    advice <- paste(
+      "Name the right columns, or set one aside that is from another test, as in",
+      "columns = c(estimate = \"coef\", p = NA)."
+    )
+    check_agreement(as_statistics(numbers), table$label, advice, as_statistics(lapply(chosen, names)))
+  }
+  c(read[seq_len(length(read) - length(at))], list(numbers = numbers, from = lapply(chosen, names)))
+}
+
+# As table_columns(), but an object lends its `text` columns as they are, which costs nothing.
+result_columns <- function(table, text = NULL, numbers = NULL) {
+  if (!is.null(table$file)) {
+    return(if (!all(is.na(c(text, numbers)))) table_columns(table, text, numbers))
+  }
+  c(lapply(text[!is.na(text)], function(j) table$columns[[j]]), table_columns(table, NULL, numbers))
+}
+
+as_statistics <- function(x) list(effect = x$estimate, se = x$se, z = x[["t"]], p = x$p)
+
+# The effects of weak tests fall on both sides of 0. Mean methylation and odds ratios do not.
+with_signed_effects <- function(candidates, label) {
+  if (is.null(candidates$estimate) || is.null(candidates$p)) {
+    return(candidates)
+  }
+  rows <- evenly_spaced(seq_along(candidates$p[[1L]]), 1000L)
+  weak <- rows[which(candidates$p[[1L]][rows] > 0.5)]
+  one_sided <- vapply(candidates$estimate, function(x) {
+    counts <- tabulate(2 + sign(x[weak]), 3L)[-2L]
+    min(counts) == 0L && max(counts) >= 20L
+  }, NA)
+  if (all(one_sided)) {
     abort(
-      "argument", "%s must be a table of results or its path, but it is %s.", name, describe(table)
+      "columns",
+      paste(
+        "In %s, `%s` has one sign even where p is above 0.5, so it is no signed effect. Name the",
+        "effect: columns = c(estimate = \"...\")."
+      ),
+      label, names(one_sided)[1L]
     )
   }
-  if (nrow(table) == 0L) abort("empty", "%s has no rows. Give a table with results.", name)
-  if (is.null(attr(table, "format_version"))) table else check_result(table, "ewas")
+  replace(candidates, "estimate", list(candidates$estimate[!one_sided]))
 }
 
-# The columns of a file that have a role. Saved row names, in a column without a name, can be IDs.
-read_results <- function(path) {
-  file <- as_files(path, "x")
-  header <- header_of(file)
-  at <- vapply(vocabulary$result, column_named, 0L, plain_names(header))
-  if (is.na(at[["id"]]) && !nzchar(header[1L]) && peek(file)$is_text[1L]) at[["id"]] <- 1L
-  if (is.na(at[["id"]]) || all(is.na(at[-1L]))) {
-    abort(
-      "columns", "'%s' needs IDs and results, such as probe, estimate and se, but it has %s.",
-      path, enumerate(header, 12L)
-    )
+# One of the `candidates` for each role: those that agree best with each other. Either of two t or
+# two FDR that fit will do, but two effects, SEs or p-values that fit and differ are two meanings.
+settle_roles <- function(candidates, needs, label, setting) {
+  if (all(lengths(candidates) == 1L)) {
+    return(candidates)
   }
-  at <- at[!is.na(at)]
-  found <- rust(.Call(wrap__read_columns, file, at[1L], at[-1L], NULL, runtime(NULL, "Reading")))
-  names <- c(if (header[at[1L]] == "cell_type") "cell_type" else "probe", names(at)[-1L])
-  list2DF(stats::setNames(c(found$texts, found$numbers), names))
+  candidates <- lapply(candidates, function(columns) {
+    filled <- Filter(function(x) !all(is.na(x)), columns)
+    if (length(filled) > 0L) filled else columns[1L]
+  })
+  choices <- expand.grid(lapply(candidates, seq_along))
+  gaps <- apply(choices, 1L, function(choice) {
+    verdict <- agreement(as_statistics(Map(`[[`, candidates, choice)))
+    max(0, verdict$gap, na.rm = TRUE) + 2 * !is.null(verdict$problem)
+  })
+  best <- choices[gaps <= min(gaps) + 0.02, , drop = FALSE]
+  decisive <- c(intersect(needs, c("estimate", "se", "p")), if (is.null(candidates$se)) "p")
+  for (role in if (min(gaps) < 2) intersect(decisive, names(best))) {
+    rivals <- candidates[[role]][unique(best[[role]])]
+    if (!all(vapply(rivals, function(x) isTRUE(all.equal(x, rivals[[1L]])), NA))) {
+      abort(
+        "columns", "%s has %d columns that could be the %s: %s. Name the right one, as in %s.",
+        label, length(rivals), role, enumerate(names(rivals)),
+        sprintf(setting, role, names(rivals)[1L])
+      )
+    }
+  }
+  Map(`[`, candidates, best[1L, ])
 }
 
-# Fills in those of `columns` that follow from the others.
-with_implied <- function(numbers, columns) {
-  has <- function(...) all(c(...) %in% names(numbers))
-  needs <- function(name) name %in% columns && !has(name)
-  if (needs("se") && has("estimate", "t")) numbers$se <- numbers$estimate / numbers$t
-  if (needs("t") && has("estimate", "se")) numbers$t <- numbers$estimate / numbers$se
-  if (needs("fdr") && has("p")) numbers$fdr <- adjust_p(numbers$p)
-  numbers
-}
-
-check_study_values <- function(numbers, name) {
+check_study_values <- function(numbers, label) {
   limits <- c(se = Inf, p = 1, fdr = 1)
   for (column in intersect(names(limits), names(numbers))) {
     x <- numbers[[column]]
     if (min(x, 0, na.rm = TRUE) < 0 || max(x, 0, na.rm = TRUE) > limits[[column]]) {
       abort(
-        "input", "%s has %s in `%s` outside [0, %g]. Check that it is the right column.", name,
+        "input", "%s has %s in `%s` outside [0, %g]. Check that it is the right column.", label,
         count_of(sum(x < 0 | x > limits[[column]], na.rm = TRUE), "value"), column, limits[[column]]
       )
     }
   }
+}
+
+# What the effects of a result are, as text: the `contrast`, such as "age" or "disease: case minus
+# control", and the `scale`, such as "beta". Either may be absent.
+effect_facts <- function(study) {
+  levels <- study$levels
+  contrast <- study[["contrast"]] %||% study$term
+  if (!is.null(levels)) {
+    variable <- substr(study$term, 1L, nchar(study$term) - nchar(levels[1L]))
+    contrast <- sprintf("%s: %s minus %s", variable, levels[1L], levels[2L])
+  }
+  c(list(), contrast = contrast, scale = study$unit %||% study$scale)
+}
+
+# The same from a table's columns, or else from its attribute. `compared` holds the contrast's two
+# levels, or its one term, in lower case.
+stated_facts <- function(table) {
+  facts <- effect_facts(table$study)
+  for (fact in intersect(c("contrast", "scale"), table$names[table$is_text])) {
+    cells <- unique(first_cells(table, match(fact, table$names)))
+    facts[[fact]] <- if (length(cells) == 1L) cells
+  }
+  if (!isTRUE(facts$scale %in% vocabulary$effect_scale)) facts$scale <- NULL
+  if (!is.null(facts$contrast)) {
+    levels <- sub("^.*?: (?=.* minus )", "", facts$contrast, perl = TRUE)
+    facts$compared <- strsplit(lower_case(levels), " minus (?!minus )", perl = TRUE)[[1L]]
+  }
+  facts
 }

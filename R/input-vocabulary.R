@@ -62,16 +62,32 @@ vocabulary <- list(
 
   # The names of each column, without case or punctuation, in ours and in others' tables.
   result = list(
-    id = c("probe", "celltype", "cpg", "probeid", "cpgid", "ilmnid", "markername", "id", "name"),
-    estimate = c("estimate", "effect", "beta", "b", "coef", "coefficient", "logfc"),
-    se = c("se", "stderr", "stderror", "standarderror"), t = c("t", "z", "statistic"),
-    p = c("p", "pvalue", "pval"), fdr = c("fdr", "adjpval", "adjp", "padj", "qvalue")
+    id = c(
+      "probe", "cpg", "probeid", "cpgid", "ilmnid", "cpglabels", "cpgsite", "markername", "id",
+      "name", "snp"
+    ),
+    cell_type = "celltype",
+    estimate = c(
+      "estimate", "effect", "beta", "b", "coef", "coefficient", "logfc", "effectsize", "coeff"
+    ),
+    se = c(
+      "se", "stderr", "stderror", "standarderror", "coefficientse", "sebeta", "betase", "secoef"
+    ),
+    t = c(
+      "t", "z", "statistic", "tstatistic", "tvalue", "tstat", "zscore", "zvalue", "zstatistic",
+      "zstat"
+    ),
+    p = c("pacat", "p", "pvalue", "pval", "prt", "prz", "pvalues", "pvals"),
+    fdr = c(
+      "fdr", "adjpval", "adjp", "padj", "qvalue", "qval", "pfdr", "fdrp", "fdrpvalue", "padjusted",
+      "adjpvalue", "adjustedp", "adjustedpvalue", "padjust", "bh"
+    )
   ),
+  effect_scale = c("beta", "percent", "m", "other", "SD", "fraction"),
 
   plotted = list(
-    p = c("pacat", "p", "pvalue", "pval"), chromosome = c("chromosome", "chr", "chrom", "seqnames"),
-    position = c("cpgpos", "position", "pos", "mapinfo", "bp", "start"),
-    name = c("cpg", "probe", "id", "name", "snp")
+    chromosome = c("chromosome", "chr", "chrom", "seqnames"),
+    position = c("cpgpos", "position", "pos", "mapinfo", "bp", "start")
   ),
 
   map = list(

@@ -1,15 +1,17 @@
 # Results that come as two matrices of rows by studies.
 
-# A table for each column of `estimate`, with `se` matched to it by name.
-tables_from_matrices <- function(estimate, se) {
+# A study for each column of `estimate`, with `se` matched to it by name.
+studies_in_matrices <- function(estimate, se) {
   as_rows <- function(x) if (is.numeric(x) && length(dim(x)) < 2L) t(x) else x
   estimate <- as_named_matrix(as_rows(estimate), "x")
   se <- paired_matrix(as_named_matrix(as_rows(se), "se"), estimate, c("se", "x"))
   ids <- rownames(estimate) %||% as.character(seq_len(nrow(estimate)))
-  tables <- lapply(seq_len(ncol(se)), function(j) {
-    list2DF(list(probe = ids, estimate = bare_column(estimate, j), se = bare_column(se, j)))
+  labels <- study_names(colnames(estimate), ncol(se))
+  lapply(stats::setNames(seq_along(labels), labels), function(j) {
+    values <- list(estimate = bare_column(estimate, j), se = bare_column(se, j))
+    check_study_values(values, labels[j])
+    list(label = labels[j], key = "probe", id = ids, values = values, top_hits = is_top_hits(values))
   })
-  stats::setNames(tables, colnames(estimate))
 }
 
 # x[, j] would copy the row names too.

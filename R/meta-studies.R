@@ -1,11 +1,41 @@
 # Lining up the results of several studies, row by row.
 
-# list(key, ids, estimate, se, ...) from a list of result tables. `key` names what the rows are, and
-# `ids` are the rows of any study. Each of `columns` is a list with a vector for each study.
-align_studies <- function(tables, columns = c("estimate", "se"), threads = NULL) {
+# The studies in a list of result tables. `needs` has the values to read from each.
+read_studies <- function(tables, needs, columns, n_tests = NULL, labels = names(tables)) {
   names(tables) <- study_names(names(tables), length(tables))
-  studies <- in_one_direction(Map(study_results, tables, names(tables), list(columns)))
-  studies <- in_one_spelling(studies)
+  tables <- Map(result_table, tables, labels)
+  columns <- own_columns(tables, columns)
+  Map(study_in_table, tables, needs, columns, list(n_tests))
+}
+
+# The `columns` of each table. One vector serves those tables that have its columns.
+own_columns <- function(tables, columns) {
+  if (!is.character(columns)) {
+    return(if (is.list(columns)) by_study(columns, names(tables), "columns") else list(columns))
+  }
+  has <- lapply(tables, function(table) make.names(columns) %in% make.names(table$names))
+  lapply(has, function(own) columns[own | !Reduce(`|`, has)])
+}
+
+# A list with an entry, or NULL, for each study, from entries for all in order or for some by name.
+by_study <- function(x, names, arg) {
+  places <- match(names(x) %||% if (length(x) == length(names)) names, names)
+  if (length(places) != length(x) || anyNA(places)) {
+    abort(
+      "argument", "`%s` must have an entry for each study, or entries named for some of: %s.",
+      arg, enumerate(names, 12L)
+    )
+  }
+  replace(vector("list", length(names)), places, as.list(x))
+}
+
+# list(key, ids, estimate, se, ...) from a list of studies. `key` names what the rows are, and `ids`
+# are the rows of any study. Each of the studies' values is a list with a vector for each study.
+align_studies <- function(studies, multiplier = NULL, pooled = TRUE, threads = NULL) {
+  if (!is.null(multiplier)) multiplier <- check_numbers(multiplier, "multiplier")
+  if (any(multiplier == 0)) abort("argument", "`multiplier` cannot be 0. Leave that study out.")
+  multiplier <- by_study(multiplier, names(studies), "multiplier")
+  studies <- in_one_spelling(on_common_terms(studies, multiplier, pooled))
   places <- place_ids(studies, threads)
   repeats <- vapply(places, `[[`, NA, "repeats")
   if (any(repeats)) {
@@ -18,17 +48,33 @@ align_studies <- function(tables, columns = c("estimate", "se"), threads = NULL)
   if (length(studies) > 1L && length(ids) == sum(lengths(own))) {
     abort(
       "overlap", "The studies share no row: %s has %s, and %s has %s. Give them the same IDs.",
-      names(studies)[1L], enumerate(studies[[1L]]$id, 3L),
-      names(studies)[2L], enumerate(studies[[2L]]$id, 3L)
+      studies[[1L]]$label, enumerate(studies[[1L]]$id, 3L),
+      studies[[2L]]$label, enumerate(studies[[2L]]$id, 3L)
     )
   }
   values <- in_common_rows(studies, places, length(ids))
-  by_column <- lapply(stats::setNames(nm = columns), function(name) lapply(values, `[[`, name))
-  about <- studies[[1L]]$about
+  rows <- Map(function(id, place) place$rows %||% seq_along(id), own, places)
+  first_stated <- function(fact) unlist(lapply(unname(studies), function(x) x$about[[fact]]))[1L]
   c(
-    list(key = studies[[1L]]$key, ids = ids), about[names(about) %in% c("term", "levels", "unit")],
-    by_column
+    list(
+      key = studies[[1L]]$key, ids = ids, contrast = first_stated("contrast"),
+      scale = first_stated("scale"), labels = vapply(studies, `[[`, "", "label"),
+      vouched = which(lengths(multiplier) > 0L),
+      chosen_by = selecting_study(studies, rows, length(ids)),
+      sampled = unique(unlist(lapply(rows, evenly_spaced, 100L), use.names = FALSE))
+    ),
+    lapply(stats::setNames(nm = names(values[[1L]])), function(name) lapply(values, `[[`, name))
   )
+}
+
+# A study of top hits, if nearly all of the `count` rows are there for being some study's top hits.
+selecting_study <- function(studies, rows, count) {
+  cut <- vapply(studies, `[[`, NA, "top_hits")
+  selected <- unique(unlist(rows[!cut %in% FALSE], use.names = FALSE))
+  if (length(selected) < 0.9 * count) {
+    return(list(top_hits = FALSE))
+  }
+  studies[[c(which(cut), which(is.na(cut)))[1L]]][c("label", "top_hits")]
 }
 
 # For each study: its `rows` in the result (NULL if they are the first study's), which of its IDs
@@ -67,35 +113,6 @@ study_names <- function(names, count) {
   make.unique(ifelse(nzchar(names) & !is.na(names), names, paste("Study", seq_len(count))))
 }
 
-# A study whose factor has its two levels the other way round has effects of the opposite sign.
-in_one_direction <- function(studies) {
-  units <- unique(unlist(lapply(studies, function(study) study$about$unit)))
-  if (length(units) > 1L) {
-    abort("input", "The studies' effects are in different units: %s. Use one.", enumerate(units))
-  }
-  levels <- Filter(length, lapply(studies, function(study) study$about$levels))
-  reversed <- names(Filter(function(pair) identical(rev(pair), levels[[1L]]), levels))
-  for (name in reversed) {
-    signed <- intersect(c("estimate", "t"), names(studies[[name]]$values))
-    studies[[name]]$values[signed] <- lapply(studies[[name]]$values[signed], `-`)
-  }
-  contrasts <- unique(vapply(levels[!names(levels) %in% reversed], paste, "", collapse = " minus "))
-  if (length(reversed) > 0L) {
-    note(
-      "contrast", "Turned the effects of %s round, to be %s.", enumerate(reversed), contrasts[1L]
-    )
-  }
-  terms <- unlist(lapply(studies, function(x) if (is.null(x$about$levels)) x$about$term))
-  contrasts <- c(contrasts, terms[!duplicated(tolower(terms))])
-  if (length(contrasts) > 1L) {
-    warn(
-      "contrast", "The studies name their effects differently: %s. Check that these mean the same.",
-      enumerate(contrasts)
-    )
-  }
-  studies
-}
-
 # Cell types take one spelling. If only some studies have EPICv2 suffixes these are set aside, and
 # of replicate probes the most precise is kept, a choice that does not look at the effect.
 in_one_spelling <- function(studies) {
@@ -129,16 +146,4 @@ in_one_spelling <- function(studies) {
     enumerate(names(studies)[suffixed]), count_of(replicates, "replicate probe")
   )
   studies
-}
-
-with_distinct_ids <- function(study) {
-  if (anyDuplicated(study$id) == 0L) {
-    return(study)
-  }
-  again <- duplicated(study$id)
-  warn(
-    "repeated", "%s has several rows for %s (%s), and the first of each was used.", study$name,
-    count_of(length(unique(study$id[again])), "ID"), enumerate(unique(study$id[again]))
-  )
-  replace(study, c("id", "values"), list(study$id[!again], lapply(study$values, `[`, !again)))
 }

@@ -3,15 +3,17 @@
 #' Both draw only one of the points that would fall on the same spot, so a million tests plot
 #' quickly and make a small file. No point that can be told from its neighbours is left out.
 #'
-#' @param x A result of [mwas()], or any data frame with p-values and, for `plot_manhattan()`,
-#'   positions; `plot(x, "manhattan", positions)` adds those to a result of [ewas()]. For
-#'   `plot_qq()`, also a vector of p-values, the path of an EWAS's table, or a named list of any of
-#'   these to overlay. A table with a `trait` column is split by it.
+#' @param x A result of [mwas()], or any table with p-values and, for `plot_manhattan()`, positions,
+#'   or its path; `plot(x, "manhattan", positions)` adds positions to a result of [ewas()]. For
+#'   `plot_qq()`, also a vector of p-values, or a named list of any of these to overlay. A table
+#'   with a `trait` column is split by it.
 #' @param p,chromosome,position The names of those columns, if they are not the usual ones. Where a
 #'   column `log10_<p>` exists it is used, so p-values too small to store keep their height.
 #' @param threshold The p-value at which to draw a line. The default is 0.05 divided by the number
 #'   of tests; `NA` draws none.
 #' @param n_labels How many chromosomes' top hits, of those past the threshold, to name.
+#' @param n_tests The number of tests that were made, where `x` holds only the top hits. It sets the
+#'   default threshold, and the expected p-values of the QQ plot.
 #' @return A ggplot. The legend of the QQ plot gives the inflation factor \eqn{\lambda}: the median
 #'   chi-squared statistic over its expected value (Devlin and Roeder 1999). Its grey band holds
 #'   95% of each order statistic of independent null tests.
@@ -25,10 +27,12 @@
 #' plot_qq(list(adjusted = tests, unadjusted = tests$p^1.3))
 #' @export
 plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, threshold = NULL,
-                           n_labels = 5) {
+                           n_labels = 5, n_tests = NULL) {
   n_labels <- check_count(n_labels, "n_labels", min = 0)
   points <- genome_points(x, p, chromosome, position)
-  if (is.null(threshold)) threshold <- 0.05 / attr(points, "tests")
+  threshold <- threshold %||% (0.05 / count_tests(
+    seq_len(attr(points, "tests")), attr(points, "study"), n_tests, "the default `threshold`"
+  ))
   if (!identical(threshold, NA) && !identical(threshold, NA_real_)) {
     check_number(threshold, "threshold", 0, 1, open = TRUE)
   }
@@ -65,22 +69,24 @@ plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, thre
 
 #' @rdname plot_manhattan
 #' @export
-plot_qq <- function(x, p = NULL) {
-  series <- lapply(qq_series(x, p), sort, decreasing = TRUE, method = "radix")
-  inflation <- vapply(series, inflation_of, 0)
+plot_qq <- function(x, p = NULL, n_tests = NULL) {
+  series <- p_series(x, p, n_tests, "a QQ plot")
+  tests <- vapply(series, attr, 0, "n")
+  series <- lapply(series, sort, decreasing = TRUE, method = "radix")
+  inflation <- mapply(inflation_of, series, tests)
   points <- bind_rows(lapply(seq_along(series), function(i) {
     y <- series[[i]]
-    expected <- -log10((seq_along(y) - 0.5) / length(y))
+    expected <- -log10((seq_along(y) - 0.5) / tests[i])
     shown <- visible_points(expected, y)
     list(x = expected[shown], y = y[shown], series = rep(i, length(shown)))
   }))
   points$series <- factor(points$series)
   # Names go into the expression as strings, and are never parsed.
   legend <- Map(function(name, value) {
-    bquote(.(name) * lambda == .(sprintf("%.2f", value)))
+    bquote(.(name) * lambda == .(if (is.na(value)) "unknown" else sprintf("%.2f", value)))
   }, ifelse(nzchar(names(series)), paste0(names(series), ", "), ""), inflation)
   ggplot2::ggplot(points, ggplot2::aes(.data$x)) +
-    null_band(max(lengths(series))) +
+    null_band(max(tests)) +
     ggplot2::geom_abline(colour = safe_colours[["slate"]]) +
     ggplot2::geom_point(ggplot2::aes(y = .data$y, colour = .data$series), size = 1) +
     ggplot2::scale_colour_manual(

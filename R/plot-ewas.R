@@ -7,17 +7,20 @@
 #'   its path.
 #' @param fdr CpGs below this false discovery rate are coloured by the sign of their effect.
 #' @param n_labels How many of those, with the smallest p, to name.
+#' @inheritParams meta_analyse
+#' @inheritSection meta_analyse Tables of results
 #' @return A ggplot.
 #' @examples
 #' set.seed(1)
 #' study <- simulate_ewas(n = 120, n_probes = 2000)
 #' plot_volcano(ewas(study$beta, ~ disease + study$fractions + study$pcs, study$samples))
 #' @export
-plot_volcano <- function(x, fdr = 0.05, n_labels = 5) {
+plot_volcano <- function(x, fdr = 0.05, n_labels = 5, columns = NULL, n_tests = NULL) {
   fdr <- check_number(fdr, "fdr", 0, 1)
   n_labels <- check_count(n_labels, "n_labels", min = 0)
-  study <- study_results(x, "`x`", c("estimate", "p", "fdr"))
-  points <- list2DF(c(study$values, list(name = study$id, y = minus_log_p(study$values$p, NULL))))
+  study <- study_results(x, "`x`", c("estimate", "p", "fdr"), columns, n_tests)
+  y <- minus_log_p(study$values$p, study$label)
+  points <- list2DF(c(study$values, list(name = study$id, y = y)))
   points <- take_rows(points, which(is.finite(points$estimate + points$y)))
   if (nrow(points) == 0L) abort("empty", "No row of `x` has both an estimate and a p-value.")
   side <- 3L - (points$fdr < fdr) * (1L + (points$estimate < 0))
@@ -45,9 +48,9 @@ plot_volcano <- function(x, fdr = 0.05, n_labels = 5) {
     ggplot2::theme(legend.position = "top", legend.justification = "left")
 }
 
-effect_label <- function(study) {
-  what <- if (!is.null(study$levels)) paste(study$levels, collapse = " minus ") else study$term
-  paste0("Effect", sprintf(": %s", what), sprintf(" (%s)", study$unit))
+effect_label <- function(facts) {
+  unit <- c(percent = "percent", m = "M-values", SD = "SD", fraction = "fraction")[facts$scale]
+  paste0("Effect", sprintf(" of %s", facts$contrast), sprintf(" (%s)", unit[!is.na(unit)]))
 }
 
 plot_cell_effects <- function(x) {
@@ -58,6 +61,7 @@ plot_cell_effects <- function(x) {
   }
   table <- plain_table(x)[needed]
   if (all(is.na(table$estimate))) abort("empty", "No cell type of `x` has an effect to draw.")
+  label <- effect_label(stated_facts(result_table(x, "`x`")))
   table$cell_type <- in_order(table$cell_type)
   table <- table[!is.na(table$estimate), ]
   ggplot2::ggplot(table, ggplot2::aes(.data$cell_type, .data$estimate)) +
@@ -69,7 +73,7 @@ plot_cell_effects <- function(x) {
       width = 0.2, na.rm = TRUE
     ) +
     ggplot2::scale_fill_manual(values = cell_type_colours(levels(table$cell_type))) +
-    ggplot2::labs(x = NULL, y = effect_label(attr(x, "study")), caption = "With 95% intervals") +
+    ggplot2::labs(x = NULL, y = label, caption = "With 95% intervals") +
     plot_theme() +
     ggplot2::theme(panel.grid.major.x = ggplot2::element_blank()) +
     list(if (nrow(table) > 8L) slanted_labels())
@@ -123,7 +127,7 @@ plot_forest <- function(x, rows = NULL) {
     ggplot2::scale_colour_manual(values = unname(safe_colours[c("slate", "blue")])) +
     ggplot2::scale_y_discrete(NULL, labels = stats::setNames(labels, seq_along(labels))) +
     ggplot2::facet_wrap("panel", scales = "free_x") +
-    ggplot2::labs(x = effect_label(study)) +
+    ggplot2::labs(x = effect_label(effect_facts(study))) +
     plot_theme() +
     ggplot2::theme(
       legend.position = "none", panel.grid.major.y = ggplot2::element_blank(),

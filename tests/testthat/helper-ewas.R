@@ -24,7 +24,7 @@ limma_tests <- function(beta, design, column = 2) {
   ))
 }
 
-ewas_numbers <- function(...) unname(as.matrix(as.data.frame(quietly(ewas(...)))[-1]))
+ewas_numbers <- function(...) unname(as.matrix(as.data.frame(quietly(ewas(...)))[2:6]))
 
 stored_ewas <- function(topic) readRDS(stored_path("expected", "ewas.rds"))[[topic]]
 

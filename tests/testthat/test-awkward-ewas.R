@@ -1,6 +1,9 @@
 awkward <- withr::with_seed(1, small_ewas(60, 24))
 awkward$result <- quietly(ewas(awkward$beta, ~ case + age, awkward$samples))
 awkward$table <- cbind(as.data.frame(awkward$result), chromosome = 1:3, position = 1:60)
+awkward$other <- withr::with_seed(2, with(
+  small_ewas(60, 24), quietly(ewas(beta, ~ case + age, samples))
+))
 labels <- c("s02", "cg00000003", "B", "former")
 
 withstands <- function(f, ...) {
@@ -38,10 +41,10 @@ test_that("the combining of studies withstands awkward input", {
   withr::local_seed(1)
   z <- matrix(rnorm(1200), 600, dimnames = list(sprintf("cg%08d", 1:600), c("A", "B")))
   withstands(DoMetaEfron, stat.m = z, pval.m = 2 * pnorm(-abs(z)))
-  withstands(meta_analyse, x = z[1:9, ], se = abs(z[1:9, ]))
+  withstands(meta_analyse, x = z[1:9, ], se = abs(z[1:9, ]) + 1)
   with(awkward, {
-    withstands(function(a, b) meta_analyse(list(a, b)), a = result, b = table)
-    withstands(replicate_ewas, discovery = table, replication = result)
+    withstands(function(a, b) meta_analyse(list(a, b)), a = other, b = table)
+    withstands(replicate_ewas, discovery = table, replication = other)
     withstands(inflation, x = table)
   })
 })
@@ -67,10 +70,10 @@ test_that("the plots withstand awkward input", {
     withstands(built(plot_manhattan), x = table)
     withstands(built(plot_qq), x = table)
     expect_withstands(built(plot_qq), list(x = table$p))
-    combined <- meta_analyse(list(B = result, result))
+    combined <- meta_analyse(list(B = result, other))
     expect_withstands(built(plot_forest), list(x = combined, rows = labels[2]))
-    forest <- function(x, rows) plot_forest(meta_analyse(list(B = x, x)), rows)
-    withstands(built(forest), x = table, rows = labels[2])
+    forest <- function(x, y, rows) plot_forest(meta_analyse(list(B = x, y)), rows)
+    withstands(built(forest), x = table, y = other, rows = labels[2])
     combined$probe[1] <- "renamed"
     expect_error(plot_forest(combined, "renamed"), class = "epiprism_argument")
     placed <- function(x, type, positions) plot(result, type, positions)
@@ -81,9 +84,10 @@ test_that("the plots withstand awkward input", {
 test_that("a result that was cut or edited still prints and plots, or says why not", {
   withr::local_pdf(NULL)
   effects <- quietly(fraction_effects(awkward$cells, ~case, awkward$samples))
+  half <- quietly(fraction_effects(awkward$cells[1:12, ], ~case, awkward$samples))
   results <- list(
-    awkward$result, effects, meta_analyse(list(effects, effects)),
-    meta_analyse(list(awkward$result, awkward$result))
+    awkward$result, effects, meta_analyse(list(effects, half)),
+    meta_analyse(list(awkward$result, awkward$other))
   )
   shown <- function(x) utils::capture.output(print(x))
   for (x in results) {

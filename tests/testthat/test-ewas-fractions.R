@@ -12,7 +12,7 @@ test_that("effects on fractions are those of lm() and of the t tests", {
     c(coef(summary(peer))["age", ], confint(peer)["age", ]),
     ignore_attr = TRUE
   )
-  expect_true(all(is.na(effects[4, -1])))
+  expect_true(all(is.na(effects[4, 2:8])))
   expect_output(print(effects), "age in 47 samples \\(1 left out\\), in SDs")
   expect_draws(plot(effects))
 

@@ -22,9 +22,9 @@ test_that("discovery, direction and absence are each counted", {
 
 test_that("a cohort with its groups the other way round still replicates", {
   set.seed(1)
-  study <- small_ewas()
-  run <- function(levels) quietly(ewas(study$beta, ~ factor(case, levels), study$samples))
+  run <- function(levels) with(small_ewas(), quietly(ewas(beta, ~ factor(case, levels), samples)))
   expect_message(result <- replicate_ewas(run(0:1), run(1:0)), class = "epiprism_contrast")
   expect_gt(result$discovered, 5)
-  expect_identical(result$replicated, result$discovered)
+  true <- result$cpgs$probe %in% sprintf("cg%08d", 1:10)
+  expect_identical(result$cpgs$replicated[true], rep(TRUE, 10))
 })

@@ -68,8 +68,7 @@ test_that("the forest plot shows the studies of the rows asked for, in any order
 
 test_that("studies of different terms are not combined silently", {
   set.seed(9)
-  study <- small_ewas(20)
-  test <- function(formula) ewas(study$beta, formula, transform(study$samples, Age = age))
+  test <- function(formula) with(small_ewas(20), ewas(beta, formula, transform(samples, Age = age)))
   expect_warning(
     meta_analyse(list(test(~ case + age), test(~ age + case))), "case, age",
     class = "epiprism_contrast"
@@ -83,7 +82,7 @@ test_that("rows are the union of the IDs, in any order and encoding", {
   studies <- lapply(c(200, 250, 120, 250), function(rows) {
     data.frame(probe = c(sample(ids[-1], rows), ids[1]), estimate = rnorm(rows + 1), se = 1)
   })
-  studies[[5]] <- studies[[1]]
+  studies[[5]] <- transform(studies[[1]], estimate = rnorm(201))
   all <- do.call(rbind, studies)
   studies[[2]]$probe <- iconv(studies[[2]]$probe, "UTF-8", "latin1")
   result <- meta_analyse(studies, method = "common")
@@ -96,20 +95,22 @@ test_that("rows are the union of the IDs, in any order and encoding", {
 
 test_that("results are read from files, as R, limma and METAL save them", {
   set.seed(10)
-  study <- small_ewas(40)
-  study$beta[5, ] <- NA
-  result <- quietly(ewas(study$beta, ~case, study$samples))
+  results <- replicate(3, simplify = FALSE, {
+    study <- small_ewas(40)
+    study$beta[5, ] <- NA
+    quietly(ewas(study$beta, ~case, study$samples))
+  })
+  result <- results[[1]]
   paths <- file.path(withr::local_tempdir(), c("own.csv", "limma.txt", "metal.txt.gz", "odd.csv"))
   write.csv(result, paths[1])
-  limma <- with(result, data.frame(logFC = estimate, t, P.Value = p, row.names = probe))
+  limma <- with(results[[2]], data.frame(logFC = estimate, t, P.Value = p, row.names = probe))
   write.table(limma, paths[2], sep = "\t")
-  metal <- with(result, data.frame(MarkerName = probe, Effect = estimate, StdErr = se))
+  metal <- with(results[[3]], data.frame(MarkerName = probe, Effect = estimate, StdErr = se))
   write.table(metal[40:1, ], gzfile(paths[3]), sep = "\t", row.names = FALSE, quote = FALSE)
-  expected <- as.data.frame(meta_analyse(list(result, result, result)))
-  expect_equal(as.data.frame(meta_analyse(paths[1:3])), expected)
-  expect_equal(replicate_ewas(paths[1], paths[2]), replicate_ewas(result, result))
+  expect_equal(as.data.frame(meta_analyse(paths[1:3])), as.data.frame(meta_analyse(results)))
+  expect_equal(replicate_ewas(paths[1], paths[2]), replicate_ewas(result, results[[2]]))
   write.csv(limma, paths[4])
-  expect_equal(replicate_ewas(read.csv(paths[4]), result), replicate_ewas(result, result))
+  expect_equal(replicate_ewas(read.csv(paths[4]), result), replicate_ewas(results[[2]], result))
   write.csv(result[-1], paths[4])
   expect_error(meta_analyse(paths), "needs IDs", class = "epiprism_columns")
 })

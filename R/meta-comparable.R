@@ -1,0 +1,164 @@
+# Whether studies can be compared: by what their tables say of their effects, and by their numbers.
+
+# The studies with one contrast and, if they are to be `pooled`, on one scale. A study that has a
+# `multiplier` is taken at the user's word. The first of the others to state a fact sets it.
+on_common_terms <- function(studies, multiplier, pooled) {
+  free <- studies[lengths(multiplier) == 0L]
+  stated <- function(fact) Filter(length, lapply(free, function(study) study$about[[fact]]))
+  signs <- contrast_signs(stated("compared"), unlist(stated("contrast")))
+  sizes <- if (pooled) scale_factors(unlist(stated("scale")))
+  Map(function(study, name, given) {
+    by <- given %||% prod(signs[name], sizes[name], na.rm = TRUE)
+    if (!is.null(given)) study$about <- NULL
+    if (by != 1) {
+      factors <- c(estimate = by, se = abs(by), t = sign(by))
+      changed <- intersect(names(factors), names(study$values))
+      study$values[changed] <- Map(`*`, study$values[changed], factors[changed])
+    }
+    study
+  }, studies, names(studies), multiplier)
+}
+
+# -1 for each study whose two groups are the other way round, and 1 for the rest.
+contrast_signs <- function(compared, contrasts) {
+  if (length(compared) < 2L) {
+    return(NULL)
+  }
+  pairs <- compared[lengths(compared) == 2L]
+  reversed <- names(Filter(function(pair) identical(rev(pair), pairs[[1L]]), pairs))
+  crossed <- names(Filter(function(pair) any(rev(pair) == pairs[[1L]]), pairs))
+  unclear <- setdiff(crossed, reversed)
+  first <- contrasts[names(pairs)[1L]]
+  if (length(unclear) > 0L && pairs[[1L]][1L] != pairs[[1L]][2L]) {
+    abort(
+      "contrast",
+      paste(
+        "%s is of %s, and %s of %s, with a group on the other side. Fit both against one",
+        "reference, or turn one round: multiplier = c(\"%s\" = -1)."
+      ),
+      names(first), first, unclear[1L], contrasts[unclear[1L]], unclear[1L]
+    )
+  }
+  if (length(reversed) > 0L) {
+    note("contrast", "Turned the effects of %s round, to be %s.", enumerate(reversed), first)
+  }
+  distinct <- contrasts[!duplicated(compared) & !names(compared) %in% reversed]
+  if (length(distinct) > 1L) {
+    warn(
+      "contrast", "The studies name their effects differently: %s. Check that these mean the same.",
+      enumerate(distinct)
+    )
+  }
+  stats::setNames(ifelse(names(compared) %in% reversed, -1, 1), names(compared))
+}
+
+# What puts each study on the scale of the first. Only beta values and percentages convert exactly.
+scale_factors <- function(scales) {
+  other <- scales != scales[1L]
+  if (!any(other)) {
+    return(NULL)
+  }
+  sizes <- c(beta = 1, percent = 100)[scales]
+  if (anyNA(sizes)) {
+    odd <- which(other & is.na(sizes + sizes[1L]))[1L]
+    abort(
+      c("scale", "input"),
+      paste(
+        "The studies' effects are in different units: \"%s\" in %s, and \"%s\" in %s. Fit all on",
+        "one scale, or give the factor that converts one: multiplier = c(\"%s\" = ...)."
+      ),
+      scales[1L], names(scales)[1L], scales[odd], names(scales)[odd], names(scales)[odd]
+    )
+  }
+  note("scale", "Converted the effects of %s to %s.", enumerate(names(scales)[other]), scales[1L])
+  stats::setNames(sizes[1L] / sizes, names(scales))
+}
+
+# The rows on which studies are compared: those `sampled` from each, and the 200 with the most
+# `evidence`. That is a sum of squared z, which is blind to their signs.
+telling_rows <- function(sampled, evidence) {
+  least <- stats::quantile(evenly_spaced(evidence, 2000L), 0.98, na.rm = TRUE, names = FALSE)
+  rows <- if (length(evidence) > 20000L) which(evidence >= least) else seq_along(evidence)
+  union(sampled, rows[utils::head(order(evidence[rows], decreasing = TRUE), 200L)])
+}
+
+# Some `rows` of a list with a vector for each study, as a matrix.
+rows_by_study <- function(values, rows) do.call(cbind, lapply(values, `[`, rows))
+
+# The z of independent studies differ by about 1, however strong their signal. `z` is a matrix of
+# rows by studies, and `raise` is abort() or warn().
+check_independent <- function(z, labels, raise) {
+  shared <- crossprod(!is.na(z))
+  apart <- as.matrix(stats::dist(t(abs(z)), "manhattan")) / nrow(z)
+  varies <- apply(abs(z), 2L, function(x) length(unique(x[!is.na(x)])) > 2L)
+  same <- which(
+    upper.tri(apart) & shared >= 3L & apart < ifelse(shared >= 10L, 0.05, 1e-6) & varies,
+    arr.ind = TRUE
+  )
+  if (nrow(same) > 0L) {
+    raise(
+      "same_study",
+      "%s and %s have the same tests in the %s compared, so they are one study. Give it once.",
+      labels[same[1L, 1L]], labels[same[1L, 2L]], count_of(shared[same][1L], "row")
+    )
+  }
+}
+
+# Compares each study with the one that has the strongest signal, at that one's best hits. A small
+# study has larger SEs than a large one, but where it shows the hits too, its effects are no larger.
+# Without `se`, only directions are compared.
+check_alike <- function(z, se, labels, raise, advice) {
+  lead <- which.max(colSums(pmax(z^2 - 9, 0), na.rm = TRUE))
+  for (i in seq_len(ncol(z))[-lead]) {
+    step <- advice(colnames(z)[if (ncol(z) == 2L) 2L else i])
+    shared <- which(!is.na(z[, i] + z[, lead]))
+    hits <- utils::head(shared[order(-abs(z[shared, lead]))], 20L)
+    hits <- hits[abs(z[hits, lead]) > 3.5]
+    echo <- z[hits, i] * sign(z[hits, lead])
+    if (length(hits) >= 6L && stats::median(echo) < -2 && mean(echo < 0) >= 0.9) {
+      raise(
+        "contrast",
+        "The effects of %s are opposite to those of %s at %d of its %d best hits. %s",
+        labels[i], labels[lead], sum(echo < 0), length(hits), step
+      )
+    }
+    if (is.null(se) || length(shared) < 5L) next
+    ratios <- se[, i] / se[, lead]
+    errors <- stats::median(ratios[shared])
+    shows_hits <- length(hits) >= 3L && stats::median(echo) > 2
+    effects <- if (shows_hits) stats::median(ratios[hits] * z[hits, i] / z[hits, lead])
+    scaled <- shows_hits && (effects > 4 && errors > 2 || effects < 1 / 4 && errors < 1 / 2)
+    if (scaled || !shows_hits && max(errors, 1 / errors) > 50) {
+      raise(
+        "scale",
+        paste(
+          "The SEs of %s are %g times those of %s%s, as if one were in percent, in M-values or",
+          "for another unit of the trait. %s"
+        ),
+        labels[i], signif(errors, 2L), labels[lead],
+        if (scaled) sprintf(", and its effects %g times", signif(effects, 2L)) else "", step
+      )
+    }
+  }
+}
+
+# Checks the numbers of studies from align_studies(). `values` names their effects or their t.
+check_comparable <- function(studies, evidence, raise, values = "estimate", advice = ask_factor) {
+  if (length(studies$labels) < 2L || length(evidence) < 3L) {
+    return(invisible())
+  }
+  rows <- telling_rows(studies$sampled, evidence)
+  se <- if (!is.null(studies$se)) rows_by_study(studies$se, rows)
+  z <- rows_by_study(studies[[values]], rows) / (se %||% 1)
+  z[!is.finite(z)] <- NA
+  check_independent(z, studies$labels, raise)
+  free <- setdiff(seq_len(ncol(z)), studies$vouched)
+  check_alike(z[, free, drop = FALSE], se[, free, drop = FALSE], studies$labels[free], raise, advice)
+}
+
+ask_factor <- function(name) {
+  paste0(
+    "Give a study's factor, as in multiplier = c(\"", name, "\" = ...): -1 turns it round, 0.01 ",
+    "converts percent, and 1 says that it is right."
+  )
+}
