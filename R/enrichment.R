@@ -25,6 +25,8 @@
 #' @param bias What makes a gene likelier to be hit: the total `"weight"` of its CpGs, their
 #'   `"count"`, or `"none"`, for the plain hypergeometric test on whole counts.
 #' @param fractional Whether a gene counts as the sum of its hits' weights, up to 1, or as 1.
+#' @param columns The columns of a table `x`, where their names do not settle it, such as
+#'   `c(p = "p_bacon")`; see [meta_analyse()]. A table of top hits is refused, as it has no universe.
 #' @return A data frame with a row for each set that has a gene in the universe, in order of p:
 #'   `set`, its `N` genes, the count `DE` of those hit (rounded down), `P.DE`, `FDR`
 #'   (Benjamini-Hochberg) and the hit `genes`, joined by semicolons.
@@ -40,10 +42,10 @@
 #' @export
 ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = NULL,
                             regions = NULL, bias = c("weight", "count", "none"),
-                            fractional = TRUE) {
+                            fractional = TRUE, columns = NULL) {
   bias <- check_choice(bias, c("weight", "count", "none"), "bias")
   fractional <- check_flag(fractional, "fractional") && bias != "none"
-  cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, n_hits))
+  cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, n_hits, columns))
   sets <- as_gene_sets(sets)
   links <- as_gene_links(genes, cpgs$tested, regions)
   links$hit <- cpgs$hit[links$row] & (links$inside %||% TRUE)
@@ -76,7 +78,7 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
 }
 
 # list(tested, hit): the distinct IDs that have a test, and whether each is a hit.
-hit_cpgs <- function(x, tested, fdr, n_hits) {
+hit_cpgs <- function(x, tested, fdr, n_hits, columns) {
   saved <- is_path(x) && is.null(tested) && file.exists(x)
   if (!saved && (is.character(x) || is.factor(x))) {
     return(listed_hits(as.character(x), tested))
@@ -86,7 +88,9 @@ hit_cpgs <- function(x, tested, fdr, n_hits) {
       "argument", "A table `x` lists the tested CpGs itself. With `tested`, give the hits' IDs."
     )
   }
-  study <- with_distinct_ids(study_results(x, "`x`", c("p", "fdr")))
+  study <- with_distinct_ids(study_results(x, "`x`", c("p", "fdr"), columns, all_tests = c(
+    "the universe of genes", "Give all the tests, or the hits' IDs as `x` and all IDs as `tested`."
+  )))
   known <- which(!is.na(study$values$p))
   hit <- if (is.null(n_hits)) {
     study$values$fdr[known] < check_number(fdr, "fdr", 0, 1)

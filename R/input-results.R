@@ -7,9 +7,10 @@
 #   values       A vector for each of `needs`, which are among estimate, se, t, p and fdr.
 #   about        Its contrast and scale; see effect_facts().
 #   top_hits     Whether it holds only the best of its tests; see is_top_hits().
-# `columns` and `n_tests` are the user's arguments.
-study_results <- function(x, name, needs, columns = NULL, n_tests = NULL) {
-  study_in_table(result_table(x, name), needs, columns, n_tests)
+# `columns` and `n_tests` are the user's arguments. A caller that cannot use top hits at all gives
+# `all_tests`: c(purpose, advice), as for check_all_tests().
+study_results <- function(x, name, needs, columns = NULL, n_tests = NULL, all_tests = NULL) {
+  study_in_table(result_table(x, name), needs, columns, n_tests, all_tests)
 }
 
 result_table <- function(x, name) {
@@ -23,7 +24,7 @@ result_table <- function(x, name) {
   c(table, list(study = attr(x, "study")))
 }
 
-study_in_table <- function(table, needs, columns = NULL, n_tests = NULL) {
+study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
   found <- result_candidates(table, columns)
   id <- result_ids(table, found, columns)
   if (is.na(id)) {
@@ -39,6 +40,10 @@ study_in_table <- function(table, needs, columns = NULL, n_tests = NULL) {
     id = if (is.character(read$id)) read$id else id_text(read$id), about = stated_facts(table),
     top_hits = key == "probe" && is_top_hits(read$numbers)
   )
+  if (!is.null(all_tests)) {
+    check_all_tests(study, all_tests[1L], all_tests[2L])
+    study$top_hits <- FALSE
+  }
   numbers <- with_implied(read$numbers, needs, study, n_tests)
   absent <- setdiff(needs, names(numbers))
   if (length(absent) > 0L) abort_no_column(table, absent[1L])
