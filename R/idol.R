@@ -129,3 +129,20 @@ idol_search <- function(problem, size, iterations, threads) {
     best = best$iteration
   )
 }
+
+# The centroids of a candidate set, in its order; or those of a panel.
+candidate_centroids <- function(candidates, arg) {
+  if (!is.list(candidates) || is.null(candidates[["candidateSet"]])) {
+    return(as_reference(candidates, arg)$centroids)
+  }
+  centroids <- as_reference(candidates[["coefEsts"]], paste0(arg, "$coefEsts"))$centroids
+  ids <- unique(as.character(candidates[["candidateSet"]]))
+  absent <- setdiff(ids, rownames(centroids))
+  if (length(absent) > 0L) {
+    abort(
+      "overlap", "`%s$coefEsts` has no row for %s: %s. Keep its two parts in step.",
+      arg, count_of(length(absent), "candidate"), enumerate(absent)
+    )
+  }
+  centroids[ids, , drop = FALSE]
+}

@@ -85,13 +85,3 @@ learn_idol <- function(values, cells, size, options) {
     tuning = c(list(pool = nrow(problem$centroids)), search[c("rmse", "r2", "best")])
   )
 }
-
-# Mixtures of the panel's types, from one of their samples each.
-mix_samples <- function(values, cells, count, noise) {
-  used <- which(cells$labels %in% cells$types)
-  values <- values[, used, drop = FALSE]
-  if (!identical(scale_of(pooled(summarise_columns(values))), "beta")) {
-    abort("scale", "Mixtures can only be computed from beta values. Declare the `scale` of `x`.")
-  }
-  simulate_mixtures(values, count, cells$labels[used], noise = noise)
-}

@@ -97,52 +97,13 @@ simulate_mixtures <- function(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.
     cell_type <- sample_types(cell_type, x, data)
     profiles <- check_beta_profiles(all_values(data), "x")
   }
-  members <- split(seq_along(cell_type), factor(cell_type, unique(cell_type)))
-  alpha <- per_type(alpha, names(members), "alpha")
-  check_memory(
-    8 * as.double(n) * (nrow(profiles) + 8 * length(members) + 16),
-    sprintf("Simulating %s", count_of(n, "mixture")), "Mix fewer, or at fewer probes."
-  )
-  fractions <- draw_dirichlet(n, vapply(alpha, check_number, 0, "alpha", min = 1e-9))
-  dimnames(fractions) <- list(sprintf("mix%0*d", nchar(n), seq_len(n)), names(members))
-
-  donors <- vapply(members, function(m) m[sample.int(length(m), n, replace = TRUE)], integer(n))
-  donors <- matrix(donors, n)
-  beta <- vapply(seq_len(n), function(i) {
-    mixed <- profiles[, donors[i, ], drop = FALSE] %*% fractions[i, ]
-    pmin.int(pmax.int(mixed + stats::rnorm(nrow(profiles), sd = noise), 0), 1)
-  }, numeric(nrow(profiles)))
-  dim(beta) <- c(nrow(profiles), n)
-  dimnames(beta) <- list(rownames(profiles), rownames(fractions))
-  list(beta = beta, fractions = fractions)
-}
-
-# In logs, as Gamma(a) = Gamma(a + 1) U^(1/a), because a small alpha underflows to 0 / 0.
-draw_dirichlet <- function(n, alpha) {
-  shape <- rep(alpha, each = n)
-  logs <- log(stats::rgamma(length(shape), shape + 1)) + log(stats::runif(length(shape))) / shape
-  logs <- matrix(logs, n)
-  draws <- exp(logs - logs[cbind(seq_len(n), max.col(logs, ties.method = "first"))])
-  draws / rowSums(draws)
+  draw_mixtures(profiles, cell_type, n, per_type(alpha, unique(cell_type), "alpha"), noise)
 }
 
 simulation_centroids <- function(panel, arg) {
   centroids <- check_beta_profiles(panel_centroids(panel, arg), arg)
   if (is.null(colnames(centroids))) colnames(centroids) <- paste0("type", seq_len(ncol(centroids)))
   check_type_names(centroids, arg)
-}
-
-# Simulated values are clipped to [0, 1], which would hide any other scale.
-check_beta_profiles <- function(profiles, arg) {
-  summary <- if (length(profiles) > 0L) pooled(summarise_columns(profiles))
-  valid <- !is.null(summary) && identical(scale_of(summary), "beta") &&
-    summary[, "infinite"] == 0 && !has_strays(summary)
-  if (!valid) {
-    abort(
-      "scale", "`%s` must hold beta values, between 0 and 1, or NA. Convert any other scale.", arg
-    )
-  }
-  profiles
 }
 
 # One value for each type, from one value for all, a value for each in order, or values by name.

@@ -13,11 +13,16 @@ test_that("a write that the system refuses leaves the folder as it was", {
     "write_atomically('old', function(draft) writeLines(strrep('a', 300), draft))",
     "write_atomically('old', function(draft) saveRDS(runif(100), draft))",
     # The .bed and .bim files fit, and the .fam file does not.
-    "write_plink('new', variants, paste0('person', 1:40), function(rows) rep(1, 40))"
+    "write_plink('new', variants, paste0('person', 1:40), function(rows) rep(1, 40))",
+    "write_population_weights(weights, 'old', overwrite = TRUE)",
+    "write_population_weights(weights, 'new.csv.gz')", "simulate_genotypes(40, 50, path = 'new')",
+    "install_epidish_alias('.')"
   )
   script <- file_of(ending = ".R", c(
     "attach(asNamespace('epiprism'), name = 'inside', warn.conflicts = FALSE)",
     sprintf("models <- read_models(%s)", deparse1(example_file("mwas/models.epm"))),
+    "weights <- data.frame(probe = sprintf('cg%08d', 1:50), weight = sqrt(1:50))",
+    "weights <- suppressMessages(read_population_weights(weights))",
     "variants <- variant_table(models$variants, 1)", sprintf("setwd(%s)", deparse1(folder)),
     "system(sprintf('prlimit --pid %d --fsize=200', Sys.getpid()))",
     sprintf("writeLines(class(tryCatch(%s, error = identity))[1])", calls)
