@@ -41,7 +41,7 @@ one_at_a_time <- function(path, expr) {
   mark <- owned_path(dirname(path), prefix)
   on.exit(unlink(mark, expand = FALSE))
   repeat {
-    file.create(mark)
+    if (!file.create(mark)) stop("no file can be made there", call. = FALSE)
     if (all(clear_abandoned(dirname(path), prefix, seconds = 60) == basename(mark))) {
       return(suspendInterrupts(expr))
     }

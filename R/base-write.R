@@ -12,20 +12,28 @@ write_atomically <- function(path, write, overwrite = TRUE) {
   draft <- owned_path(dirname(target), draft_prefix)
   on.exit(unlink(draft, recursive = TRUE, expand = FALSE))
   # R reports a full disk or a missing folder by a warning or an error, and for gzip by neither.
-  # The package's own warnings are about the data.
-  fail <- function(cause) if (!inherits(cause, "epiprism_warning")) stop(conditionMessage(cause))
-  failure <- tryCatch(error = identity, withCallingHandlers(warning = fail, {
-    write(draft)
-    check_drafts(draft)
-    one_at_a_time(target[1L], put_in_place(draft, target, overwrite))
-  }))
-  if (!inherits(failure, "error")) {
-    return(invisible(path))
+  # To leave at the warning would keep the file open. The package's own warnings are about the data.
+  causes <- list()
+  keep <- function(cause) causes <<- c(causes, list(cause))
+  defer <- function(cause) {
+    if (!inherits(cause, "epiprism_warning")) {
+      keep(cause)
+      tryInvokeRestart("muffleWarning")
+    }
   }
-  if (inherits(failure, "epiprism_error") && !inherits(failure, "epiprism_file")) stop(failure)
+  tryCatch(error = keep, withCallingHandlers(warning = defer, {
+    write(draft)
+    if (length(causes) == 0L) {
+      check_drafts(draft)
+      one_at_a_time(target[1L], put_in_place(draft, target, overwrite))
+      return(invisible(path))
+    }
+  }))
+  last <- causes[[length(causes)]]
+  if (inherits(last, "epiprism_error") && !inherits(last, "epiprism_file")) stop(last)
   abort(
     "file", "Cannot write %s (%s). Check the folder and its free space.",
-    enumerate(path), sub("[.]$", "", conditionMessage(failure))
+    enumerate(path), sub("[.]$", "", conditionMessage(causes[[1L]]))
   )
 }
 
