@@ -55,7 +55,7 @@ bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FAL
       part <- normalise_samples(some, rows, n_probes, threads, label)
       fitted <<- list(
         fits = c(fitted$fits, part$fits), infinite = fitted$infinite + part$infinite,
-        failure = c(fitted$failure, c(NA, bmiq_failures)[part$failure + 1L])
+        failure = c(fitted$failure, replace(part$failure, part$failure == "", NA))
       )
       # Before a file is put in place, as it is an error if every sample failed.
       if (length(fitted$failure) == data$n_samples) report_failures(fitted$failure, data)
@@ -82,12 +82,12 @@ normalise_samples <- function(data, rows, n_probes, threads, label) {
   summary <- summarise_columns(values)
   values <- bmiq_values(values, summary, data)
   run <- runtime(threads, label)
-  counts <- rust(.Call(wrap__count_by_type, values, rows, run))
+  counts <- rust(wrap__count_by_type, values = values, rows = rows, runtime = run)
   distinct <- unique(counts)
-  result <- rust(.Call(
-    wrap__normalise_types, values, rows, draw_probes(distinct, n_probes), match(counts, distinct),
-    list(data$probes, data$samples), run
-  ))
+  result <- rust(
+    wrap__normalise_types, values = values, rows = rows, draws = draw_probes(distinct, n_probes),
+    chosen = match(counts, distinct), names = list(data$probes, data$samples), runtime = run
+  )
   c(result, list(infinite = sum(summary[, "infinite"])))
 }
 
@@ -109,10 +109,6 @@ sample_taker <- function(x, data) {
     )
   }
 }
-
-bmiq_failures <- c(
-  "a state of type I is empty", "a state of type II is empty", "the mapped states cross"
-)
 
 # Beta values, as a double matrix or a list of columns; the caller's own if they need no change.
 bmiq_values <- function(values, summary, data) {

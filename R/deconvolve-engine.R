@@ -6,7 +6,10 @@
 rpc_estimator <- function(max_iterations, arg = "max_iterations") {
   max_iterations <- check_count(max_iterations, arg)
   fit <- function(centroids, values, runtime) {
-    rust(.Call(wrap__fit_robust, centroids, values, max_iterations, runtime))
+    rust(
+      wrap__fit_robust, panel = centroids, samples = values, max_iterations = max_iterations,
+      runtime = runtime
+    )
   }
   list(name = "RPC", intercept = TRUE, unit_free = TRUE, limit = arg, fit = fit)
 }
@@ -14,7 +17,10 @@ rpc_estimator <- function(max_iterations, arg = "max_iterations") {
 # `sum` is "free", "inequality" or "equality".
 cp_estimator <- function(sum, nonnegative = TRUE) {
   list(name = "CP", intercept = FALSE, fit = function(centroids, values, runtime) {
-    rust(.Call(wrap__fit_projection, centroids, values, nonnegative, sum, runtime))
+    rust(
+      wrap__fit_projection, panel = centroids, samples = values, nonnegative = nonnegative,
+      sum = sum, runtime = runtime
+    )
   })
 }
 
@@ -25,7 +31,10 @@ svr_estimator <- function(nu, unbiased, arg = "nu") {
     )
   }
   list(name = "SVR", intercept = TRUE, fit = function(centroids, values, runtime) {
-    rust(.Call(wrap__fit_svr, centroids, values, as.double(nu), unbiased, runtime))
+    rust(
+      wrap__fit_svr, panel = centroids, samples = values, nu = as.double(nu), unbiased = unbiased,
+      runtime = runtime
+    )
   })
 }
 
@@ -99,7 +108,6 @@ fit_fractions <- function(data, reference, estimator, threads = NULL, positions 
   scaled <- common_scale(matched$values, centroids, data, reference, estimator)
 
   fit <- estimator$fit(scaled$centroids, scaled$values, runtime(threads, "Estimating fractions"))
-  fit$status <- fit_statuses[fit$status]
   fit$status[scaled$off_scale] <- "not beta values"
   unfitted <- !fit$status %in% c("fitted", "did not converge")
   fit$fractions[unfitted, ] <- fit$extras[unfitted, ] <- fit$rmse[unfitted] <- NA
@@ -122,12 +130,6 @@ own_markers <- function(markers, values, own) {
   replace(rep(own, length(markers)), patchy, observed)
 }
 
-# In the order of Rust's `Status`.
-fit_statuses <- c(
-  "fitted", "did not converge", "too few markers", "its markers cannot separate the cell types",
-  "constant", "no cell type fits"
-)
-
 check_identifiable <- function(centroids, panel_size, name, arg, estimator) {
   coefficients <- ncol(centroids) + estimator$intercept
   if (nrow(centroids) <= coefficients) {
@@ -140,7 +142,10 @@ check_identifiable <- function(centroids, panel_size, name, arg, estimator) {
       nrow(centroids), with_commas(panel_size), name, arg, coefficients
     )
   }
-  dependent <- rust(.Call(wrap__find_dependent_types, centroids, estimator$intercept, runtime(1L)))
+  dependent <- rust(
+    wrap__find_dependent_types, panel = centroids, intercept = estimator$intercept,
+    runtime = runtime(1L)
+  )
   if (length(dependent) > 0L) {
     abort(
       "collinear",

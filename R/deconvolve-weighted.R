@@ -75,9 +75,10 @@ weighted_estimator <- function(variation) {
         patterns = unit * variation$patterns[rows, , drop = FALSE], owners = variation$owners
       )
     }
-    fitted <- rust(.Call(
-      wrap__fit_weighted, centroids, values, model$spread, model$patterns, model$owners, runtime
-    ))
+    fitted <- rust(
+      wrap__fit_weighted, panel = centroids, samples = values, spread = model$spread,
+      patterns = model$patterns, owners = model$owners, runtime = runtime
+    )
     c(fitted, model["spread"])
   }
   list(name = "weighted", intercept = TRUE, unit_free = TRUE, fit = fit)

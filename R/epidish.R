@@ -112,6 +112,6 @@ split_column <- function(column, centroids) {
 
 # as.data.frame() takes longer on thousands of columns than the fit does.
 matrix_frame <- function(values) {
-  columns <- stats::setNames(rust(.Call(wrap__split_matrix, values)), colnames(values))
+  columns <- stats::setNames(rust(wrap__split_matrix, values = values), colnames(values))
   bare_data_frame(columns, make.unique(rownames(values)))
 }

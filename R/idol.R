@@ -91,9 +91,10 @@ check_library_size <- function(size, problem, what) {
 }
 
 try_library <- function(problem, drawn, threads) {
-  rust(.Call(
-    wrap__try_library, problem$centroids, problem$values, problem$percent, drawn, runtime(threads)
-  ))
+  rust(
+    wrap__try_library, centroids = problem$centroids, mixtures = problem$values,
+    truth = problem$percent, drawn = drawn, runtime = runtime(threads)
+  )
 }
 
 # list(chosen, rmse, r2, best): the rows of the best library, each iteration's accuracy, and which

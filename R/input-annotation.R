@@ -125,7 +125,7 @@ line_up <- function(probes, ids, replicates = TRUE) {
   Map(c, exact, lapply(near, `[`, kept))
 }
 
-is_suffixed <- function(ids) rust(.Call(wrap__suffix_lengths, ids)) > 0L
+is_suffixed <- function(ids) rust(wrap__suffix_lengths, ids = ids) > 0L
 
 has_suffixes <- function(ids) any(is_suffixed(ids))
 

@@ -38,7 +38,8 @@ stored_rows <- function(values) if (is.list(values)) length(values[[1L]]) else n
 # A matrix of `rows`, in which neighbours with the same number in `markers` are averaged.
 gather <- function(values, rows, markers, scale, threads) {
   gathered <- rust(
-    .Call(wrap__gather_markers, values, rows, markers, scale == "m", runtime(threads))
+    wrap__gather_markers, values = values, rows = rows, markers = markers, m_values = scale == "m",
+    runtime = runtime(threads)
   )
   if (scale == "percent") gathered / 100 else gathered
 }

@@ -133,7 +133,7 @@ designs_by_name <- function(probes, given) {
 
 # The design is the fourth character of a suffix such as _TC21.
 design_from_suffixes <- function(ids) {
-  place <- nchar(ids) - rust(.Call(wrap__suffix_lengths, ids)) + 4L
+  place <- nchar(ids) - rust(wrap__suffix_lengths, ids = ids) + 4L
   match(substr(ids, place, place), c("1", "2"))
 }
 

@@ -18,7 +18,7 @@ look_like_probes <- function(ids) {
 
 # The IDs without their EPICv2 or MSA suffixes.
 probe_sites <- function(ids) {
-  suffix <- rust(.Call(wrap__suffix_lengths, ids))
+  suffix <- rust(wrap__suffix_lengths, ids = ids)
   cut <- which(suffix > 0L)
   if (length(cut) > 0L) ids[cut] <- substr(ids[cut], 1L, nchar(ids[cut]) - suffix[cut])
   ids
@@ -31,12 +31,12 @@ probe_sites <- function(ids) {
 #   suffixed  How many matched only once a suffix was set aside.
 #   repeated  The IDs that name several rows, of which the first is used.
 match_probes <- function(ids, probes) {
-  if (!rust(.Call(wrap__all_ascii, ids))) {
+  if (!rust(wrap__all_ascii, ids = ids)) {
     ids <- enc2utf8(ids)
     probes <- enc2utf8(probes)
   }
   wanted <- unique(ids)
-  hits <- rust(.Call(wrap__find_ids, wanted, probes))
+  hits <- rust(wrap__find_ids, ids = wanted, rows = probes)
   # Usually every ID names one row.
   if (length(hits$id) == length(ids) && all(tabulate(hits$id, length(ids)) == 1L)) {
     return(list(
@@ -76,7 +76,7 @@ match_sites <- function(wanted, absent, probes) {
   plain <- sites == wanted[absent]
   hits <- list(row = integer(), id = integer())
   if (any(plain)) {
-    hits <- rust(.Call(wrap__find_sites, sites[plain], probes))
+    hits <- rust(wrap__find_sites, ids = sites[plain], rows = probes)
     hits$id <- absent[plain][hits$id]
   }
   if (!all(plain)) {

@@ -7,7 +7,7 @@ top_percent <- 100 * (1 + overshoot)
 # A row for each column of a double matrix or list of double columns. All but `infinite` describe
 # the finite values; `high` counts those beyond the beta range.
 summarise_columns <- function(values) {
-  summary <- rust(.Call(wrap__summarise_columns, values, 1 + overshoot))
+  summary <- rust(wrap__summarise_columns, values = values, limit = 1 + overshoot)
   dimnames(summary) <- list(NULL, c("min", "max", "finite", "infinite", "negative", "high"))
   summary
 }

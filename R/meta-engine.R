@@ -10,7 +10,10 @@
 #   random, random_se, random_p   The random-effects mean.
 #   tau2, q                       The variance between studies, and Cochran's Q.
 meta_rows <- function(estimate, se, method = "REML", threads = NULL) {
-  fit <- rust(.Call(wrap__meta_rows, estimate, se, method, runtime(threads, "Combining studies")))
+  fit <- rust(
+    wrap__meta_rows, estimates = estimate, errors = se, method = method,
+    runtime = runtime(threads, "Combining studies")
+  )
   fit$k <- as.integer(fit$k)
   fit$common_p <- two_sided_p(fit$common / fit$common_se, threads = threads)
   fit$random_p <- if (method == "common") {
@@ -23,6 +26,5 @@ meta_rows <- function(estimate, se, method = "REML", threads = NULL) {
 
 # Q's p-value, and I2 with its 95% interval.
 heterogeneity <- function(q, k, threads = NULL) {
-  columns <- rust(.Call(wrap__heterogeneity_rows, q, as.double(k), runtime(threads)))
-  stats::setNames(columns, c("q_p", "i2", "i2_lower", "i2_upper"))
+  rust(wrap__heterogeneity_rows, q = q, k = as.double(k), runtime = runtime(threads))
 }

@@ -81,13 +81,13 @@ selecting_study <- function(studies, rows, count) {
 # are `new`, and whether it `repeats` any.
 place_ids <- function(studies, threads) {
   ids <- lapply(studies, `[[`, "id")
-  places <- rust(.Call(wrap__place_ids, ids, runtime(threads)))
+  places <- rust(wrap__place_ids, ids = ids, runtime = runtime(threads))
   # One text in two encodings is two IDs to Rust. Every spelling is the first study's, or new.
   distinct <- c(ids[1L], Map(function(id, place) id[place$new], ids, places))
-  if (all(vapply(distinct, function(id) rust(.Call(wrap__all_ascii, id)), NA))) {
+  if (all(vapply(distinct, function(id) rust(wrap__all_ascii, ids = id), NA))) {
     return(places)
   }
-  rust(.Call(wrap__place_ids, lapply(ids, enc2utf8), runtime(threads)))
+  rust(wrap__place_ids, ids = lapply(ids, enc2utf8), runtime = runtime(threads))
 }
 
 # Each study's values in `count` rows, with NA for those that it lacks.

@@ -32,16 +32,14 @@ training_search <- function(penalties, theta, lambda, control) {
   penalties <- intersect(known, vapply(penalties, check_choice, "", known, "penalties"))
   list(
     methods = unname(method_of_penalty[penalties]),
-    penalties = unlist(lapply(lapply(penalties, as_penalty), penalty_code)),
+    penalties = lapply(lapply(penalties, as_penalty), penalty_family),
     theta = sort(unique(check_numbers(theta, "theta", min = 0))),
     lambda = unique(as.double(as_lambda(lambda))),
     grid = grid_settings(control$n_lambda, control$lambda_ratio),
     limits = solver_limits(control$tolerance, control$max_passes),
     patience = check_number(control$patience, "patience", min = 1, whole = TRUE, finite = FALSE),
-    shrinkage = c(
-      check_number(control$effective_size, "effective_size", min = 0),
-      check_number(control$map_size, "map_size", min = 1),
-      check_number(control$shrinkage_cutoff, "shrinkage_cutoff", 0, 1)
-    )
+    effective_size = check_number(control$effective_size, "effective_size", min = 0),
+    map_size = check_number(control$map_size, "map_size", min = 1),
+    shrinkage_cutoff = check_number(control$shrinkage_cutoff, "shrinkage_cutoff", 0, 1)
   )
 }

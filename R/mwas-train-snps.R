@@ -109,7 +109,7 @@ shard_task <- function(study, shard) {
 # `progress` is a function of (done, total), or NULL.
 train_shard <- function(task, search, threads, progress = NULL) {
   run <- list(threads = resolve_threads(threads), progress = progress)
-  trained <- rust(.Call(wrap__train_shard, task, search, run))
+  trained <- rust(wrap__train_shard, task = task, search = search, runtime = run)
   status <- task$status
   n_candidates <- replace(integer(length(status)), is.na(status), trained$n_candidates)
   status[is.na(status) & n_candidates == 0L] <- "no SNP varies in the panel"

@@ -12,7 +12,7 @@
 as_sorted_cells <- function(data, labels, types, types_arg) {
   check_probe_ids(data)
   if (is.function(data$values)) data$held <- new.env(parent = emptyenv())
-  ids <- rust(.Call(wrap__survey_ids, data$probes))
+  ids <- rust(wrap__survey_ids, ids = data$probes)
   if (!ids$ascii) ids$repeated <- which(duplicated(data$probes))
   cells <- list(
     data = data, labels = labels, types = check_types(types, labels, types_arg),

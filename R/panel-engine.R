@@ -16,7 +16,7 @@ t_design <- function(cells, pooled, satterthwaite = FALSE, single_precision = FA
 #   tested      Whether a probe must be significant.
 ranking <- function(statistic, direction, size, tested = FALSE, signed = TRUE, min_gap = -Inf) {
   list(
-    statistic = statistic, direction = direction, size = as.double(size), tested = tested,
+    statistic = statistic, direction = direction, size = size, tested = tested,
     signed = signed, min_gap = min_gap
   )
 }
@@ -35,14 +35,11 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   check_list_memory(size[longest], cells, threads)
   report <- progress_reporter("Reading probes", environment())
   reader <- ranking_reader(cells$data, report)
-  table <- list(
-    skipped = cells$skipped, size = as.double(cells$data$n_probes),
-    heads = as.integer(cells$data$averaged$rows), hold = !is.null(cells$data$held)
+  found <- rust(
+    wrap__rank_probes, reader = reader, design = design, requests = rankings[longest], test = test,
+    size = cells$data$n_probes, skipped = cells$skipped, hold = !is.null(cells$data$held),
+    heads = as.integer(cells$data$averaged$rows), runtime = runtime(threads, "Ranking probes")
   )
-  found <- rust(.Call(
-    wrap__rank_probes, reader, design, unname(rankings[longest]), test, table,
-    runtime(threads, "Ranking probes")
-  ))
   report_incomplete(found, cells$data$arg)
   hold_rows(cells$data$held, found$held_rows, found$held_values)
   found$rows <- Map(function(size, lists) {
@@ -94,7 +91,10 @@ report_incomplete <- function(found, arg) {
 # A matrix with every score of each row of `values`. `type` is the number of the type to score each
 # row for, or one for all; without it, each row is scored for the type with the widest gap.
 score_probes <- function(values, design, type = integer(), threads = 1L) {
-  scored <- rust(.Call(wrap__score_probes, values, design, type, runtime(threads, "Scoring")))
+  scored <- rust(
+    wrap__score_probes, values = values, design = design, targets = type,
+    runtime = runtime(threads, "Scoring")
+  )
   dimnames(scored$scores) <- list(NULL, scored$names)
   scored$scores
 }

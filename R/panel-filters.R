@@ -62,7 +62,10 @@ undetected_rows <- function(detection_p, data, threads) {
   detection <- as_methylation(detection_p, "detection_p", threads = threads)
   columns <- sample_order(detection$samples, detection$n_samples, data, "detection_p")
   failed <- unlist(map_blocks(detection, function(values, rows) {
-    rows[rust(.Call(wrap__rows_above, values, columns, detection_limit, runtime(threads)))]
+    rows[rust(
+      wrap__rows_above, values = values, samples = columns, limit = detection_limit,
+      runtime = runtime(threads)
+    )]
   }))
   by_position <- is.null(detection$probes) && detection$n_probes == data$n_probes
   if (by_position || identical(detection$probes, data$probes)) {
@@ -81,7 +84,7 @@ undetected_rows <- function(detection_p, data, threads) {
 # The first probe of a site stands for the mean of its replicates, and the others are skipped.
 merge_replicates <- function(cells) {
   data <- cells$data
-  found <- rust(.Call(wrap__find_replicates, data$probes, cells$skipped))
+  found <- rust(wrap__find_replicates, ids = data$probes, skipped = cells$skipped)
   heads <- sort(unique(found$first))
   note(
     "suffix", "Set aside the EPICv2 or MSA suffixes of %s in `%s`; %s had replicates, averaged.",

@@ -45,7 +45,7 @@ hold_rows <- function(held, rows, values) {
 type_centres <- function(values, cells, centre = "mean", threads = 1L) {
   members <- unname(type_members(cells)[seq_along(cells$types)])
   centres <- if (centre == "mean") {
-    rust(.Call(wrap__group_means, values, members, runtime(threads)))
+    rust(wrap__group_means, values = values, groups = members, runtime = runtime(threads))
   } else {
     do.call(cbind, lapply(members, function(columns) row_medians(values[, columns, drop = FALSE])))
   }

@@ -23,21 +23,24 @@ as_penalty <- function(penalty, alpha = NULL, gamma = NULL) {
   list(penalty = penalty, alpha = alpha, gamma = gamma)
 }
 
-penalty_code <- function(penalty, theta = 0) {
-  shape <- match(penalty_shapes[[penalty$penalty]], c("l1", "mcp", "scad"))
-  c(shape, penalty$alpha, penalty$gamma, theta)
+# A result of as_penalty() as Rust takes it. `theta` is the weight of a ridge on summary statistics.
+penalty_family <- function(penalty, theta = 0) {
+  c(penalty[c("alpha", "gamma")], shape = penalty_shapes[[penalty$penalty]], theta = theta)
 }
 
 solver_limits <- function(tolerance, max_passes) {
-  c(check_number(tolerance, "tolerance", 1e-14, 1), check_count(max_passes, "max_passes"))
+  list(
+    tolerance = check_number(tolerance, "tolerance", 1e-14, 1),
+    max_passes = check_count(max_passes, "max_passes")
+  )
 }
 
 most_lambdas <- 10000
 
 grid_settings <- function(n_lambda, lambda_ratio) {
-  c(
-    check_count(n_lambda, "n_lambda", max = most_lambdas),
-    check_number(lambda_ratio, "lambda_ratio", 0, 1, open = TRUE)
+  list(
+    count = check_count(n_lambda, "n_lambda", max = most_lambdas),
+    ratio = check_number(lambda_ratio, "lambda_ratio", 0, 1, open = TRUE)
   )
 }
 

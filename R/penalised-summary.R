@@ -47,12 +47,13 @@ penalised_summary <- function(r, ld, penalty = "lasso", theta = 0.1, lambda = NU
   theta <- check_number(theta, "theta", min = 0)
   grid <- grid_settings(n_lambda, lambda_ratio)
   lambda <- as_lambda(lambda) %||%
-    (max(abs(r)) / penalty$alpha * grid[2L]^seq(0, 1, length.out = grid[1L]))
-  sparse <- rust(.Call(
-    wrap__fit_penalised_summary, r, ld, penalty_code(penalty, theta), lambda,
-    solver_limits(tolerance %||% if (length(r) > 200L) 1e-7 else 1e-9, max_passes),
-    runtime(1L, "Fitting penalised models")
-  ))
+    (max(abs(r)) / penalty$alpha * grid$ratio^seq(0, 1, length.out = grid$count))
+  sparse <- rust(
+    wrap__fit_penalised_summary, r = r, ld = ld, penalty = penalty_family(penalty, theta),
+    lambda = lambda,
+    limits = solver_limits(tolerance %||% if (length(r) > 200L) 1e-7 else 1e-9, max_passes),
+    runtime = runtime(1L, "Fitting penalised models")
+  )
   solved <- length(sparse$count)
   if (solved < length(lambda)) {
     (if (solved == 0L) abort else warn)(
@@ -95,12 +96,11 @@ as_ld_matrix <- function(ld, r) {
   }
   ld <- in_order_of(r, ld)
   if (!is.double(ld)) ld <- ld + 0
-  counts <- rust(.Call(wrap__find_correlation_faults, ld, correlation_rounding))
-  fault <- match(TRUE, counts > 0)
-  if (!is.na(fault)) {
+  counts <- rust(wrap__find_correlation_faults, ld = ld, tolerance = correlation_rounding)
+  for (fault in names(counts)[counts > 0]) {
     abort(
-      if (fault == 1L) "nonfinite" else "ld", ld_faults[fault],
-      count_of(counts[fault], "entry", "entries")
+      if (fault == "nonfinite") "nonfinite" else "ld", ld_faults[[fault]],
+      count_of(counts[[fault]], "entry", "entries")
     )
   }
   ld
@@ -115,8 +115,9 @@ in_order_of <- function(r, ld) {
 }
 
 ld_faults <- c(
-  "`ld` is missing or infinite in %s. Remove the predictors that do not vary.",
-  "`ld` is not symmetric: it differs from its transpose in %s above the diagonal. Mirror it.",
-  "The diagonal of `ld` is not 1 in %s. Use cov2cor(), and give any ridge as `theta`.",
-  "`ld` is outside -1 to 1 in %s above the diagonal. It must hold correlations."
+  nonfinite = "`ld` is missing or infinite in %s. Remove the predictors that do not vary.",
+  asymmetric =
+    "`ld` is not symmetric: it differs from its transpose in %s above the diagonal. Mirror it.",
+  diagonal = "The diagonal of `ld` is not 1 in %s. Use cov2cor(), and give any ridge as `theta`.",
+  outside = "`ld` is outside -1 to 1 in %s above the diagonal. It must hold correlations."
 )

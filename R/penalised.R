@@ -119,11 +119,12 @@ regression_problem <- function(x, y, penalty = "lasso", lambda = NULL, alpha = N
 solve_regression <- function(problem, threads, folds = list(), patience = Inf) {
   data <- problem$data
   fit <- tryCatch(
-    rust(.Call(
-      wrap__fit_penalised, data$values, problem$y, problem$weights, problem$factors,
-      penalty_code(problem$penalty), as.double(problem$lambda), problem$grid, problem$limits,
-      folds, patience, runtime(threads, "Fitting penalised models")
-    )),
+    rust(
+      wrap__fit_penalised, x = data$values, y = problem$y, weights = problem$weights,
+      factors = problem$factors, penalty = penalty_family(problem$penalty),
+      lambda = as.double(problem$lambda), grid = problem$grid, limits = problem$limits,
+      folds = folds, patience = patience, runtime = runtime(threads, "Fitting penalised models")
+    ),
     epiprism_nonfinite = function(condition) refuse_nonfinite(data)
   )
   path <- new_path(

@@ -95,12 +95,14 @@ fit_component <- function(pool, candidates, name, settings) {
 
 # list(x, y, mean, sd), where `x` has the candidates and then any covariates.
 lasso_problem <- function(pool, candidates, y, settings) {
-  part <- function(name) lapply(pool$stores, `[[`, name)
+  cohorts <- lapply(pool$stores, function(store) {
+    list(values = store$values, rows = store$rows[candidates], samples = store$samples)
+  })
   covariates <- if (settings$residualise) numeric() else pool$design[, -1L]
-  problem <- rust(.Call(
-    wrap__pool_predictors, part("values"), lapply(part("rows"), `[`, candidates), part("samples"),
-    covariates, runtime(settings$threads)
-  ))
+  problem <- rust(
+    wrap__pool_predictors, cohorts = cohorts, covariates = covariates,
+    runtime = runtime(settings$threads)
+  )
   problem$y <- y
   if (settings$residualise) {
     # With the component left as it is, cross-validation would select almost nothing.

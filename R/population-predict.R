@@ -124,13 +124,15 @@ stand_ins <- function(terms, found, values) {
 }
 
 measured_rows <- function(values, rows, samples) {
-  rust(.Call(wrap__measured_rows, values, rows, samples))
+  rust(wrap__measured_rows, values = values, rows = rows, samples = samples)
 }
 
 # `terms` has the `row` of `values`, the score's `index`, `weight`, `fill` and `share`.
 sum_terms <- function(values, terms, count, threads) {
-  numbers <- list(terms$weight, terms$fill, terms$share)
-  rust(.Call(wrap__score_samples, values, terms$row, terms$index, numbers, count, runtime(threads)))
+  rust(
+    wrap__score_samples, values = values, row = terms$row, score = terms$index, count = count,
+    weight = terms$weight, fill = terms$fill, share = terms$share, runtime = runtime(threads)
+  )
 }
 
 report_coverage <- function(result) {

@@ -16,14 +16,14 @@ test_that("a large result is not copied when it is given its names", {
 })
 
 test_that("a failure in Rust becomes a classed error, with its text untouched", {
-  failure <- .Call(wrap__fit_projection, blood, blood, TRUE, "40% of %s", runtime(1))
-  expect_error(rust(failure), "40% of %s", fixed = TRUE, class = "epiprism_internal")
+  unknown <- function() cp_estimator("40% of %s")$fit(blood, blood, runtime(1))
+  expect_error(unknown(), "40% of %s", fixed = TRUE, class = "epiprism_internal")
 })
 
 test_that("a panic in a worker becomes a classed error, and the next call works", {
   beta <- some_mixtures(3000)
-  past_the_end <- function() .Call(wrap__gather_markers, beta, 2:601, 1:600, FALSE, runtime(2))
-  expect_error(rust(past_the_end()), "out of bounds", class = "epiprism_internal")
+  past_the_end <- function() gather(beta, 2:601, 1:600, "beta", 2)
+  expect_error(past_the_end(), "out of bounds", class = "epiprism_internal")
   expect_false(anyNA(deconvolve(beta, blood, threads = 2)$fractions))
 })
 
@@ -70,7 +70,10 @@ test_that("Ctrl-C stops minutes of work as an interrupt, after its progress was 
 test_that("progress counts up to the number of samples", {
   seen <- NULL
   watch <- list(threads = 1L, progress = function(...) seen <<- rbind(seen, c(...)))
-  rust(.Call(wrap__fit_svr, blood, some_mixtures(100), rep(0.5, 80), TRUE, watch))
+  rust(
+    wrap__fit_svr, panel = blood, samples = some_mixtures(100), nu = rep(0.5, 80), unbiased = TRUE,
+    runtime = watch
+  )
   seen <- seen[seen[, 2L] > 0, , drop = FALSE]
   expect_identical(unique(seen[, 2L]), 100)
   expect_true(!is.unsorted(seen[, 1L]) && max(seen[, 1L]) > 0 && max(seen[, 1L]) <= 100)
@@ -81,7 +84,10 @@ test_that("a time limit is caught as R's own error, and the next call works", {
   slow <- function(threads) {
     on.exit(setTimeLimit())
     setTimeLimit(elapsed = 0.3, transient = TRUE)
-    rust(.Call(wrap__fit_svr, blood, beta, rep(0.5, 3000), TRUE, runtime(threads)))
+    rust(
+      wrap__fit_svr, panel = blood, samples = beta, nu = rep(0.5, 3000), unbiased = TRUE,
+      runtime = runtime(threads)
+    )
   }
   for (threads in 1:2) {
     expect_error(
@@ -95,7 +101,10 @@ test_that("a condition of the progress function reaches the caller as itself", {
   beta <- some_mixtures(3000)
   watched_by <- function(progress) {
     run <- list(threads = 2L, progress = progress)
-    rust(.Call(wrap__fit_svr, blood, beta, rep(0.5, 3000), TRUE, run))
+    rust(
+      wrap__fit_svr, panel = blood, samples = beta, nu = rep(0.5, 3000), unbiased = TRUE,
+      runtime = run
+    )
   }
   fault <- errorCondition("The console is gone.", class = "console")
   expect_identical(tryCatch(watched_by(function(...) stop(fault)), error = identity), fault)

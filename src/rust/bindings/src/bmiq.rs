@@ -4,70 +4,63 @@ use epiprism_core::bmiq::{Draws, Failure, Fit, ProbeTypes};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Result};
 use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, Conversions, Robj, extendr, extendr_module, list};
+use extendr_api::{Attributes, Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::Output;
+use crate::args::Args;
+use crate::reply::routine;
+use crate::sexp::{Output, Value, strings_at};
 
 /// For each type: the shapes a and b and the share of each state, and two boundaries. Then the
 /// stretch.
 const FIT_LENGTH: usize = 2 * (3 * 3 + 2) + 1;
 
-fn index_sets(list: &Robj) -> Result<Vec<Vec<usize>>> {
-    let list = list.as_list().ok_or_else(|| Error::internal("expected a list"))?;
-    list.values().map(|set| indices(&set)).collect()
+/// `rows` has those of type I, and then those of type II.
+fn probe_types(args: Args) -> Result<ProbeTypes> {
+    let rows = args.each("rows", Value::indices)?.try_into();
+    rows.map(ProbeTypes).map_err(|_| Error::internal("expected two types"))
 }
 
-fn probe_types(rows: &Robj) -> Result<ProbeTypes> {
-    index_sets(rows)?.try_into().map(ProbeTypes).map_err(|_| Error::internal("expected two types"))
+/// Why a sample failed, or nothing.
+fn describe(fit: &std::result::Result<Fit, Failure>) -> &'static str {
+    match fit {
+        Ok(_) => "",
+        Err(Failure::EmptyState(0)) => "a state of type I is empty",
+        Err(Failure::EmptyState(_)) => "a state of type II is empty",
+        Err(Failure::Crossed) => "the mapped states cross",
+    }
 }
 
 /// The finite values of type I, then of type II, for each sample in turn.
 #[extendr]
-fn count_by_type(values: Robj, rows: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (data, types) = (columns(&values)?, probe_types(&rows)?);
+fn count_by_type(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (data, types) = (args.columns("values")?, probe_types(args)?);
         let seconds = 2e-9 * (data.nrows() * data.ncols()) as f64;
-        let counts = Runtime::new(&runtime)?.run(seconds, |job| types.observed(&data, job))?;
+        let counts = args.runtime()?.run(seconds, |job| types.observed(&data, job))?;
         Ok(counts.into_iter().flatten().map(|count| count as i32).collect::<Vec<_>>())
     })
 }
 
 /// `chosen` says which of `draws` serves each type of each sample, in the order of the counts.
 #[extendr]
-fn normalise_types(
-    values: Robj,
-    rows: Robj,
-    draws: Robj,
-    chosen: Robj,
-    names: Robj,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let (data, types, draws) = (columns(&values)?, probe_types(&rows)?, index_sets(&draws)?);
-        let chosen = indices(&chosen)?;
+fn normalise_types(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (data, types) = (args.columns("values")?, probe_types(args)?);
+        let (draws, chosen) = (args.each("draws", Value::indices)?, args.indices("chosen")?);
         let pairs = chosen.as_chunks().0.iter();
         let draws: Vec<Draws> = pairs.map(|pair| pair.map(|draw| draws[draw].as_slice())).collect();
         let mut output = Output::new(data.nrows() * data.ncols())?;
         let out = output.values();
         let seconds = 2e-8 * out.len() as f64 + 3e-3 * data.ncols() as f64;
-        let fits =
-            Runtime::new(&runtime)?.run(seconds, |job| types.normalise(&data, &draws, out, job))?;
-        let failure = |fit: &std::result::Result<Fit, Failure>| match fit {
-            Ok(_) => 0,
-            Err(Failure::EmptyState(kind)) => 1 + *kind as i32,
-            Err(Failure::Crossed) => 3,
-        };
+        let fits = args.runtime()?.run(seconds, |job| types.normalise(&data, &draws, out, job))?;
         let numbers =
             fits.iter().map(|fit| fit.as_ref().map_or(vec![MISSING; FIT_LENGTH], flatten));
         // Once it is in a list, R would copy the matrix to name it.
         let mut matrix = output.into_matrix(data.nrows(), data.ncols())?;
-        matrix.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
+        matrix.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
         Ok(list!(
             values = matrix,
-            failure = fits.iter().map(failure).collect::<Vec<_>>(),
+            failure = strings_at(fits.len(), fits.iter().map(describe).enumerate()),
             fits = numbers.flatten().collect::<Vec<_>>()
         ))
     })

@@ -2,96 +2,91 @@
 
 use epiprism_core::deconvolve::constrained::{Constraints, Sum};
 use epiprism_core::deconvolve::{
-    Estimator, Projection, Robust, Svr, Weighted, deconvolve, dependent_types,
+    Estimator, Projection, Robust, Status, Svr, Weighted, deconvolve, dependent_types,
 };
 use epiprism_core::linalg::Basis;
-use epiprism_core::{Columns, Error, Result};
+use epiprism_core::{Columns, Result};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use ndarray::s;
 
-use crate::convert::{columns, from_array, from_indices, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::doubles;
+use crate::args::Args;
+use crate::convert::{from_array, from_indices};
+use crate::reply::routine;
+use crate::sexp::strings_at;
 
-/// `status` is the position of each sample's `Status`, counted from 1.
-fn fit(
-    estimator: &impl Estimator,
-    panel: &Columns,
-    samples: &Robj,
-    runtime: &Robj,
-) -> Result<List> {
-    let samples = columns(samples)?;
+fn describe(status: Status) -> &'static str {
+    match status {
+        Status::Fitted => "fitted",
+        Status::NotConverged => "did not converge",
+        Status::TooFewMarkers => "too few markers",
+        Status::Collinear => "its markers cannot separate the cell types",
+        Status::Constant => "constant",
+        Status::NoPositive => "no cell type fits",
+    }
+}
+
+fn fit(estimator: &impl Estimator, panel: &Columns, args: Args) -> Result<List> {
+    let samples = args.columns("samples")?;
     let values = panel.nrows() * panel.ncols() * samples.ncols();
-    let estimates = Runtime::new(runtime)?
-        .run(estimator.seconds_per_value() * values as f64, |job| {
-            deconvolve(estimator, panel, &samples, job)
-        })?;
+    let estimates = args.runtime()?.run(estimator.seconds_per_value() * values as f64, |job| {
+        deconvolve(estimator, panel, &samples, job)
+    })?;
     let quality = estimates.quality.iter();
+    let statuses = quality.clone().map(|sample| describe(sample.status));
     Ok(list!(
         fractions = from_array(estimates.values.slice(s![.., ..panel.ncols()]))?,
         extras = from_array(estimates.values.slice(s![.., panel.ncols()..]))?,
-        status = from_indices(quality.clone().map(|sample| sample.status as usize)),
+        status = strings_at(statuses.len(), statuses.enumerate()),
         markers = quality.clone().map(|sample| sample.markers as i32).collect::<Vec<_>>(),
         rmse = quality.map(|sample| sample.rmse).collect::<Vec<_>>()
     ))
 }
 
 #[extendr]
-fn fit_robust(panel: Robj, samples: Robj, max_iterations: usize, runtime: Robj) -> Robj {
-    reply(|| {
-        let panel = columns(&panel)?;
-        let estimator = Runtime::new(&runtime)?
+fn fit_robust(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (panel, max_iterations) = (args.columns("panel")?, args.count("max_iterations")?);
+        let estimator = args
+            .runtime()?
             .run(Basis::seconds(&panel), |job| Robust::new(&panel, max_iterations, job))?;
-        fit(&estimator, &panel, &samples, &runtime)
+        fit(&estimator, &panel, args)
     })
 }
 
 #[extendr]
-fn fit_projection(panel: Robj, samples: Robj, nonnegative: bool, sum: &str, runtime: Robj) -> Robj {
-    reply(|| {
-        let sum = match sum {
-            "free" => Sum::Free,
-            "inequality" => Sum::AtMostOne,
-            "equality" => Sum::One,
-            other => return Err(Error::internal(format!("unknown constraint {other}"))),
-        };
-        let panel = columns(&panel)?;
-        fit(&Projection::new(&panel, Constraints { nonnegative, sum }), &panel, &samples, &runtime)
+fn fit_projection(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let sums = [("free", Sum::Free), ("inequality", Sum::AtMostOne), ("equality", Sum::One)];
+        let (nonnegative, sum) = (args.flag("nonnegative")?, args.choice("sum", &sums)?);
+        let panel = args.columns("panel")?;
+        fit(&Projection::new(&panel, Constraints { nonnegative, sum }), &panel, args)
     })
 }
 
 #[extendr]
-fn fit_svr(panel: Robj, samples: Robj, nu: Robj, unbiased: bool, runtime: Robj) -> Robj {
-    reply(|| {
-        let panel = columns(&panel)?;
-        fit(&Svr::new(&panel, doubles(&nu)?, unbiased), &panel, &samples, &runtime)
+fn fit_svr(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let panel = args.columns("panel")?;
+        fit(&Svr::new(&panel, args.doubles("nu")?, args.flag("unbiased")?), &panel, args)
     })
 }
 
 #[extendr]
-fn fit_weighted(
-    panel: Robj,
-    samples: Robj,
-    spread: Robj,
-    patterns: Robj,
-    owners: Robj,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let panel = columns(&panel)?;
-        let estimator =
-            Weighted::new(&panel, doubles(&spread)?, &columns(&patterns)?, &indices(&owners)?);
-        fit(&estimator, &panel, &samples, &runtime)
+fn fit_weighted(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let panel = args.columns("panel")?;
+        let (patterns, owners) = (args.columns("patterns")?, args.indices("owners")?);
+        let estimator = Weighted::new(&panel, args.doubles("spread")?, &patterns, &owners);
+        fit(&estimator, &panel, args)
     })
 }
 
 #[extendr]
-fn find_dependent_types(panel: Robj, intercept: bool, runtime: Robj) -> Robj {
-    reply(|| {
-        let panel = columns(&panel)?;
+fn find_dependent_types(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (panel, intercept) = (args.columns("panel")?, args.flag("intercept")?);
         let find = |job: &_| dependent_types(&panel, intercept, job);
-        Runtime::new(&runtime)?.run(Basis::seconds(&panel), find).map(from_indices)
+        args.runtime()?.run(Basis::seconds(&panel), find).map(from_indices)
     })
 }
 

@@ -1,45 +1,46 @@
 //! Penalised paths, from samples or from summary statistics.
 
+use epiprism_core::Result;
 use epiprism_core::penalised::{
     Family, Grid, Limits, Regression, Shape, Solution, correlation_faults, fit_regression,
     summary_path,
 };
-use epiprism_core::{Error, Result};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 use faer::MatRef;
 
-use crate::convert::{columns, from_indices, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::doubles;
+use crate::args::Args;
+use crate::convert::from_indices;
+use crate::reply::routine;
+use crate::sexp::Value;
 
 /// Weights per standard deviation that are longer than this have diverged.
 pub const MAX_NORM: f64 = 100.0;
 
-/// From R's `penalty_code()`: the shape's number, alpha, gamma and theta.
-pub fn family(code: &[f64]) -> Result<Family> {
-    let (shape, alpha, theta) = match *code {
-        [1.0, alpha, _, theta] => (Shape::L1, alpha, theta),
-        [2.0, alpha, gamma, theta] => (Shape::Mcp { gamma }, alpha, theta),
-        [3.0, alpha, gamma, theta] => (Shape::Scad { gamma }, alpha, theta),
-        _ => return Err(Error::internal("unknown penalty")),
-    };
-    Ok(Family { shape, alpha, theta })
+/// From R's `penalty_family()`.
+pub fn family(penalty: Args) -> Result<Family> {
+    let gamma = penalty.number("gamma")?;
+    let shapes =
+        [("l1", Shape::L1), ("mcp", Shape::Mcp { gamma }), ("scad", Shape::Scad { gamma })];
+    Ok(Family {
+        shape: penalty.choice("shape", &shapes)?,
+        alpha: penalty.number("alpha")?,
+        theta: penalty.number("theta")?,
+    })
 }
 
-/// From R's `solver_limits()`.
-pub fn limits(code: &Robj, max_norm: f64) -> Result<Limits> {
-    match *doubles(code)? {
-        [tolerance, passes] => Ok(Limits { tolerance, max_passes: passes as usize, max_norm }),
-        _ => Err(Error::internal("expected a tolerance and a number of passes")),
-    }
+/// `limits` comes from R's `solver_limits()`.
+pub fn limits(args: Args, max_norm: f64) -> Result<Limits> {
+    let limits = args.list("limits")?;
+    let (tolerance, max_passes) = (limits.number("tolerance")?, limits.count("max_passes")?);
+    Ok(Limits { tolerance, max_passes, max_norm })
 }
 
-/// If none are `given`, `grid` has their number and the ratio of the last to the first.
-pub fn lambdas<'a>(given: &'a Robj, grid: &Robj) -> Result<Grid<'a>> {
-    Ok(match (doubles(given)?, doubles(grid)?) {
-        ([], &[count, ratio]) => Grid::Automatic { count: count as usize, ratio },
-        (given, _) => Grid::Given(given),
+/// If `lambda` is empty, `grid` has the `count` of lambdas and the `ratio` of the last to the first.
+pub fn lambdas(args: Args) -> Result<Grid> {
+    let grid = args.list("grid")?;
+    Ok(match args.doubles("lambda")? {
+        [] => Grid::Automatic { count: grid.count("count")?, ratio: grid.number("ratio")? },
+        given => Grid::Given(given),
     })
 }
 
@@ -55,36 +56,23 @@ fn sparse(solutions: &[Solution]) -> List {
 }
 
 #[extendr]
-#[allow(clippy::too_many_arguments)]
-fn fit_penalised(
-    x: Robj,
-    y: Robj,
-    weights: Robj,
-    factors: Robj,
-    penalty: Robj,
-    lambda: Robj,
-    grid: Robj,
-    solver: Robj,
-    folds: List,
-    patience: f64,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let x = columns(&x)?;
-        let folds: Vec<_> = folds.values().map(|fold| indices(&fold)).collect::<Result<_>>()?;
+fn fit_penalised(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let x = args.columns("x")?;
+        let folds = args.each("folds", Value::indices)?;
         let regression = Regression {
             x: &x,
-            y: doubles(&y)?,
-            weights: doubles(&weights)?,
-            factors: doubles(&factors)?,
-            family: family(doubles(&penalty)?)?,
-            limits: limits(&solver, f64::INFINITY)?,
-            grid: lambdas(&lambda, &grid)?,
+            y: args.doubles("y")?,
+            weights: args.doubles("weights")?,
+            factors: args.doubles("factors")?,
+            family: family(args.list("penalty")?)?,
+            limits: limits(args, f64::INFINITY)?,
+            grid: lambdas(args)?,
             folds: &folds,
-            patience: patience as usize,
+            patience: args.count("patience")?,
         };
         let seconds = 1e-7 * (x.nrows() * x.ncols() * (1 + folds.len())) as f64;
-        let path = Runtime::new(&runtime)?.run(seconds, |job| fit_regression(&regression, job))?;
+        let path = args.runtime()?.run(seconds, |job| fit_regression(&regression, job))?;
         Ok(list!(
             lambda = path.lambdas,
             intercept = path.intercepts,
@@ -96,25 +84,19 @@ fn fit_penalised(
     })
 }
 
-fn square(values: &Robj) -> Result<MatRef<'_, f64>> {
-    let values = doubles(values)?;
-    Ok(MatRef::from_column_major_slice(values, values.len().isqrt(), values.len().isqrt()))
+fn square(values: &[f64]) -> MatRef<'_, f64> {
+    MatRef::from_column_major_slice(values, values.len().isqrt(), values.len().isqrt())
 }
 
 #[extendr]
-fn fit_penalised_summary(
-    r: Robj,
-    ld: Robj,
-    penalty: Robj,
-    lambda: Robj,
-    solver: Robj,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let (r, ld, lambdas) = (doubles(&r)?, square(&ld)?, doubles(&lambda)?);
-        let (family, limits) = (family(doubles(&penalty)?)?, limits(&solver, MAX_NORM)?);
+fn fit_penalised_summary(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (r, ld, lambdas) =
+            (args.doubles("r")?, square(args.doubles("ld")?), args.doubles("lambda")?);
+        let (family, limits) = (family(args.list("penalty")?)?, limits(args, MAX_NORM)?);
         let seconds = 5e-9 * (r.len() * r.len() * lambdas.len()) as f64;
-        let solutions = Runtime::new(&runtime)?
+        let solutions = args
+            .runtime()?
             .run(seconds, |job| summary_path(ld, r, family, lambdas, &limits, job))?;
         Ok(sparse(&solutions))
     })
@@ -123,8 +105,17 @@ fn fit_penalised_summary(
 /// The counts of entries that are not finite, that differ from their mirror image, that lie on the
 /// diagonal and are not 1, and that lie outside -1 to 1.
 #[extendr]
-fn find_correlation_faults(ld: Robj, tolerance: f64) -> Robj {
-    reply(|| Ok(correlation_faults(square(&ld)?, tolerance).map(|count| count as f64).to_vec()))
+fn find_correlation_faults(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let counts = correlation_faults(square(args.doubles("ld")?), args.number("tolerance")?);
+        let [nonfinite, asymmetric, diagonal, outside] = counts.map(|count| count as f64);
+        Ok(list!(
+            nonfinite = nonfinite,
+            asymmetric = asymmetric,
+            diagonal = diagonal,
+            outside = outside
+        ))
+    })
 }
 
 extendr_module! {

@@ -2,77 +2,60 @@
 
 use epiprism_core::training::{Cohort, Cpg, Model, Search, Shrinkage, Training};
 use epiprism_core::{Error, Result};
-use extendr_api::{Rinternals, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, from_indices, indices};
+use crate::args::Args;
+use crate::convert::from_indices;
 use crate::mwas::files::open_bed;
-use crate::mwas::{field, from_counts, integers};
+use crate::mwas::from_counts;
 use crate::penalised::{MAX_NORM, family, lambdas, limits};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::doubles;
+use crate::reply::routine;
 
-/// The fields of one of a task's cohorts, which must outlive the view of them.
-struct CohortFields([Robj; 5]);
-
-impl CohortFields {
-    fn new(cohort: &Robj) -> Result<Option<Self>> {
-        if cohort.is_null() {
-            return Ok(None);
-        }
-        let [bed, people, rows, signs, methylation] =
-            ["bed", "people", "rows", "signs", "methylation"].map(|name| field(cohort, name));
-        Ok(Some(Self([bed?, people?, rows?, signs?, methylation?])))
-    }
-
-    fn view(&self) -> Result<Cohort<'_>> {
-        let [bed, people, rows, signs, methylation] = &self.0;
-        Ok(Cohort {
-            bed: open_bed(bed)?,
-            people: indices(people)?,
-            rows: indices(rows)?,
-            signs: doubles(signs)?,
-            methylation: columns(methylation)?,
-        })
-    }
+fn cohort<'a>(task: &Args<'a>, name: &str) -> Result<Cohort<'a>> {
+    let cohort = task.list(name)?;
+    Ok(Cohort {
+        bed: open_bed(&cohort.object("bed")?)?,
+        people: cohort.indices("people")?,
+        rows: cohort.indices("rows")?,
+        signs: cohort.doubles("signs")?,
+        methylation: cohort.columns("methylation")?,
+    })
 }
 
 /// `task` comes from R's `shard_task()`, and `search` from `training_search()`.
 #[extendr]
-fn train_shard(task: Robj, search: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (part, setting) = (|name| field(&task, name), |name| field(&search, name));
-        let (snps, r, counts) = (indices(&part("snp")?)?, part("r")?, part("counts")?);
-        let (mut snps, mut r) = (snps.as_slice(), doubles(&r)?);
+fn train_shard(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (task, search) = (args.list("task")?, args.list("search")?);
+        let snps = task.indices("snp")?;
+        let (mut snps, mut r) = (snps.as_slice(), task.doubles("r")?);
         let take = |&count: &i32| {
             Some(Cpg { snps: snps.split_off(..count as usize)?, r: r.split_off(..count as usize)? })
         };
-        let cpgs: Option<Vec<Cpg>> = integers(&counts)?.iter().map(take).collect();
+        let cpgs: Option<Vec<Cpg>> = task.integers("counts")?.iter().map(take).collect();
         let families: Vec<_> =
-            doubles(&setting("penalties")?)?.chunks(4).map(family).collect::<Result<_>>()?;
-        let &[effective_size, map_size, cutoff] = doubles(&setting("shrinkage")?)? else {
-            return Err(Error::internal("expected three numbers for the shrinkage"));
-        };
-        let (cm, thetas, lambda) = (part("cm")?, setting("theta")?, setting("lambda")?);
-        let tuning = CohortFields::new(&part("tuning")?)?;
-        let validation = CohortFields::new(&part("validation")?)?;
+            search.lists("penalties")?.into_iter().map(family).collect::<Result<_>>()?;
         let training = Training {
             cpgs: cpgs.ok_or_else(|| Error::internal("too few SNPs"))?,
-            panel: &open_bed(&part("bed")?)?,
-            rows: &indices(&part("rows")?)?,
-            cm: doubles(&cm)?,
-            shrinkage: Shrinkage::new(effective_size, map_size, cutoff),
+            panel: &open_bed(&task.object("bed")?)?,
+            rows: &task.indices("rows")?,
+            cm: task.doubles("cm")?,
+            shrinkage: Shrinkage::new(
+                search.number("effective_size")?,
+                search.number("map_size")?,
+                search.number("shrinkage_cutoff")?,
+            ),
             search: Search {
                 families: &families,
-                thetas: doubles(&thetas)?,
-                lambdas: lambdas(&lambda, &setting("grid")?)?,
-                limits: limits(&setting("limits")?, MAX_NORM)?,
-                patience: doubles(&setting("patience")?)?[0] as usize,
+                thetas: search.doubles("theta")?,
+                lambdas: lambdas(search)?,
+                limits: limits(search, MAX_NORM)?,
+                patience: search.count("patience")?,
             },
-            tuning: tuning.as_ref().map(CohortFields::view).transpose()?,
-            validation: validation.as_ref().map(CohortFields::view).transpose()?,
+            tuning: task.optional("tuning", cohort)?,
+            validation: task.optional("validation", cohort)?,
         };
-        let trained = Runtime::new(&runtime)?.run(1.0, |job| training.run(job))?;
+        let trained = args.runtime()?.run(1.0, |job| training.run(job))?;
 
         let models = trained.iter().flat_map(|cpg| &cpg.models);
         let numbers = |of: fn(&Model) -> f64| models.clone().map(of).collect::<Vec<_>>();

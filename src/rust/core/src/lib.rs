@@ -13,6 +13,7 @@ pub mod deconvolve;
 pub mod io;
 pub mod linalg;
 pub mod linear;
+pub mod lookup;
 pub mod markers;
 pub mod memory;
 pub mod meta;

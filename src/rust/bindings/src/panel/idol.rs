@@ -3,18 +3,17 @@
 use epiprism_core::panel::idol;
 use extendr_api::{Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
+use crate::reply::routine;
 
 /// The fields of `Trial`, and its `multipliers`.
 #[extendr]
-fn try_library(centroids: Robj, mixtures: Robj, truth: Robj, drawn: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (centroids, mixtures) = (columns(&centroids)?, columns(&mixtures)?);
-        let (truth, drawn) = (columns(&truth)?, indices(&drawn)?);
+fn try_library(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (centroids, mixtures) = (args.columns("centroids")?, args.columns("mixtures")?);
+        let (truth, drawn) = (args.columns("truth")?, args.indices("drawn")?);
         let seconds = 2e-10 * (drawn.len() * mixtures.ncols() * centroids.ncols().pow(2)) as f64;
-        let trial = Runtime::new(&runtime)?
+        let trial = args
+            .runtime()?
             .run(seconds, |job| idol::try_library(&centroids, &mixtures, &truth, &drawn, job))?;
         Ok(list!(
             multipliers = trial.multipliers(),

@@ -3,67 +3,59 @@
 use epiprism_core::panel::{
     self, Adjustment, Design, Direction, Held, Request, SCORES, Scan, StandIns, Statistic, Test,
 };
-use epiprism_core::{Columns, Error, Result};
-use extendr_api::{Conversions, List, Operators, Robj, extendr, extendr_module, list};
+use epiprism_core::{Columns, Result};
+use extendr_api::{List, Robj, extendr, extendr_module, list};
 
+use crate::args::Args;
 use crate::blocks::for_each_block;
-use crate::convert::{columns, from_array, from_indices, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::Output;
+use crate::convert::{from_array, from_indices};
+use crate::reply::routine;
+use crate::sexp::{Output, Value};
 
-fn field<T>(list: &Robj, name: &str, read: impl FnOnce(&Robj) -> Option<T>) -> Result<T> {
-    let value = list.dollar(name).ok().and_then(|value| read(&value));
-    value.ok_or_else(|| Error::internal(format!("`{name}` is missing or invalid")))
-}
+const STATISTICS: [(&str, Statistic); 5] = [
+    ("gap", Statistic::Gap),
+    ("t", Statistic::T),
+    ("cohen_d", Statistic::CohenD),
+    ("difference", Statistic::Difference),
+    ("f", Statistic::F),
+];
 
-fn design_from(design: &Robj) -> Result<Design> {
-    let groups = field(design, "groups", Robj::as_list)?;
+const DIRECTIONS: [(&str, Direction); 3] =
+    [("hypo", Direction::Hypo), ("hyper", Direction::Hyper), ("either", Direction::Either)];
+
+const ADJUSTMENTS: [(&str, Adjustment); 8] = [
+    ("none", Adjustment::None),
+    ("bonferroni", Adjustment::Bonferroni),
+    ("holm", Adjustment::Holm),
+    ("hochberg", Adjustment::Hochberg),
+    ("hommel", Adjustment::Hommel),
+    ("BH", Adjustment::BenjaminiHochberg),
+    ("fdr", Adjustment::BenjaminiHochberg),
+    ("BY", Adjustment::BenjaminiYekutieli),
+];
+
+fn design_from(design: Args) -> Result<Design> {
     Ok(Design {
-        groups: groups.values().map(|group| indices(&group)).collect::<Result<_>>()?,
-        pooled: field(design, "pooled", |flags| {
-            Some(flags.as_logical_slice()?.iter().map(|flag| flag.is_true()).collect())
-        })?,
-        satterthwaite: field(design, "satterthwaite", Robj::as_bool)?,
-        single_precision: field(design, "single_precision", Robj::as_bool)?,
+        groups: design.each("groups", Value::indices)?,
+        pooled: design.flags("pooled")?,
+        satterthwaite: design.flag("satterthwaite")?,
+        single_precision: design.flag("single_precision")?,
     })
 }
 
-fn request_from(request: &Robj) -> Result<Request> {
+fn request_from(request: Args) -> Result<Request> {
     Ok(Request {
-        statistic: field(request, "statistic", |name| match name.as_str()? {
-            "gap" => Some(Statistic::Gap),
-            "t" => Some(Statistic::T),
-            "cohen_d" => Some(Statistic::CohenD),
-            "difference" => Some(Statistic::Difference),
-            "f" => Some(Statistic::F),
-            _ => None,
-        })?,
-        direction: field(request, "direction", |name| match name.as_str()? {
-            "hypo" => Some(Direction::Hypo),
-            "hyper" => Some(Direction::Hyper),
-            "either" => Some(Direction::Either),
-            _ => None,
-        })?,
-        size: field(request, "size", Robj::as_real)? as usize,
-        signed: field(request, "signed", Robj::as_bool)?,
-        tested: field(request, "tested", Robj::as_bool)?,
-        min_gap: field(request, "min_gap", Robj::as_real)?,
+        statistic: request.choice("statistic", &STATISTICS)?,
+        direction: request.choice("direction", &DIRECTIONS)?,
+        size: request.count("size")?,
+        signed: request.flag("signed")?,
+        tested: request.flag("tested")?,
+        min_gap: request.number("min_gap")?,
     })
 }
 
-fn test_from(test: &Robj) -> Result<Test> {
-    let adjustment = field(test, "adjustment", |name| match name.as_str()? {
-        "none" => Some(Adjustment::None),
-        "bonferroni" => Some(Adjustment::Bonferroni),
-        "holm" => Some(Adjustment::Holm),
-        "hochberg" => Some(Adjustment::Hochberg),
-        "hommel" => Some(Adjustment::Hommel),
-        "BH" | "fdr" => Some(Adjustment::BenjaminiHochberg),
-        "BY" => Some(Adjustment::BenjaminiYekutieli),
-        _ => None,
-    })?;
-    Ok(Test { adjustment, level: field(test, "level", Robj::as_real)? })
+fn test_from(test: Args) -> Result<Test> {
+    Ok(Test { adjustment: test.choice("adjustment", &ADJUSTMENTS)?, level: test.number("level")? })
 }
 
 fn seconds_for(block: &Columns, design: &Design) -> f64 {
@@ -71,28 +63,20 @@ fn seconds_for(block: &Columns, design: &Design) -> f64 {
 }
 
 /// `rows`, the ranked rows by request and type, with the counts of `Census` and of the `passes`.
-/// `table` has its `size`, the `skipped` rows, and the `heads` that further rows stand for.
-/// If it says to `hold`, the chosen rows come back as `held_rows` and `held_values`.
+/// The table has `size` rows, of which some are `skipped`; any further rows stand for its `heads`.
+/// With `hold`, the chosen rows come back as `held_rows` and `held_values`.
 #[extendr]
-fn rank_probes(
-    reader: Robj,
-    design: Robj,
-    requests: List,
-    test: Robj,
-    table: Robj,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let design = design_from(&design)?;
-        let rows_in = |name| field(&table, name, |rows| indices(rows).ok());
-        let (skipped, heads) = (rows_in("skipped")?, rows_in("heads")?);
-        let first = field(&table, "size", Robj::as_real)? as usize;
+fn rank_probes(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let design = design_from(args.list("design")?)?;
+        let (skipped, heads) = (args.indices("skipped")?, args.indices("heads")?);
+        let (reader, first, hold) =
+            (args.object("reader")?, args.count("size")?, args.flag("hold")?);
         let requests: Vec<_> =
-            requests.values().map(|r| request_from(&r)).collect::<Result<_>>()?;
-        let runtime = Runtime::new(&runtime)?;
-        let mut scan = Scan::new(&design, &requests, test_from(&test)?, &skipped)
+            args.lists("requests")?.into_iter().map(request_from).collect::<Result<_>>()?;
+        let runtime = args.runtime()?;
+        let mut scan = Scan::new(&design, &requests, test_from(args.list("test")?)?, &skipped)
             .with_stand_ins(StandIns { first, rows: &heads });
-        let hold = field(&table, "hold", Robj::as_bool)?;
         let mut held = Held::default();
         let mut passes = 0;
         while passes == 0 || !scan.finish_pass() {
@@ -129,14 +113,14 @@ fn rank_probes(
 /// `scores`, a row for each row of `values`, and the `names` of its columns. `targets` has the type
 /// to score each row for, or one for all, or none for the type with the widest gap.
 #[extendr]
-fn score_probes(values: Robj, design: Robj, targets: Robj, runtime: Robj) -> Robj {
-    reply(|| {
+fn score_probes(args: Robj) -> Robj {
+    routine(&args, |args| {
         let (data, design, targets) =
-            (columns(&values)?, design_from(&design)?, indices(&targets)?);
+            (args.columns("values")?, design_from(args.list("design")?)?, args.indices("targets")?);
         let target = |row: usize| targets.get(row).or(targets.first()).copied();
         let mut output = Output::new(data.nrows() * SCORES.len())?;
         let out = output.values();
-        Runtime::new(&runtime)?.run(3.0 * seconds_for(&data, &design), |job| {
+        args.runtime()?.run(3.0 * seconds_for(&data, &design), |job| {
             panel::score_probes(&design, &data, target, out, job)
         })?;
         let scores = output.into_matrix(data.nrows(), SCORES.len())?;
