@@ -19,7 +19,8 @@
 #'   takes.
 #' @param type Each probe's design, as 1 and 2 or as `"I"` and `"II"`: a vector, named by probe or
 #'   in the order of the rows; or a manifest of Illumina, minfi or sesame, as a table or a path. By
-#'   default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are.
+#'   default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are,
+#'   and so is an ID without a suffix whose replicates in the manifest are of both types.
 #' @param n_probes The number of probes of each type to fit (ChAMP's `nfit`), or all if there are
 #'   fewer.
 #' @param details Whether to return the fitted mixtures too.

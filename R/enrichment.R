@@ -16,7 +16,8 @@
 #' @param x A result of [ewas()] or [meta_analyse()], or a table with IDs and `p`, or its path. Or
 #'   the IDs of the hits, with `tested`.
 #' @inheritParams mwas_enrichment
-#' @param tested The IDs of all the CpGs that were tested, when `x` gives only the hits.
+#' @param tested The IDs of all the CpGs that were tested, when `x` gives only the hits. Either
+#'   list may also be a table of IDs, or its path.
 #' @param fdr The hits of a table are its CpGs below this false discovery rate.
 #' @param n_hits Or they are this many with the smallest p, to compare lists of one length.
 #' @param regions Gene regions, such as `c("TSS200", "TSS1500", "1stExon")`, outside which a hit is
@@ -79,14 +80,9 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
 
 # list(tested, hit): the distinct IDs that have a test, and whether each is a hit.
 hit_cpgs <- function(x, tested, fdr, n_hits, columns) {
-  saved <- is_path(x) && is.null(tested) && file.exists(x)
-  if (!saved && (is.character(x) || is.factor(x))) {
-    return(listed_hits(as.character(x), tested))
-  }
-  if (!is.null(tested)) {
-    abort(
-      "argument", "A table `x` lists the tested CpGs itself. With `tested`, give the hits' IDs."
-    )
+  is_file <- is_path(x) && looks_like_path(x)
+  if (!is.null(tested) || (!is_file && (is.character(x) || is.factor(x)))) {
+    return(listed_hits(x, tested, is_table = is_file || length(dim(x)) == 2L))
   }
   study <- with_distinct_ids(study_results(x, "`x`", c("p", "fdr"), columns, all_tests = c(
     "the universe of genes", "Give all the tests, or the hits' IDs as `x` and all IDs as `tested`."
@@ -100,19 +96,26 @@ hit_cpgs <- function(x, tested, fdr, n_hits, columns) {
   check_hits(study$id[known], hit & !is.na(hit))
 }
 
-listed_hits <- function(hits, tested) {
-  if (!is.character(tested) && !is.factor(tested)) {
+listed_hits <- function(x, tested, is_table) {
+  if (is.null(tested)) {
     abort("argument", "With the IDs of hits in `x`, `tested` must give those of all CpGs tested.")
   }
-  tested <- unique(as.character(tested))
-  untested <- setdiff(hits, tested)
+  if (is_table && any(lengths(result_candidates(as_table(x, "x"), NULL)[c("p", "fdr")]) > 0L)) {
+    abort(
+      "argument",
+      "`x` is a table of tests, of which only some may be hits. With `tested`, give the hits' IDs."
+    )
+  }
+  hits <- as_probe_ids(x, "x")
+  tested <- as_probe_ids(tested, "tested")
+  untested <- hits[!is_listed(hits, tested)]
   if (length(untested) > 0L) {
     abort(
       "overlap", "`tested` lacks %s of `x`: %s. It must hold every CpG tested, hits included.",
       count_of(length(untested), "hit"), enumerate(untested)
     )
   }
-  check_hits(tested, tested %in% hits)
+  check_hits(tested, is_listed(tested, hits))
 }
 
 check_hits <- function(tested, hit) {

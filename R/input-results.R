@@ -184,8 +184,10 @@ check_study_values <- function(numbers, label) {
     x <- numbers[[column]]
     if (min(x, 0, na.rm = TRUE) < 0 || max(x, 0, na.rm = TRUE) > limits[[column]]) {
       abort(
-        "input", "%s has %s in `%s` outside [0, %g]. Check that it is the right column.", label,
-        count_of(sum(x < 0 | x > limits[[column]], na.rm = TRUE), "value"), column, limits[[column]]
+        "input",
+        "%s has %s in `%s` outside [0, %g] (%s negative). Check that it is the right column.",
+        label, count_of(sum(x < 0 | x > limits[[column]], na.rm = TRUE), "value"), column,
+        limits[[column]], with_commas(sum(x < 0, na.rm = TRUE))
       )
     }
   }

@@ -9,10 +9,10 @@
 #' set whose genes lie together on the genome gets too small a p-value.
 #'
 #' @param x A result of [mwas()] or [mwas_individual()] for one trait, or gene scores as a named
-#'   vector.
+#'   vector. A result that was cut to its top hits is refused.
 #' @param sets A named list of genes, a data frame of set and gene, or the path of a GMT file.
-#' @param genes Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
-#'   vector named by CpG. Several genes may be joined by semicolons.
+#' @param genes Each CpG's genes: a data frame with columns for the two, such as a manifest; its
+#'   path; a `GRanges`; or a vector named by CpG. Semicolons may join several genes.
 #' @param min_genes,max_genes The limits on a set's number of scored genes. Others are not tested.
 #' @param n_permutations The number of random sets of each size, drawn with R's generator. The
 #'   smallest p-value is about 2 divided by this.
@@ -66,6 +66,10 @@ mwas_enrichment <- function(x, sets, genes = NULL, min_genes = 2, max_genes = 50
 gene_scores <- function(x, genes) {
   if (is.data.frame(x) && all(c("CpG", "z_best", "r2_best") %in% names(x))) {
     tested <- take_rows(one_trait(x, "x"), which(is.finite(x$z_best)))
+    check_all_tests(
+      list(label = "`x`", top_hits = is_top_hits(list(t = tested$z_best))),
+      "a ranking of genes", "Give the whole result."
+    )
     tested <- take_rows(tested, order(-tested$r2_best, tested$CpG, method = "radix"))
     links <- as_gene_links(genes, tested$CpG)
     links <- take_rows(links, order(links$row))

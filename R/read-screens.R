@@ -20,16 +20,20 @@ as_screens <- function(screens, columns, ...) {
 
 table_screens <- function(table, columns) {
   rows <- summary_rows(table, c("estimate", "se"), columns)
-  bad <- which(rows$se < 0 | is.infinite(rows$estimate))
+  bad <- which(is.infinite(rows$estimate))
   if (length(bad) > 0L) {
     abort(
-      "input", "%s has %s with an infinite estimate or a negative standard error: %s.",
+      "input", "%s has %s with an infinite estimate: %s. Remove them.",
       table$label, count_of(length(bad), "row"), enumerate(rows$probe[bad])
     )
   }
   cohort <- rows$cohort %||% integer(nrow(rows))
   lapply(split(seq_along(cohort), match(cohort, cohort)), function(own) {
     rows <- lapply(rows, `[`, own)
+    check_all_tests(
+      list(label = table$label, top_hits = is_top_hits(rows[c("estimate", "se")])),
+      "the combined FDR", "Have each cohort share all the rows of its screen."
+    )
     cells <- spread_values(seq_along(own), rows$probe, rows$component, unique(rows$component))
     if (sum(!is.na(cells)) < length(own)) {
       refuse_repeats(rows$probe, rows$component, table$label, "component")
@@ -69,20 +73,23 @@ as_combined_screen <- function(screen, components) {
   rows
 }
 
-# `probe`, `component`, any `cohort`, and the numeric `fields`.
-summary_rows <- function(table, fields, columns = NULL) {
-  roles <- c(vocabulary[c("probe", "component", "cohort")], vocabulary$result[c("estimate", "se", "t", "p", "fdr")])
-  at <- find_columns(table, roles, columns)
+# `probe`, `component`, any `cohort`, and the statistics that the caller `needs`.
+summary_rows <- function(table, needs, columns = NULL) {
+  roles <- vocabulary[c("probe", "component", "cohort")]
+  is_label <- names(columns) %in% names(roles)
+  at <- find_columns(table, roles, if (any(is_label)) columns[is_label])
   if (!"probe" %in% names(columns)) at[["probe"]] <- probe_column(table)
-  absent <- names(which(is.na(at[c("component", fields)])))
+  columns <- if (any(is_label)) columns[!is_label] else columns
+  read <- read_tests(table, result_candidates(table, columns), needs, columns, at)
+  numbers <- with_implied(read$numbers, setdiff(needs, "fdr"), table, NULL)
+  absent <- setdiff(c("component", needs), c(names(read), names(numbers)))
   if (length(absent) > 0L) {
     abort(
       "columns", "%s has no column named %s. Its columns are: %s.",
       table$label, paste(absent, collapse = " or "), enumerate(table$names, 15L)
     )
   }
-  rows <- table_columns(table, at[c("probe", "component", "cohort")], at[fields])
-  rows$probe <- label_text(rows$probe)
-  rows$component <- component_labels(rows$component)
-  check_labelled(list2DF(rows), table$label)
+  rows <- list(probe = label_text(read$probe), component = component_labels(read$component))
+  rows$cohort <- if (!is.null(read$cohort)) label_text(read$cohort)
+  check_labelled(list2DF(c(rows, numbers[needs])), table$label)
 }

@@ -123,3 +123,22 @@ test_that("hits that cannot be tested stop with the cause", {
   expect_error(ewas_enrichment("cg0", sets, genes, tests$probe), class = "epiprism_overlap")
   expect_error(ewas_enrichment("cg0", sets, genes, c("cg0", tests$probe)), class = "epiprism_empty")
 })
+
+test_that("the hits and the tested CpGs may be lists in files, with or without suffixes", {
+  hits <- tests$probe[tests$p < 0.02]
+  expected <- ewas_enrichment(hits, sets, genes, tests$probe)
+  expect_identical(ewas_enrichment(file_of(hits), sets, genes, file_of(tests$probe)), expected)
+  expect_identical(ewas_enrichment(hits, sets, genes, paste0(tests$probe, "_TC21")), expected)
+  expect_identical(ewas_enrichment(data.frame(hits), sets, genes, genes), expected)
+  expect_error(ewas_enrichment(tests, sets, genes, tests$probe), class = "epiprism_argument")
+  expect_error(ewas_enrichment("absent.csv", sets, genes), class = "epiprism_file")
+})
+
+test_that("a table of top hits is not taken for all the tests", {
+  top <- tests$p < 0.05
+  expect_error(ewas_enrichment(tests[top, ], sets, genes, n_hits = 50), class = "epiprism_top_hits")
+  result <- data.frame(CpG = tests$probe, z_best = qnorm(tests$p / 2) * sign(sin(seq_along(top))))
+  result$r2_best <- 0.1
+  expect_silent(mwas_enrichment(result, sets, genes, n_permutations = 10))
+  expect_error(mwas_enrichment(result[top, ], sets, genes), class = "epiprism_top_hits")
+})
