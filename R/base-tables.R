@@ -16,3 +16,13 @@ take_rows <- function(table, rows) list2DF(lapply(table, `[`, rows))
 
 # At most `n` of `x`, from its first to its last.
 evenly_spaced <- function(x, n) x[round(seq(1, length(x), length.out = min(n, length(x))))]
+
+# IDs as text. as.character() would write 100000 as 1e+05, and sprintf() the bits of an integer64.
+id_text <- function(ids) {
+  if (inherits(ids, "integer64")) {
+    check_installed("bit64", "to read IDs of class integer64")
+  } else if (is.numeric(ids)) {
+    return(sprintf("%.15g", ids))
+  }
+  trimws(as.character(ids))
+}

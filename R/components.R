@@ -45,14 +45,16 @@
 #' @export
 find_confounders <- function(x, data = NULL, factors = NULL, n_components = NULL,
                              edge = c("centred", "isva"), standardise = FALSE, threads = NULL,
-                             BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
+                             BPPARAM = NULL, assay = NULL, # nolint: object_name_linter.
+                             absent = c("stop", "drop")) {
   edge <- check_choice(edge, c("centred", "isva"), "edge")
   standardise <- check_flag(standardise, "standardise")
   if (!is.null(n_components)) n_components <- check_count(n_components, "n_components")
   once_per_kind({
     values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     check_component_size(values)
-    recorded <- recorded_factors(factors, data %||% own_sample_table(x), values)
+    table <- data %||% own_sample_table(x)
+    recorded <- recorded_factors(factors, table, with_absent(values, absent))
     product <- sample_cross_product(values, NULL, NULL, NULL, standardise, threads, BPPARAM)
     result <- random_matrix_dimension(product, edge, threads)
     leading <- leading_components(product, n_components %||% result$dimension, threads)
@@ -96,19 +98,13 @@ recorded_factors <- function(formula, table, data) {
   values <- variables$values[variables$used]
   parts <- Map(function(x, name) {
     if (!is.matrix(x)) {
-      return(stats::setNames(list(if (is_numbered_group(x, name)) factor(x) else x), name))
+      return(stats::setNames(list(x), name))
     }
     columns <- lapply(seq_len(ncol(x)), function(j) x[, j])
     stats::setNames(columns, colnames(x) %||% paste0(name, if (ncol(x) > 1L) seq_len(ncol(x))))
   }, values, names(values))
   factors <- Filter(function(x) length(unique(x[!is.na(x)])) > 1L, do.call(c, unname(parts)))
   stats::setNames(factors, make.unique(as.character(names(factors))))
-}
-
-is_numbered_group <- function(x, name) {
-  pattern <- "chip|slide|sentrix|plate|batch|position|array|cent(re|er)|(^|[^a-z])(site|well|row)$"
-  is.numeric(x) && grepl(pattern, tolower(name)) && all(x == round(x), na.rm = TRUE) &&
-    anyDuplicated(x, incomparables = NA) > 0L
 }
 
 # list(p, r2): the F test of each column of `scores` on each of `factors` alone.

@@ -96,10 +96,9 @@ sums_are_constant <- function(fractions) {
 adjust_for_cells <- function(x, fractions, path = NULL, overwrite = FALSE, threads = NULL,
                              assay = NULL) {
   once_per_kind({
-    fractions <- as_fractions(fractions)
     data <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     path <- result_path(path, overwrite, data, copies = 1)
-    fractions <- align_samples(fractions, data, "fractions")
+    fractions <- as_fractions(fractions, "fractions", data)
     known <- is.finite(rowSums(fractions))
     design <- cbind(1, fractions[known, independent_types(fractions), drop = FALSE])
     check_adjustable(design, known, data)

@@ -3,15 +3,13 @@
 # The design has the fractions, then their products with each column of the phenotype, then the
 # covariates. So a covariate that repeats the phenotype is dropped, and never a tested term.
 interaction_model <- function(data, phenotype, fractions, covariates) {
-  fractions <- as_fractions(fractions, "frac.m")
-  # Where the data do not name the samples, the other inputs must still agree with each other.
-  if (is.null(data$samples) && nrow(fractions) == data$n_samples) {
-    data$samples <- rownames(fractions)
-  }
-  fractions <- check_model_fractions(align_samples(fractions, data, "frac.m"), data)
+  data$published <- TRUE
+  check_distinct_samples(data)
+  data <- with_names_of(data, list(fractions, phenotype, covariates))
+  fractions <- check_model_fractions(as_fractions(fractions, "frac.m", data), data)
   coded <- code_phenotype(as_phenotype(phenotype, data), ncol(fractions))
-  covariates <- as_covariates(covariates, data)
-  samples <- samples_with_covariates(covariates, data)
+  covariates <- covariate_model(covariates, data)
+  samples <- complete_samples(list(cov.mod = cbind(0, covariates)), data)
   check_design_size(data$n_samples, ncol(fractions) * (1 + ncol(coded)) + ncol(covariates))
   products <- lapply(seq_len(ncol(coded)), function(level) fractions * coded[, level])
   design <- do.call(cbind, c(list(fractions), products, list(covariates)))
@@ -49,16 +47,8 @@ check_model_fractions <- function(fractions, data) {
 
 # A vector without missing values, in the order of the samples.
 as_phenotype <- function(x, data) {
-  if (length(dim(x)) == 2L) {
-    x <- as_sample_table(x, data, "pheno.v")
-    if (ncol(x) == 1L) x <- x[[1L]]
-  } else if (is.atomic(x) && !is.null(x)) {
-    x <- align_samples(x, data, "pheno.v")
-  }
-  if (!is.atomic(x) || is.null(x)) {
-    abort("argument", "`pheno.v` must hold one value for each sample, but it is %s.", describe(x))
-  }
-  unknown <- if (is.numeric(x)) !is.finite(x) else is.na(x) | !nzchar(trimws(x))
+  x <- as_variable(sample_values(x, data, "pheno.v"), "`pheno.v`")
+  unknown <- is.na(x)
   if (any(unknown)) {
     abort(
       "missing", "`pheno.v` is missing for %s: %s. Remove them from every input.",
@@ -70,7 +60,7 @@ as_phenotype <- function(x, data) {
 
 # A matrix whose first column is the one to test.
 code_phenotype <- function(x, n_types) {
-  if (length(unique(x)) > 2L && !is.factor(x) && !is.character(x)) {
+  if (length(unique(x)) > 2L && !is.factor(x)) {
     return(cbind(as.double(x)))
   }
   x <- factor(x)
@@ -100,61 +90,26 @@ code_phenotype <- function(x, n_types) {
       count_of(length(levels), "level"), enumerate(levels), levels[2L], levels[1L]
     )
   }
-  indicators(x)
-}
-
-# A 0/1 column for each level but the first, whatever options("contrasts") says.
-indicators <- function(x, prefix = "") {
-  check_design_size(length(x), nlevels(x))
-  columns <- outer(as.integer(x), seq_len(nlevels(x))[-1L], "==") + 0
-  colnames(columns) <- paste0(prefix, levels(x))[-1L]
-  columns
-}
-
-# A plain data frame in the order of the samples, without the columns that only name them.
-as_sample_table <- function(x, data, arg) {
-  x <- as.data.frame(x, optional = TRUE)
-  id <- which(is_sample_id_name(names(x)))[1L]
-  if (!is.na(id) && ncol(x) > 1L) x[[id]] <- id_text(x[[id]])
-  x <- align_samples(x, data, arg)
-  names_samples <- function(column) {
-    is_id(column) ||
-      (is.numeric(column) && identical(make.names(id_text(column)), make.names(data$samples)))
-  }
-  if (ncol(x) > 1L) x[!vapply(x, names_samples, NA)] else x
+  as_design(list2DF(list(pheno.v = x)), intercept = FALSE)
 }
 
 # A double matrix in the order of the samples, without an intercept.
-as_covariates <- function(x, data) {
+covariate_model <- function(x, data) {
   if (is.null(x)) {
     return(matrix(0, data$n_samples, 0L))
   }
-  if (is.atomic(x) && length(dim(x)) < 2L) {
-    x <- covariate_columns(align_samples(x, data, "cov.mod"), "cov.mod")
-  } else if (is.matrix(x) && (is.numeric(x) || is.logical(x))) {
-    x <- align_samples(x, data, "cov.mod") + 0
-  } else if (is.data.frame(x) || methods::is(x, "DataFrame")) {
-    table <- as_sample_table(x, data, "cov.mod")
-    parts <- unname(Map(covariate_columns, table, names(table)))
-    x <- do.call(cbind, c(list(as_covariates(NULL, data)), parts))
-  } else {
-    abort(
-      "argument", "`cov.mod` must be a numeric matrix, as from model.matrix(), but it is %s.",
-      describe(x)
+  table <- sample_variables(x, data, "cov.mod")
+  # EpiDISH fits a slope on numbered batches in a matrix, and its numbers are kept.
+  slopes <- is.matrix(x) & vapply(table, is.numeric, NA)
+  slopes[slopes] <- as.logical(Map(numbers_batches, table[slopes], names(table)[slopes]))
+  if (any(slopes)) {
+    warn(
+      "slope",
+      "`cov.mod` has numbered groups, fitted as a slope as in EpiDISH: %s. Use factor() for groups.",
+      enumerate(names(table)[slopes])
     )
   }
-  colnames(x) <- labels_at(colnames(x), seq_len(ncol(x)))[seq_len(ncol(x))]
-  without_intercept(x)
-}
-
-covariate_columns <- function(x, name) {
-  if (is.list(x)) abort("argument", "The covariate %s in `cov.mod` is a list. Give a vector.", name)
-  if (is.factor(x) || is.character(x)) {
-    return(indicators(factor(x), name))
-  }
-  matrix(
-    as.double(x), NROW(x), dimnames = list(NULL, paste0(name, character(NCOL(x)), colnames(x)))
-  )
+  without_intercept(as_design(as_variables(table, literal = slopes), intercept = FALSE))
 }
 
 without_intercept <- function(x) {
@@ -175,28 +130,15 @@ without_intercept <- function(x) {
   x
 }
 
-samples_with_covariates <- function(covariates, data) {
-  unknown <- !is.finite(rowSums(covariates))
-  if (all(unknown)) {
-    abort(
-      "missing", "Every sample has a missing value in `cov.mod`. Remove the covariate at fault."
-    )
-  }
-  if (any(unknown)) {
-    note(
-      "missing", "Left out %s with a missing value in `cov.mod`: %s.",
-      count_of(sum(unknown), "sample"), enumerate(labels_at(data$samples, unknown))
-    )
-  }
-  which(!unknown, useNames = FALSE)
-}
-
 # `examined` says which columns are kept, and which types have an estimate.
 check_interaction_model <- function(model, examined) {
   if (nrow(model$design) <= length(examined$kept)) {
-    abort(
+    (if (any(examined$estimable)) warn else abort)(
       "design",
-      "The model has %s, so it needs more samples than %s. Merge cell types, or drop covariates.",
+      paste(
+        "The model has %s, so its tests need more samples than %s. There are no standard errors,",
+        "p-values or calls. Merge cell types, or drop covariates."
+      ),
       count_of(ncol(model$design), "coefficient"), with_commas(nrow(model$design))
     )
   }

@@ -16,7 +16,10 @@
 #' level first to choose. With three or more levels, all are in the model and the second is tested
 #' against the first. Any other numeric phenotype is used as it is.
 #'
-#' Samples are matched by name wherever both sides have names. A CpG with missing or infinite values
+#' Samples are matched by name wherever both sides have names; see [sample-matching]. With as many
+#' coefficients as samples there are estimates, but no tests, and a warning.
+#'
+#' A CpG with missing or infinite values
 #' is fitted on its observed samples. A sample with a missing covariate is left out. A type whose
 #' effect cannot be told from the others', as when it is absent in one group, gets `NA`. A constant
 #' CpG has an `Estimate` of 0, and `NA` for the rest. Neither counts as a test in the adjustment.
@@ -70,7 +73,7 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
     data <- as_methylation(beta.m, "beta.m", threads = threads, want = "as_is")
     model <- interaction_model(data, pheno.v, frac.m, cov.mod)
     tests <- test_cell_types(data, model, clip, threads, BPPARAM)
-    report_untested(tests$p, data$probes)
+    if (nrow(model$design) > ncol(model$design)) report_untested(tests$p, data$probes)
     tests$adjP <- adjust_p(tests$p, method, threads)
     list(
       dmct = call_cell_types(tests, threshold, data$probes, threads),

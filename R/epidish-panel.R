@@ -80,7 +80,14 @@ ConstructDNAmPanel <- function(dnam.matrix, cell.types.info, panel.cell.types, n
 }
 
 published_labels <- function(info, data, arg) {
-  types_from_table(info, match("CellType", colnames(info)), data, arg)
+  if (is_path(info)) info <- sample_frame(info, arg)
+  if (!"CellType" %in% colnames(info)) {
+    abort(
+      "labels", "`%s` must be a table with a row for each sample and a column CellType; it has %s.",
+      arg, enumerate(colnames(info) %||% "no named columns")
+    )
+  }
+  sample_labels("CellType", c(data, published = TRUE), arg, list(info))
 }
 
 # `values` has each of `rows` once, in their order.

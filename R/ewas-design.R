@@ -5,12 +5,19 @@
 #   samples   The numbers of those samples.
 #   kept      The columns that do not depend on those before them.
 # It also holds what study_variables() gives.
-study_design <- function(formula, table, data) {
-  model <- study_variables(formula, table, data)
-  model$samples <- complete_samples(model$values, data)
+study_design <- function(formula, table, data, subset = NULL) {
+  model <- study_variables(formula, table, data, subset = subset)
+  model$samples <- complete_samples(model$values, data, model$chosen)
+  check_distinct_samples(data, model$samples)
   model$values <- lapply(model$values, in_samples, model$samples)
   factors <- Filter(function(x) is.factor(x) && is.null(attr(x, "contrasts")), model$values)
-  check_level_counts(factors, length(model$samples))
+  widest <- which(vapply(factors, nlevels, 0L) >= length(model$samples))
+  if (length(widest) > 0L) {
+    abort(
+      "design", "%s has a level for each of the %s. Drop it, or give measurements as numbers.",
+      names(widest)[1L], count_of(length(model$samples), "sample")
+    )
+  }
   check_design_size(length(model$samples), most_columns(model))
   frame <- structure(
     model$values,
@@ -46,34 +53,6 @@ unquoted <- function(labels, model) {
   labels
 }
 
-# A column whose squares overflow would pass for one that depends on the others.
-check_finite_design <- function(design) {
-  huge <- !is.finite(colSums(design^2))
-  if (any(huge)) {
-    abort(
-      "design", "The model has values too large to fit in %s: %s. Check for codes in place of NA.",
-      count_of(sum(huge), "column"), enumerate(labels_at(colnames(design), huge))
-    )
-  }
-}
-
-complete_samples <- function(values, data) {
-  lacking <- lapply(values, function(x) if (is.matrix(x)) is.na(rowSums(x)) else is.na(x))
-  incomplete <- Reduce(`|`, lacking)
-  counts <- Filter(identity, vapply(lacking, sum, 0L))
-  causes <- enumerate(sprintf("%s in %s", names(counts), with_commas(counts)))
-  if (all(incomplete)) {
-    abort("missing", "Every sample lacks a variable (%s). Drop the one at fault.", causes)
-  }
-  if (any(incomplete)) {
-    note(
-      "missing", "Left out %s with a missing or infinite variable (%s): %s.",
-      count_of(sum(incomplete), "sample"), causes, enumerate(labels_at(data$samples, incomplete))
-    )
-  }
-  which(!incomplete, useNames = FALSE)
-}
-
 # A factor left with one level becomes a column of zeros, which is then dropped as aliased.
 in_samples <- function(x, samples) {
   if (is.matrix(x)) {
@@ -85,27 +64,6 @@ in_samples <- function(x, samples) {
   }
   if (!all(tabulate(x, nlevels(x)) > 0L)) x <- droplevels(x)
   if (nlevels(x) > 1L) x else numeric(length(x))
-}
-
-# One stray word makes text of a column of measurements, and a level of each value.
-check_level_counts <- function(factors, n) {
-  for (name in names(factors)) {
-    levels <- levels(factors[[name]])
-    words <- levels[is.na(suppressWarnings(as.numeric(chartr(",", ".", levels))))]
-    if (length(levels) >= n) {
-      abort(
-        "design", "%s has a level for each of the %s. Drop it, or give measurements as numbers.",
-        name, count_of(n, "sample")
-      )
-    }
-    if (length(levels) > 10L && length(words) %in% 1:2) {
-      abort(
-        "design",
-        "%s holds numbers and the text %s, so it has %s. Make it numeric, with NA where unknown.",
-        name, enumerate(dQuote(words, FALSE)), count_of(length(levels), "level")
-      )
-    }
-  }
 }
 
 # list(column, name, levels): the coefficient to test. For a factor, `levels` are the one tested and
@@ -126,6 +84,8 @@ tested_coefficient <- function(model, term) {
   tested <- list(column = columns[1L], name = names[columns[1L]])
   check_estimable(model, tested)
   tested$levels <- compared_levels(model, tested$column)
+  check_intercept(model, tested)
+  tested$where <- held_fixed(model, tested)
   if (length(columns) > 1L) {
     warn(
       "contrast",
@@ -136,7 +96,7 @@ tested_coefficient <- function(model, term) {
       term, count_of(length(columns), "coefficient"), enumerate(names[columns]),
       paste(tested$levels %||% tested$name, collapse = " minus "), names[columns[2L]]
     )
-  } else if (!is.null(tested$levels)) {
+  } else if (!is.null(tested$levels) && is.null(tested$where)) {
     note(
       "contrast", "Effects are for %s of %s minus %s.",
       labels[assign[tested$column]], tested$levels[1L], tested$levels[2L]
@@ -171,6 +131,45 @@ compared_levels <- function(model, column) {
     )
   }
   levels(x)[c(1L + match(column, columns), 1L)]
+}
+
+# Without a constant, or columns that add up to one as fractions do, a slope would test the mean.
+check_intercept <- function(model, tested) {
+  others <- model$design[, setdiff(model$kept, tested$column), drop = FALSE]
+  if (attr(model$terms, "intercept") == 0L &&
+        mean(qr.resid(qr(others), rep(1, nrow(others)))^2) > 1e-4) {
+    abort(
+      "design",
+      paste(
+        "The model has no intercept, so %s would be tested against a methylation of 0 and not",
+        "between samples. Remove the `0 +` or `- 1`, or use ewas_fit()."
+      ),
+      tested$name
+    )
+  }
+}
+
+# In ~ disease * age, the coefficient of disease is its effect where age is 0. Gives those words,
+# after a warning, or NULL where the tested term is in no interaction.
+held_fixed <- function(model, tested) {
+  uses <- attr(model$terms, "factors") > 0L
+  own <- uses[, attr(model$design, "assign")[tested$column]]
+  wider <- colSums(uses[own, , drop = FALSE]) == sum(own) & colSums(uses) > sum(own)
+  partners <- model$values[rowSums(uses[, wider, drop = FALSE]) > 0L & !own]
+  if (length(partners) == 0L) {
+    return(NULL)
+  }
+  at <- vapply(partners, function(x) if (is.factor(x)) levels(x)[1L] else "0", "")
+  where <- paste(names(partners), "is", at, collapse = " and ")
+  warn(
+    "interaction",
+    paste(
+      "%s is part of an interaction, so this is its effect only where %s. Centre a numeric variable,",
+      "as in scale(age), for the effect at its mean, or test the interaction with term = \"%s\"."
+    ),
+    tested$name, where, unquoted(colnames(uses)[wider][1L], model)
+  )
+  where
 }
 
 # Dropping a covariate that the tested term repeats would credit its effect to the term.

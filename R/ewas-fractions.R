@@ -27,12 +27,15 @@
 #' effects
 #' plot(effects)
 #' @export
-fraction_effects <- function(fractions, formula, data = NULL, term = NULL, standardise = TRUE) {
+fraction_effects <- function(fractions, formula, data = NULL, term = NULL, standardise = TRUE,
+                             subset = NULL, absent = c("stop", "drop")) {
+  subset <- as_subset(substitute(subset), parent.frame())
   standardise <- check_flag(standardise, "standardise")
   once_per_kind({
     values <- t(without_dust(as_fractions(fractions)))
     types <- new_methylation(values, dim(values), dimnames(values), "fractions")
-    tests <- test_term(types, formula, data, term, moderated = FALSE, threads = 1L)
+    types <- with_absent(types, absent, subset)
+    tests <- test_term(types, formula, data, subset, term, moderated = FALSE, threads = 1L)
     spread <- unname(apply(values[, tests$samples, drop = FALSE], 1L, function(x) {
       stats::sd(x[is.finite(x)])
     }))

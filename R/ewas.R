@@ -7,21 +7,25 @@
 #' @section Variables:
 #' A variable is a column of `data`, or else an object where the formula was written. So the result
 #' of [deconvolve()] or [epidish()], or a matrix of scores or components, goes into the formula as
-#' it is. Tables and objects are matched to the samples of `x` by name wherever they have names,
-#' and a column such as `table$age` is matched by the names of its table. A `data` that shares
-#' no name with `x` is refused, and one that names no samples is taken in order.
+#' it is, and so does a table of covariates. Tables and objects are matched to the samples of `x` by
+#' name, and a column such as `table$age` by the names of its table; [sample-matching] has the
+#' rules.
 #'
-#' Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
-#' samples share are chip barcodes, and so a factor too; write `factor(batch)` for other numbered
-#' groups. For paired samples, add the donor as a factor. A sample with a missing, blank or infinite
-#' variable is left out.
+#' A character column is a factor, and each level is compared with the first in alphabetical order.
+#' Numbered batches, such as `plate` from 1 to 6, and chip barcodes are factors too. For paired
+#' samples, add the donor. A sample with a missing, blank or infinite variable is left out. Codes
+#' such as -9, and measurements that are held as text, are refused; see [covariate-coding].
+#'
+#' With an interaction, as in `~ disease * age`, the coefficient of `disease` is its effect at age
+#' 0, as in [lm()], and a warning says so. Write `~ disease * scale(age)` for the effect at the mean
+#' age.
 #'
 #' A name with spaces or other odd characters goes between backticks in the formula, as anywhere in
 #' R; `term` takes it with or without them.
 #'
-#' A column that follows from those before it, as the last of the cell fractions does, is dropped
-#' and named. If the tested term follows from the covariates, nothing can be learnt of it, and the
-#' call stops.
+#' Collinear columns, such as the last of the cell fractions, are dropped from the design, and the
+#' result lists them. If the tested term is collinear with the covariates, nothing can be learnt of
+#' it, and the call stops.
 #'
 #' @section Missing values:
 #' A missing value removes that sample for that CpG alone. Where the remaining samples confound the
@@ -40,10 +44,14 @@
 #' @param moderated `FALSE` gives the ordinary t test of [lm()].
 #' @param BPPARAM A BiocParallel back end, to share the CpGs among processes or machines. Workers
 #'   read their own rows of a file-backed `x`; other forms are copied to them.
+#' @param subset The samples to use: a condition on the variables, such as `sex == "F"`, or the
+#'   names or numbers of columns of `x`. The data are not copied.
+#' @param absent What to do with samples of `x` that a table lacks. By default they are an error, as
+#'   they may be misspelt; `"drop"` leaves them out, and so does a `subset`.
 #' @inheritParams deconvolve
 #' @return `ewas()` gives a data frame of class [epiprism_ewas], with a row for each row of `x`, in
 #'   order: `probe`, `estimate` (in the units of `x`), `se`, `t`, `p` and `fdr`
-#'   (Benjamini-Hochberg).
+#'   (Benjamini-Hochberg), and then `contrast` and `scale`, which say what was estimated.
 #'
 #'   `ewas_fit()` gives what `limma::lmFit()` would: an `MArrayLM` with every coefficient, for
 #'   limma's `contrasts.fit()`, `eBayes()`, `treat()` and `topTable()`. It needs limma.
@@ -63,12 +71,15 @@
 #' }
 #' @export
 ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads = NULL,
-                 BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
+                 BPPARAM = NULL, assay = NULL, # nolint: object_name_linter.
+                 subset = NULL, absent = c("stop", "drop")) {
   moderated <- check_flag(moderated, "moderated")
+  subset <- as_subset(substitute(subset), parent.frame())
   once_per_kind({
     values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
     tests <- test_term(
-      values, formula, data %||% own_sample_table(x), term, moderated, threads, BPPARAM
+      with_absent(values, absent, subset), formula, data %||% own_sample_table(x), subset, term,
+      moderated, threads, BPPARAM
     )
     probe <- values$probes %||% as.character(seq_len(values$n_probes))
     new_tests(list(probe = probe), tests, "ewas")
@@ -77,8 +88,9 @@ ewas <- function(x, formula, data = NULL, term = NULL, moderated = TRUE, threads
 
 # The test of one coefficient in every row of `data`: the `columns` of the result, the `samples`
 # used, each row's residual `df`, and what the `study` was.
-test_term <- function(data, formula, table, term, moderated, threads = NULL, cluster = NULL) {
-  model <- study_design(formula, table, data)
+test_term <- function(data, formula, table, subset, term, moderated, threads = NULL,
+                      cluster = NULL) {
+  model <- study_design(formula, table, data, subset)
   tested <- tested_coefficient(model, term)
   aliased <- report_aliased(model)
   fit <- fit_term(data, model, tested$column, threads, cluster)
@@ -88,7 +100,7 @@ test_term <- function(data, formula, table, term, moderated, threads = NULL, clu
     columns = c(fit["estimate"], tests, list(fdr = adjust_p(tests$p, "BH", threads))),
     samples = model$samples, df = fit$df,
     study = list(
-      term = tested$name, levels = tested$levels, rows = data$n_probes,
+      term = tested$name, levels = tested$levels, where = tested$where, rows = data$n_probes,
       samples = length(model$samples), left_out = data$n_samples - length(model$samples),
       aliased = aliased, df = length(model$samples) - length(model$kept),
       prior_df = if (moderated) prior$df, prior_variance = if (moderated) prior$variance
@@ -139,11 +151,14 @@ check_residuals <- function(df, design, data) {
 #' @rdname ewas
 #' @export
 ewas_fit <- function(x, formula, data = NULL, threads = NULL,
-                     BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
+                     BPPARAM = NULL, assay = NULL, # nolint: object_name_linter.
+                     subset = NULL, absent = c("stop", "drop")) {
   check_installed("limma", "to hold the fit")
+  subset <- as_subset(substitute(subset), parent.frame())
   once_per_kind({
     values <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
-    model <- study_design(formula, data %||% own_sample_table(x), values)
+    table <- data %||% own_sample_table(x)
+    model <- study_design(formula, table, with_absent(values, absent, subset), subset)
     report_aliased(model)
     design <- model$design
     fit <- fit_probes(values, design, samples = model$samples, threads = threads, cluster = BPPARAM)

@@ -46,7 +46,7 @@ CandidateDMRFinder.v2 <- function(cellTypes, referenceBetas, referenceCovars, M 
       with_commas(size), count_of(found$complete, "complete probe")
     )
   }
-  given <- as.data.frame(referenceCovars, optional = TRUE)$CellType
+  given <- sample_frame(referenceCovars, "referenceCovars")$CellType
   visited <- intersect(levels(given) %||% alphabetical(cells$types), cells$types)
   rows <- join_lists(found$rows)[visited]
   check_marker_memory(min(sum(lengths(rows)), data$n_probes), data, "`M`")

@@ -7,6 +7,7 @@ idol_problem <- function(centroids, mixtures, truth, args, threads, scale = "aut
   reference <- list(centroids = centroids, name = "the candidate set")
   centroids <- usable_centroids(reference)
   data <- as_methylation(mixtures, args[1L], scale, rownames(centroids), NULL, threads, assay)
+  data$published <- args[2L] == "trainingCovariates"
   percent <- idol_truth(truth, data, colnames(centroids), args[2L])
   matched <- marker_values(data, rownames(centroids), reference$name, threads)
   seen <- rowSums(is.finite(matched$values)) > 0L
@@ -35,7 +36,9 @@ idol_problem <- function(centroids, mixtures, truth, args, threads, scale = "aut
 
 # The composition of each mixture in percent, with the columns of `types`.
 idol_truth <- function(truth, data, types, arg) {
-  truth <- known_fractions(truth, data, arg, function(names) !is.na(match_types(names, types)))
+  truth <- truth_table(truth, data, arg)
+  truth <- known_fractions(truth, !is.na(match_types(names(truth), types)), arg)
+  rownames(truth) <- data$samples
   column <- match_types(types, colnames(truth))
   if (anyNA(column)) {
     abort(

@@ -138,15 +138,11 @@ report_unused_types <- function(types, used) {
 }
 
 leukocyte_counts <- function(fractions, total) {
-  if (is_path(total)) total <- table_in_file(total, "total")
-  if (length(dim(total)) == 2L) {
-    table <- if (is.data.frame(total)) as_fractions(total, "total") else total
-    if (ncol(table) == 1L) total <- stats::setNames(table[, 1L], rownames(table))
-  }
-  if (!is.numeric(total) || length(dim(total)) > 1L) {
+  if (is_path(total)) total <- sample_frame(total, "total")
+  total <- sample_values(total, row_samples(fractions, "fractions"), "total")
+  if (!is.numeric(total)) {
     abort("argument", "`total` must be one count for each sample, but it is %s.", describe(total))
   }
-  total <- as.vector(align_samples(total, samples_of(fractions, "fractions"), "total"))
   invalid <- which(total < 0 | is.infinite(total))
   if (length(invalid) > 0L) {
     abort(
@@ -156,9 +152,4 @@ leukocyte_counts <- function(fractions, total) {
   }
   colnames(fractions) <- sprintf("%s_count", colnames(fractions))
   fractions * total
-}
-
-# What align_samples() needs to know of a matrix with samples in rows.
-samples_of <- function(fractions, arg) {
-  list(samples = rownames(fractions), n_samples = nrow(fractions), arg = arg)
 }

@@ -96,3 +96,14 @@ abort_raw_intensities <- function(arg) {
     arg
   )
 }
+
+# The samples' table that a Bioconductor container or a GEO series matrix holds, or NULL.
+own_sample_table <- function(x) {
+  if (methods::is(x, "SummarizedExperiment")) {
+    SummarizedExperiment::colData(x)
+  } else if (methods::is(x, "ExpressionSet")) {
+    Biobase::pData(x)
+  } else if (is_path(x) && suppressMessages(as_table(x, "x"))$is_series) {
+    sample_frame(x, "x")
+  }
+}

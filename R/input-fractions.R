@@ -1,9 +1,10 @@
 # Cell fractions in whatever form they come.
 
 # A double matrix of samples by cell types, with distinct column names and the samples' names, if
-# any, as row names. Missing values and the scale are left for the caller to judge.
-as_fractions <- function(x, arg = "fractions") {
-  x <- if (is_path(x)) table_in_file(x, arg) else unwrap_fractions(x)
+# any, as row names. With `data`, it is in the order of those samples. Missing values and the scale
+# are left for the caller to judge.
+as_fractions <- function(x, arg = "fractions", data = NULL) {
+  x <- unwrap_fractions(x, arg)
   if (length(dim(x)) != 2L) {
     abort(
       "input",
@@ -14,17 +15,21 @@ as_fractions <- function(x, arg = "fractions") {
       arg, describe(x)
     )
   }
-  fractions <- if (is.data.frame(x)) fractions_from_table(x, arg) else as_named_matrix(x, arg)
-  check_type_names(fractions, arg)
+  if (is.data.frame(x)) {
+    return(check_type_names(fractions_from_table(x, arg, data), arg))
+  }
+  fractions <- check_type_names(as_named_matrix(x, arg), arg)
+  if (is.null(data)) fractions else as_samples(fractions, data, arg)
 }
 
-unwrap_fractions <- function(x) {
-  if (inherits(x, "epiprism_fractions")) {
-    as.matrix(x)
-  } else if (inherits(x, "DataFrame")) {
-    as.data.frame(x, optional = TRUE)
-  } else if (is.list(x) && "estF" %in% names(x)) {
-    x[["estF"]]
+# Whether `x` is a result of deconvolve() or epidish().
+is_fit <- function(x) inherits(x, "epiprism_fractions") || (is.list(x) && "estF" %in% names(x))
+
+unwrap_fractions <- function(x, arg) {
+  if (is_fit(x)) {
+    if (is.object(x)) as.matrix(x) else x[["estF"]]
+  } else if (is_path(x) || is.data.frame(x) || inherits(x, "DataFrame")) {
+    sample_frame(x, arg)
   } else if (is.vector(x, "numeric") && !is.null(names(x))) {
     t(x)
   } else {
@@ -32,26 +37,17 @@ unwrap_fractions <- function(x) {
   }
 }
 
-# A column that is called an ID names the samples even if it holds numbers. The quality columns that
-# as.data.frame() can add to a result of deconvolve() are no cell types.
-fractions_from_table <- function(x, arg) {
+# The quality columns that as.data.frame() can add to a result of deconvolve() are no cell types.
+fractions_from_table <- function(x, arg, data) {
   quality <- c("markers", "coverage", "rmse", "converged", "flagged", "reason")
-  if (all(quality %in% names(x))) x <- as.data.frame(x)[!names(x) %in% quality]
-  id <- which(is_sample_id_name(names(x)))[1L]
-  if (is.na(id)) {
-    return(as_named_matrix(x, arg))
+  naming <- sample_naming(x, data, arg)
+  values <- !naming$columns & !(names(x) %in% quality & all(quality %in% names(x)))
+  fractions <- as_named_matrix(list2DF(as.list(x)[values], nrow(x)), arg)
+  if (!naming$row_numbers || !is_counting(naming$ids)) {
+    rownames(fractions) <- naming$ids %||% rownames(fractions)
   }
-  fractions <- as_named_matrix(list2DF(unclass(x)[-id], nrow(x)), arg)
-  if (!all(is.na(x[[id]]))) rownames(fractions) <- id_text(x[[id]])
-  fractions
+  if (is.null(data)) fractions else take_samples(fractions, pair_samples(naming, nrow(x), data, arg))
 }
-
-is_sample_id_name <- function(names) {
-  grepl("(?i)^(id|sample[ ._]?(id|name)?)$", names, perl = TRUE, useBytes = TRUE)
-}
-
-# as.character() would write 100000 as 1e+05.
-id_text <- function(ids) if (is.numeric(ids)) sprintf("%.15g", ids) else trimws(as.character(ids))
 
 check_type_names <- function(fractions, arg) {
   types <- colnames(fractions)

@@ -1,93 +1,124 @@
-# Lining up what is known of the samples with the columns of the data.
+# The one door for what is known of the samples: it is lined up with the data here.
+#
+# `data` is what as_methylation() or row_samples() gives. Two further fields set the rules:
+#   absent      "drop" gives NA for a sample that the object lacks, and "stop" names that choice in
+#               the error. A function that offers no choice leaves it out.
+#   published   TRUE for the functions of EpiDISH and IDOL, whose originals pair by position.
 
-# `object` (a vector, a matrix or a data frame with an entry for each sample) in the order of the
-# samples of `data`.
-align_samples <- function(object, data, arg) {
-  order <- sample_order(sample_names_of(object, data$samples), NROW(object), data, arg)
-  if (identical(order, seq_len(NROW(object)))) {
+# `object` (a vector, a matrix, a table or its path) in the order of the samples of `data`. A table
+# becomes a data frame whose attribute `ids` marks the columns that only name the samples.
+as_samples <- function(object, data, arg) {
+  if (is_sample_table(object, data)) object <- sample_frame(object, arg)
+  naming <- sample_naming(object, data, arg)
+  object <- take_samples(object, pair_samples(naming, NROW(object), data, arg))
+  if (is.data.frame(object)) attr(object, "ids") <- naming$columns
+  object
+}
+
+is_sample_table <- function(x, data) {
+  is.data.frame(x) || (isS4(x) && length(dim(x)) == 2L) || is_single_name(x, data)
+}
+
+# Whether `x` names a column or a file, and so is no value for each sample.
+is_single_name <- function(x, data) is_path(x) && !identical(data$n_samples, 1L)
+
+take_samples <- function(object, rows) {
+  if (identical(rows, seq_len(NROW(object)))) {
     object
   } else if (is.data.frame(object)) {
-    as.data.frame(object, optional = TRUE)[order, , drop = FALSE]
+    # `[` would make repeated column names unique, and so hide them.
+    structure(lapply(object, take_samples, rows), class = "data.frame", row.names = seq_along(rows))
   } else if (length(dim(object)) == 2L) {
-    object[order, , drop = FALSE]
+    object[rows, , drop = FALSE]
   } else {
-    object[order]
+    object[rows]
   }
 }
 
-# Names or row names; for a table without useful ones, the column that names most of the samples.
-sample_names_of <- function(object, samples) {
-  if (!is.data.frame(object)) {
-    return(if (length(dim(object)) == 2L) rownames(object) else names(object))
-  }
-  text <- Filter(function(column) is.character(column) || is.factor(column), unclass(object))
-  candidates <- c(
-    list(given_row_names(object)), lapply(text, as.character), numbered_names(object, samples)
-  )
-  shared <- vapply(candidates, function(names) {
-    # Labels that samples share, such as a cell type, do not name them.
-    if (length(unique(names)) <= length(names) / 2) {
-      return(0L)
+# The samples of a matrix that has them in its rows.
+row_samples <- function(x, arg) list(samples = rownames(x), n_samples = nrow(x), arg = arg)
+
+# Where the data do not name their samples, the other inputs must still agree with each other. So
+# the first of `objects` that has a name for every sample lends them, and `lent` says so.
+with_names_of <- function(data, objects) {
+  for (object in if (is.null(data$samples)) objects) {
+    if (is_fit(object)) object <- unwrap_fractions(object, data$arg)
+    if (is_sample_table(object, data) && (!is_path(object) || file.exists(object))) {
+      object <- sample_frame(object, data$arg)
     }
-    sum(samples %in% names | make.names(samples) %in% make.names(names))
-  }, 0L)
-  candidates[[which.max(shared)]]
+    if ((is.atomic(object) || is.data.frame(object)) && NROW(object) == data$n_samples) {
+      naming <- sample_naming(object, data, data$arg)
+      if (!is.null(naming$ids) && !naming$row_numbers) {
+        return(replace(data, c("samples", "lent"), list(naming$ids, TRUE)))
+      }
+    }
+  }
+  data
 }
 
-# Row names and columns of whole numbers that name most of the samples. Any ranks or row numbers
-# would match samples that are merely numbered, so those need a column that is called an ID.
-numbered_names <- function(table, samples) {
-  numbers <- sub("^X", "", samples, useBytes = TRUE)
-  if (!any(grepl("^[0-9]+$", numbers, useBytes = TRUE))) {
-    return(list())
-  }
-  whole <- function(x) is.numeric(x) && isTRUE(all(x == round(x))) && anyDuplicated(x) == 0L
-  columns <- lapply(Filter(whole, unclass(table)), id_text)
-  called_id <- is_sample_id_name(names(columns))
-  others <- if (!setequal(numbers, seq_along(numbers))) {
-    c(columns[!called_id], list(integer_row_names(table)))
-  }
-  c(columns[called_id], Filter(function(names) mean(numbers %in% names) > 0.5, others))
-}
-
-# For each sample of `data`, its place among `count` entries called `names`.
-sample_order <- function(names, count, data, arg) {
+# For each sample of `data`, its place among `count` entries. `naming` is from sample_naming().
+pair_samples <- function(naming, count, data, arg) {
+  ids <- naming$ids
   samples <- data$samples
-  unnamed <- is.null(names) || is.null(samples) || identical(names, as.character(seq_len(count)))
-  if (unnamed || identical(names, samples)) {
-    return(by_position(count, data, arg))
+  if (!is.null(ids) && identical(ids, samples)) {
+    return(seq_len(count))
   }
-  order <- match(samples, names)
-  if (anyNA(order)) order <- match_mangled(samples, names, order, data$arg, arg)
-  if (all(is.na(order))) {
-    return(by_position(count, data, arg))
+  place <- naming$place
+  if (all(is.na(place))) {
+    return(pair_by_position(naming, count, data, arg))
   }
-  check_sample_matches(order, names, data, arg)
-  if (is.unsorted(order)) {
-    warn(
-      "order", "`%s` lists its %s in another order than `%s`, so they were aligned by name.",
-      arg, count_of(length(order), "sample"), data$arg
+  check_pairing(place, ids, data, arg)
+  respelt <- which(ids[place] != samples)
+  if (length(respelt) > 0L) {
+    note(
+      "names", "Matched %s of `%s` to another spelling in `%s`, such as %s to %s.",
+      count_of(length(respelt), "sample name"), data$arg, arg, samples[respelt[1L]],
+      ids[place[respelt[1L]]]
     )
   }
-  order
+  if (is.unsorted(place, na.rm = TRUE) && (isTRUE(data$published) || naming$row_numbers)) {
+    note(
+      "order", "`%s` lists its %s in another order than `%s`, so they were aligned by %s.",
+      arg, count_of(length(place), "sample"), data$arg,
+      if (naming$row_numbers) "taking its row numbers for the samples' names" else "name"
+    )
+  }
+  place
 }
 
-# For the table that a whole study rests on. Arrays and people often have different names, but so
-# do the samples of a wrong or re-sorted table.
-refuse_unrelated_names <- function(names, data, arg) {
-  if (!is.null(names) && !is.null(data$samples)) {
+check_pairing <- function(place, ids, data, arg) {
+  if (anyNA(place) && !identical(data$absent, "drop")) {
     abort(
       "samples",
       paste(
-        "`%s` (%s) and `%s` (%s) share no sample name. Add a column to `%s` with the names in",
-        "`%s`, or remove its names to pair the samples in order."
+        "`%s` has %s and `%s` has %s, named like %s, and it lacks %s: %s. Correct the names (read",
+        "files with check.names = FALSE), or %s. model.matrix() drops samples with a missing value."
       ),
-      arg, enumerate(as.character(names), 2L), data$arg, enumerate(data$samples, 2L), arg, data$arg
+      data$arg, count_of(data$n_samples, "sample"), arg, with_commas(length(ids)),
+      ids[c(setdiff(seq_along(ids), place), 1L)[1L]], with_commas(sum(is.na(place))),
+      enumerate(data$samples[is.na(place)]),
+      if (is.null(data$absent)) "leave those samples out" else "set absent = \"drop\""
+    )
+  }
+  twice <- c(
+    data$samples[duplicated(place, incomparables = NA)],
+    intersect(ids[duplicated(ids, incomparables = NA)], ids[place])
+  )
+  if (length(twice) > 0L) {
+    abort(
+      "samples", "`%s` cannot be aligned with `%s`, because %s repeated: %s. Make them unique.",
+      arg, data$arg, count_of(length(unique(twice)), "sample name is", "sample names are"),
+      enumerate(unique(twice))
     )
   }
 }
 
-by_position <- function(count, data, arg) {
+# For two sides that share no name. Rising row numbers, and samples numbered 1 to n, are no names.
+pair_by_position <- function(naming, count, data, arg) {
+  has_ids <- !is.null(naming$ids) && !(naming$row_numbers && is_rising(naming$ids))
+  has_samples <- !is.null(data$samples) && !is_counting(data$samples) &&
+    !(is.null(data$n_probes) && is_rising(data$samples))
+  if (has_ids && has_samples && !is_counting(naming$ids)) report_unrelated(naming, count, data, arg)
   if (count != data$n_samples) {
     abort(
       "samples",
@@ -98,70 +129,70 @@ by_position <- function(count, data, arg) {
       data$arg, count_of(data$n_samples, "sample"), arg, with_commas(count)
     )
   }
+  if ((has_ids || !is.null(data$samples)) && !isTRUE(data$published)) {
+    note(
+      "position", "`%s` and `%s` do not both name the samples, so the %s were paired in order.",
+      arg, data$arg, with_commas(count)
+    )
+  }
   seq_len(count)
 }
 
-# read.csv() and data.frame() pass names through make.names(), often on one side only.
-match_mangled <- function(samples, names, order, data_arg, arg) {
-  mangled <- lapply(list(samples, names), make.names)
-  again <- match(mangled[[1L]], mangled[[2L]])
-  if (sum(!is.na(again)) <= sum(!is.na(order))) {
-    return(order)
-  }
-  clash <- lapply(mangled, function(x) x %in% intersect(x[duplicated(x)], mangled[[1L]]))
-  if (any(unlist(clash))) {
-    abort(
-      "samples",
-      paste(
-        "The sample names of `%s` and `%s` agree only after make.names(), which cannot tell %s",
-        "apart. Read the data with check.names = FALSE."
-      ),
-      data_arg, arg, enumerate(unique(c(samples, names)[unlist(clash)]))
+is_rising <- function(ids) are_row_numbers(ids) && !is.unsorted(strtoi(ids, 10L))
+
+is_counting <- function(ids) identical(ids, id_text(seq_along(ids)))
+
+# Arrays and people often have different names, but so do the samples of a wrong or re-sorted table.
+report_unrelated <- function(naming, count, data, arg) {
+  as_original <- isTRUE(data$published) && count == data$n_samples &&
+    (naming$row_numbers || !names_cross(data$samples, naming$ids))
+  (if (as_original) warn else abort)(
+    "samples", "`%s` (%s%s) and `%s` (%s) share no sample name%s. %s",
+    arg, if (naming$row_numbers) "with the row numbers " else "", enumerate(naming$ids, 3L),
+    data$arg, enumerate(data$samples, 3L), if (as_original) ", and were paired in order" else "",
+    sprintf(
+      "Give `%s` the names in `%s` (read files with check.names = FALSE), or %s.", arg, data$arg,
+      "remove its names if it is in the same order"
     )
-  }
-  changed <- which(is.na(order) & !is.na(again))
-  note(
-    "names", "Matched %s of `%s` and `%s` through make.names(), such as %s and %s.",
-    count_of(length(changed), "sample name"), data_arg, arg,
-    samples[changed[1L]], names[again[changed[1L]]]
   )
-  again
 }
 
-check_sample_matches <- function(order, names, data, arg) {
-  if (anyNA(order)) {
-    abort(
+# A model would count a sample that is there twice as two.
+check_distinct_samples <- function(data, used = TRUE) {
+  names <- data$samples[used]
+  twice <- unique(names[duplicated(names, incomparables = c(NA, ""))])
+  if (length(twice) > 0L) {
+    (if (isTRUE(data$published)) warn else abort)(
       "samples",
       paste(
-        "`%s` has %s and `%s` has %s, and it lacks %s: %s. model.matrix() drops samples with a",
-        "missing value. Correct the names, or remove those samples from `%s`."
+        "`%s` has %s more than once (%s), and a model takes each column for an independent sample.",
+        "Keep or average one of each; if they are different samples, name them apart."
       ),
-      data$arg, count_of(data$n_samples, "sample"), arg, with_commas(length(names)),
-      with_commas(sum(is.na(order))), enumerate(data$samples[is.na(order)]), data$arg
-    )
-  }
-  repeated <- c(data$samples[duplicated(order)], intersect(names[duplicated(names)], names[order]))
-  if (length(repeated) > 0L) {
-    abort(
-      "samples", "`%s` cannot be aligned with `%s`, because %s repeated: %s. Make them unique.",
-      arg, data$arg, count_of(length(unique(repeated)), "sample name is", "sample names are"),
-      enumerate(unique(repeated))
+      data$arg, count_of(length(twice), "sample name"), enumerate(twice)
     )
   }
 }
 
-# The cell type of each sample of `data`, as text.
-as_cell_types <- function(labels, data, arg = "cell_type") {
-  if (!is.atomic(labels) || is.null(labels) || !is.null(dim(labels))) {
-    abort("argument", "`%s` must be a vector of labels, but it is %s.", arg, describe(labels))
-  }
-  labels <- as.character(align_samples(labels, data, arg))
-  unlabelled <- is.na(labels) | !nzchar(trimws(labels))
-  if (any(unlabelled)) {
+# The numbers of the samples that a vector of names or numbers chooses; NULL for NULL.
+select_samples <- function(chosen, data, arg) {
+  known <- if (is.numeric(chosen)) seq_len(data$n_samples) else data$samples
+  if (!is.null(chosen) && (!is.atomic(chosen) || !all(chosen %in% known))) {
     abort(
-      "labels", "`%s` gives no cell type for %s: %s. Label or remove them.",
-      arg, count_of(sum(unlabelled), "sample"), enumerate(labels_at(data$samples, unlabelled))
+      "samples", "`%s` must give the names or the numbers of samples of `%s`, but it has %s.", arg,
+      data$arg, if (is.atomic(chosen)) enumerate(chosen[!chosen %in% known]) else describe(chosen)
     )
   }
-  labels
+  if (!is.null(chosen)) which(known %in% chosen)
+}
+
+# The people of a PLINK file set, of whom a study may have measured only some.
+genotyped <- function(genotypes, arg = "genotypes") {
+  ids <- genotypes$people$id
+  list(samples = ids, n_samples = length(ids), arg = arg, absent = "drop")
+}
+
+# For each sample of `data`, its column in `other`, which is methylation data too.
+pair_columns <- function(other, data) {
+  columns <- stats::setNames(seq_len(other$n_samples), other$samples)
+  unname(as_samples(columns, data, other$arg))
 }

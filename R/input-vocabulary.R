@@ -8,13 +8,21 @@ vocabulary <- list(
   ),
 
   sample = c(
-    "sampleid", "samplename", "sample", "samples", "iid", "xiid", "id", "eid", "feid", "person"
+    "sampleid", "samplename", "sample", "samples", "sampleids", "samplenames", "iid", "xiid", "id",
+    "ids", "eid", "feid", "person", "personid", "geoaccession", "gsm", "basename"
   ),
   family = c("fid", "xfid"),
   # What read.csv(), fread(), readr and pandas call a column that has no name.
   nameless = c("", "x", "v1", "1", "unnamed0", "rownames", "rn"),
   # Numbers under these names label groups of samples, and measure nothing.
-  batch = c("batch", "plate", "chip", "slide", "sentrix", "sentrixid", "site", "centre", "center"),
+  group = c(
+    "batch", "plate", "chip", "slide", "sentrix", "beadchip", "array", "position", "well", "row",
+    "lane", "run", "site", "centre", "center", "cohort", "study", "donor", "subject", "patient",
+    "participant", "individual", "person", "family", "pair", "fid", "iid", "id", "sampleplate",
+    "sentrixposition", "samplewell"
+  ),
+  missing_codes = c(-9999, -999, -99, -88, -77, -9, -8, -7, -3, -1, 9, 99, 777, 888, 998, 999, 9999),
+  cell_type = c("celltype", "celltypes"),
 
   chromosome = c("chr", "chrom", "chromosome", "seqnames", "cpgchrm", "chrm"),
 

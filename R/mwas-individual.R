@@ -44,10 +44,9 @@ mwas_individual <- function(models, genotypes, trait, covariates = NULL,
   check_cluster(BPPARAM)
   once_per_kind({
     genotypes <- as_plink(genotypes, "genotypes", threads)
-    traits <- per_person(trait, genotypes$people$id, "trait")
-    if (!is.null(covariates)) {
-      covariates <- per_person(covariates, genotypes$people$id, "covariates")
-    }
+    traits <- sample_variables(trait, genotyped(genotypes), "trait")
+    if (length(traits) == 0L) abort("argument", "`trait` has IDs but no values. Add a column.")
+    covariates <- as_covariates(covariates, genotyped(genotypes), "covariates")
     models <- as_models(models, cluster = BPPARAM)
     check_room_for_traits(models, length(traits))
     cohorts <- Map(
@@ -102,8 +101,8 @@ predict.epiprism_models <- function(object, genotypes, method = NULL,
 
 # The people with complete data, and their trait and covariates as numbers.
 regression_cohort <- function(y, name, covariates, family, n_traits = 1L) {
-  y <- without_plink_missing(y, name)
-  people <- which(Reduce(`&`, lapply(covariates, is_known), is_known(y)))
+  y <- as_variable(without_plink_missing(y, name), name)
+  people <- which(complete_rows(covariates) & !is.na(y))
   if (length(people) < length(y)) {
     note(
       "samples", "Left out %s of the %s genotyped for a missing `%s` or covariate.",
@@ -114,7 +113,11 @@ regression_cohort <- function(y, name, covariates, family, n_traits = 1L) {
     abort("samples", "Nobody genotyped has `%s` and every covariate. Drop empty columns.", name)
   }
   outcome <- trait_values(y[people], name, family)
-  design <- people_design(covariates, people, copies = 2 * n_traits)
+  design <- unname(as_design(covariates, people))
+  check_memory(
+    16 * n_traits * length(design), "The table of covariates",
+    "Use fewer covariates, or fewer traits in each call."
+  )
   rank <- length(independent_columns(design))
   if (length(people) < rank + 2L) {
     abort(
@@ -139,7 +142,7 @@ without_plink_missing <- function(y, name) {
 }
 
 trait_values <- function(y, name, family) {
-  values <- sort(unique(y), method = "radix")
+  values <- sort(unique(y))
   binary <- length(values) == 2L && family != "gaussian"
   continuous <- length(values) >= 2L && is.numeric(y) && family != "binomial"
   if (!continuous && length(values) != 2L) {

@@ -35,19 +35,14 @@ as_cohort <- function(cohort, arg, study, rules, threads, assay) {
   check_cohort_fields(cohort, arg)
   field <- function(name) paste0(arg, "$", name)
   genotypes <- as_plink(cohort[["genotypes"]], field("genotypes"), threads)
-  ids <- genotypes$people$id
   located <- locate_methylation(
     cohort[["methylation"]], field("methylation"), study$cpgs$CpG, threads, assay
   )
   data <- located$data
-  columns <- if (is.null(data$samples)) {
-    by_position(data$n_samples, list(n_samples = length(ids), arg = field("genotypes")), data$arg)
-  } else {
-    match_people(ids, data$samples, data$arg)
-  }
-  covariates <- cohort[["covariates"]]
-  if (!is.null(covariates)) covariates <- per_person(covariates, ids, field("covariates"))
-  people <- which(Reduce(`&`, lapply(covariates, is_known), !is.na(columns)))
+  everyone <- genotyped(genotypes, field("genotypes"))
+  columns <- pair_columns(data, everyone)
+  covariates <- as_covariates(cohort[["covariates"]], everyone, field("covariates"))
+  people <- which(complete_rows(covariates) & !is.na(columns))
   if (length(people) < sum(!is.na(columns))) {
     note(
       "samples", "Left out %s of `%s` for a missing covariate.",
@@ -60,7 +55,7 @@ as_cohort <- function(cohort, arg, study, rules, threads, assay) {
   rows <- match(seq_len(n_variants(panel)), aligned$row)
   c(located, list(
     genotypes = genotypes, people = people, rows = rows, signs = aligned$sign[rows],
-    columns = columns[people], design = people_design(covariates, people)
+    columns = columns[people], design = unname(as_design(covariates, people))
   ))
 }
 

@@ -44,7 +44,7 @@ panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, 
     } else {
       as_fractions(judged_fit(x, panel, method, ..., assay = assay), "panel")
     }
-    known <- as_truth(truth, samples_of(fractions, "x"), colnames(fractions), sums)
+    known <- as_truth(truth, row_samples(fractions, "x"), colnames(fractions), sums)
     new_accuracy(paired_estimates(fractions, known))
   })
 }

@@ -60,47 +60,6 @@ check_types <- function(types, labels, arg) {
   types
 }
 
-# The labels, from a vector, a table of samples or its file, or a column of the data's own table.
-# A stray space does not make a new type.
-sample_types <- function(cell_type, x, data, arg = "cell_type") {
-  if (is_single_name(cell_type, data)) cell_type <- types_named_by(cell_type, x, data, arg)
-  if (length(dim(cell_type)) != 2L) {
-    return(trimws(as_cell_types(cell_type, data, arg)))
-  }
-  column <- if (ncol(cell_type) == 1L) 1L else grep("(?i)^cell[ ._]?type$", colnames(cell_type))[1L]
-  trimws(types_from_table(cell_type, column, data, arg))
-}
-
-# Whether `x` names a column or a file, and so is no label for each sample.
-is_single_name <- function(x, data) is_path(x) && data$n_samples > 1L
-
-sample_column <- function(x, name, data) {
-  table <- own_sample_table(x)
-  if (name %in% colnames(table)) align_samples(as_plain_frame(table), data, data$arg)[[name]]
-}
-
-types_named_by <- function(name, x, data, arg) {
-  column <- sample_column(x, name, data)
-  if (is.null(column) && !utils::file_test("-f", name)) {
-    abort(
-      "labels", "`%s` is \"%s\", but there is no such sample sheet, and `%s` has no %s. %s",
-      arg, name, data$arg, "sample column of that name", "Give the type of each sample."
-    )
-  }
-  column %||% read_sample_sheet(name)
-}
-
-types_from_table <- function(table, column, data, arg) {
-  if (is.na(column)) {
-    abort(
-      "labels", "`%s` must be a table with a row for each sample and a column CellType; it has %s.",
-      arg, if (is.null(colnames(table))) "no named columns" else enumerate(colnames(table))
-    )
-  }
-  table <- align_samples(as.data.frame(table, optional = TRUE), data, arg)
-  as_cell_types(unname(table[[column]]), data, arg)
-}
-
 # The columns of each type, those that get markers first.
 type_members <- function(cells) {
   split(seq_along(cells$labels), factor(cells$labels, union(cells$types, cells$labels)))

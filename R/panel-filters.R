@@ -60,7 +60,7 @@ report_filters <- function(cells) {
 # The rows of `data` with a detection p-value above the limit in any sample.
 undetected_rows <- function(detection_p, data, threads) {
   detection <- as_methylation(detection_p, "detection_p", threads = threads)
-  columns <- sample_order(detection$samples, detection$n_samples, data, "detection_p")
+  columns <- pair_columns(detection, data)
   failed <- unlist(map_blocks(detection, function(values, rows) {
     rows[rust(
       wrap__rows_above, values = values, samples = columns, limit = detection_limit,

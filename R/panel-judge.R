@@ -65,22 +65,7 @@ as_donors <- function(donor, x, cell_type, data) {
   if (is.null(donor)) {
     return(seq_len(data$n_samples))
   }
-  if (is_single_name(donor, data)) donor <- donor_column(donor, x, cell_type, data)
-  if (!is.atomic(donor) || !is.null(dim(donor)) || anyNA(donor)) {
-    abort("argument", "`donor` must be a vector with a donor for every sample, and no NA.")
-  }
-  as.character(align_samples(donor, data, "donor"))
-}
-
-donor_column <- function(name, x, cell_type, data) {
-  if (is_single_name(cell_type, data)) cell_type <- types_named_by(cell_type, x, data, "cell_type")
-  if (name %in% colnames(cell_type)) {
-    return(align_samples(as.data.frame(cell_type, optional = TRUE), data, "cell_type")[[name]])
-  }
-  sample_column(x, name, data) %||% abort(
-    "labels", "`donor` is \"%s\", but neither `cell_type` nor `x` has such a sample column.",
-    name
-  )
+  sample_labels(donor, data, "donor", list(cell_type, own_sample_table(x)))
 }
 
 # The samples that each fold holds out. A type that would have none left keeps them.

@@ -1,41 +1,38 @@
 # The known composition of mixtures, in whatever form it is given.
 
-as_truth_table <- function(x, arg) {
-  if (is_path(x)) table_in_file(x, arg) else if (isS4(x)) as.data.frame(x, optional = TRUE) else x
+# `truth` as a data frame in the order of the samples of `data`, without their IDs.
+truth_table <- function(truth, data, arg) {
+  truth <- unwrap_fractions(truth, arg)
+  if (!is.data.frame(truth)) {
+    return(as.data.frame(as_fractions(truth, arg, data), optional = TRUE))
+  }
+  truth <- as_samples(truth, data, arg)
+  list2DF(as.list(truth)[!attr(truth, "ids")], data$n_samples)
 }
 
-# The columns of `truth` with `usable` names, as a matrix in the order of the samples of `data`.
-known_fractions <- function(truth, data, arg, usable) {
-  truth <- as_truth_table(truth, arg)
-  if (!is.data.frame(truth)) {
-    truth <- as_fractions(truth, arg)
-    return(align_samples(truth[, usable(colnames(truth)), drop = FALSE], data, arg))
+# Some of its columns as a matrix.
+known_fractions <- function(truth, columns, arg) {
+  columns <- as.list(truth)[columns]
+  if (length(columns) == 0L) {
+    return(matrix(0, nrow(truth), 0L, dimnames = list(NULL, character())))
   }
-  if (!any(usable(names(truth)))) {
-    return(matrix(0, data$n_samples, 0L, dimnames = list(NULL, character())))
-  }
-  names <- sample_names_of(truth, data$samples)
-  kept <- usable(names(truth)) | is_sample_id_name(names(truth))
-  truth <- as_fractions(list2DF(unclass(truth)[kept], nrow(truth)), arg)
-  if (is.null(rownames(truth)) || any(data$samples %in% names)) rownames(truth) <- names
-  align_samples(truth, data, arg)
+  check_type_names(as_named_matrix(list2DF(columns), arg), arg)
 }
 
 # list(fractions, members): the truth as fractions, and the `types` behind each of its columns.
 as_truth <- function(truth, data, types, sums, arg = "truth") {
-  truth <- as_truth_table(truth, arg)
+  truth <- truth_table(truth, data, arg)
   sums <- check_sums(sums, types)
   blood <- blood_members(types)
-  columns <- colnames(truth) %||% colnames(as_fractions(truth, arg))
+  columns <- names(truth)
   # Flow counts of Mono are not UniLIFE's cord-blood type of that name.
   exact <- if (has_adult_prefix(types) && !has_adult_prefix(columns)) character() else types
   members <- function(name) {
     if (name %in% setdiff(exact, names(sums))) name else members_of(name, types, sums, blood)
   }
   usable <- function(names) lengths(lapply(names, members)) > 0L
-  fractions <- known_fractions(truth, data, arg, usable)
-  numeric <- if (is.data.frame(truth)) vapply(truth, is.numeric, NA) else TRUE
-  unknown <- columns[numeric & !usable(columns) & !is_sample_id_name(columns)]
+  fractions <- known_fractions(truth, usable(columns), arg)
+  unknown <- columns[vapply(truth, is.numeric, NA) & !usable(columns)]
   if (length(unknown) > 0L || ncol(fractions) == 0L) {
     (if (ncol(fractions) == 0L) abort else note)(
       "labels",

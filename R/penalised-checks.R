@@ -76,7 +76,7 @@ as_predictors <- function(x, arg) {
     )
   }
   list(
-    values = values, samples = if (is.data.frame(x)) given_row_names(x) else rownames(x),
+    values = values, samples = if (!is.data.frame(x) || .row_names_info(x) > 0L) rownames(x),
     n_samples = nrow(x), predictors = colnames(x), n_predictors = ncol(x), arg = arg
   )
 }
@@ -101,6 +101,9 @@ refuse_nonfinite <- function(data) {
 }
 
 sample_numbers <- function(x, data, arg, min = -Inf) {
+  if (is_sample_table(x, data)) {
+    return(check_numbers(sample_values(x, data, arg), arg, min))
+  }
   x <- check_numbers(x, arg, min)
   if (length(x) != data$n_samples && length(x) == data$n_predictors) {
     abort(
@@ -108,12 +111,16 @@ sample_numbers <- function(x, data, arg, min = -Inf) {
       count_of(data$n_samples, "row"), arg, count_of(length(x), "value")
     )
   }
-  unname(align_samples(x, data, arg))
+  unname(as_samples(x, data, arg))
 }
 
 # They sum to 1.
 sample_weights <- function(weights, data) {
-  weights <- sample_numbers(weights %||% rep(1, data$n_samples), data, "weights", min = 0)
+  weights <- if (is.null(weights)) {
+    rep(1, data$n_samples)
+  } else {
+    sample_numbers(weights, data, "weights", min = 0)
+  }
   if (sum(weights > 0) < 2L) {
     abort("argument", "`weights` must be above 0 for at least 2 samples, not %d.", sum(weights > 0))
   }
@@ -122,6 +129,7 @@ sample_weights <- function(weights, data) {
 
 varying_outcome <- function(y, weights, data) {
   y <- sample_numbers(y, data, "y")
+  check_missing_codes(y, "`y`")
   spread <- diff(range(y[weights > 0]))
   if (spread == 0) {
     abort(

@@ -33,12 +33,14 @@ cv_penalised <- function(x, y, ..., foldid = NULL, n_folds = 10, patience = Inf,
 
 as_folds <- function(foldid, n_folds, problem) {
   n <- problem$data$n_samples
-  if (is.null(foldid)) {
-    foldid <- sample(rep(seq_len(check_count(n_folds, "n_folds", min = 3)), length.out = n))
-  } else if (!is.atomic(foldid) || length(dim(foldid)) > 1L || anyNA(foldid)) {
+  foldid <- if (is.null(foldid)) {
+    sample(rep(seq_len(check_count(n_folds, "n_folds", min = 3)), length.out = n))
+  } else {
+    sample_values(foldid, problem$data, "foldid")
+  }
+  if (anyNA(foldid)) {
     abort("argument", "`foldid` must give a fold for every sample, with no missing value.")
   }
-  foldid <- unname(align_samples(foldid, problem$data, "foldid"))
   count <- length(unique(foldid[problem$weights > 0]))
   if (count < 3L) {
     abort("argument", "Cross-validation needs 3 folds with samples of some weight, not %d.", count)

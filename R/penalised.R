@@ -96,7 +96,7 @@ regression_problem <- function(x, y, penalty = "lasso", lambda = NULL, alpha = N
                                weights = NULL, penalty_factor = NULL, gamma = NULL, n_lambda = 100,
                                lambda_ratio = NULL, tolerance = 1e-10, max_passes = 10000, ...) {
   refuse_dots(...)
-  data <- as_predictors(x, "x")
+  data <- with_names_of(as_predictors(x, "x"), list(y, weights))
   n <- data$n_samples
   p <- data$n_predictors
   if (n < 2L || p < 1L) {

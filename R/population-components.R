@@ -39,9 +39,9 @@ population_components <- function(x, probes = NULL, covariates = NULL, n_compone
     ids <- if (!is.null(probes)) as_probe_list(probes)
     data <- as_methylation(x, "x", scale, ids, threads = threads, assay = assay)
     if (!is.null(ids)) data <- listed_probes(data, ids, threads)
-    table <- covariate_table(covariates, data, "covariates")
+    table <- as_covariates(covariates, data, "covariates")
     used <- complete_rows(table)
-    design <- dummy_design(table, used)
+    design <- full_rank_design(table, used)
     check_component_samples(design, used, data)
     product <- sample_cross_product(
       data, NULL, which(used), if (ncol(design) > 1L) design[, -1L, drop = FALSE], standardise,

@@ -44,11 +44,11 @@ evaluate_population_scores <- function(scores, pcs = NULL, covariates = NULL, gr
   }
   once_per_kind({
     methods <- score_methods(scores)
-    data <- row_samples(methods[[1L]], "scores")
+    data <- with_names_of(row_samples(methods[[1L]], "scores"), list(pcs, covariates, group))
     result <- list()
     if (!is.null(pcs)) {
       pcs <- component_matrix(pcs, data, "pcs")
-      table <- covariate_table(covariates, data, "covariates")
+      table <- as_covariates(covariates, data, "covariates")
       result$correlation <- lapply(methods, pair_correlations, pcs)
       result$accuracy <- bind_rows(
         Map(method_accuracy, methods, names(methods), list(pcs), list(table))
@@ -56,7 +56,7 @@ evaluate_population_scores <- function(scores, pcs = NULL, covariates = NULL, gr
       methods <- c(list(`Genetic PCs` = pcs), methods)
     }
     if (!is.null(group)) {
-      result$group <- sample_labels(group, data, "group")
+      result$group <- label_text(sample_values(group, data, "group"))
       result$ratio <- vapply(methods, between_within_ratio, 0, result$group)
     }
     new_result(
@@ -75,9 +75,12 @@ score_methods <- function(scores) {
   if (length(scores) == 0L || anyDuplicated(c(names, "", "Genetic PCs")) > 0L) {
     abort("labels", "`scores` must list at least one method, each under a name of its own.")
   }
-  first <- sample_columns(scores[[1L]], NULL, "scores")
+  scores <- lapply(scores, function(x) if (is_path(x)) sample_frame(x, "scores") else x)
   args <- if (length(scores) > 1L) sprintf("scores[[%d]]", seq_along(scores)) else "scores"
-  data <- list(samples = first$ids, n_samples = nrow(first$table), arg = args[1L])
+  first <- scores[[1L]]
+  data <- with_names_of(list(n_samples = NROW(first), arg = args[1L]), list(first))
+  if (is.null(data$samples) && !is.data.frame(first)) data$samples <- rownames(first)
+  data <- with_names_of(data, scores)
   stats::setNames(Map(component_matrix, scores, list(data), args), names)
 }
 
@@ -96,9 +99,9 @@ method_accuracy <- function(scores, method, pcs, covariates) {
 }
 
 paired_scores <- function(components, scores) {
-  number <- function(names) suppressWarnings(as.numeric(sub("^.*[^0-9]", "", names)))
   ways <- list(
-    match(components, scores), match(number(components), number(scores), incomparables = NA),
+    match(components, scores),
+    match(final_number(components), final_number(scores), incomparables = NA),
     match(seq_along(components), seq_along(scores))
   )
   Find(function(places) !all(is.na(places)), ways)
@@ -119,7 +122,7 @@ partial_r2 <- function(pc, scores, covariates) {
   if (sum(used) < 3L || ncol(both) == 1L) {
     return(NA_real_)
   }
-  design <- dummy_design(covariates, used)
+  design <- full_rank_design(covariates, used)
   rss <- function(x) sum(qr.resid(qr(x), pc[used])^2)
   left <- rss(design)
   if (ncol(design) + ncol(both) > sum(used) || left <= 1e-20 * sum(pc[used]^2)) {

@@ -36,7 +36,7 @@ lasso_design <- function(study) {
   if (length(unshared) > 0L) {
     note("left_out", "The lasso left out %s, which a cohort lacks.", enumerate(unshared))
   }
-  design <- dummy_design(with_cohort(table, study), study$training)
+  design <- full_rank_design(with_cohort(table, study), study$training)
   if (ncol(design) > nrow(design) / 2) {
     abort(
       "design",

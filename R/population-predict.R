@@ -173,11 +173,11 @@ report_coverage <- function(result) {
 
 # A weighted sum of residuals is the residual of the weighted sum.
 residual_scores <- function(scores, covariates) {
-  table <- covariate_table(covariates, row_samples(scores, "x"), "residualise")
+  table <- as_covariates(covariates, row_samples(scores, "x"), "residualise")
   for (k in seq_len(ncol(scores))) {
     used <- complete_rows(table) & !is.na(scores[, k])
     scores[!used, k] <- NA
-    if (any(used)) scores[used, k] <- qr.resid(qr(dummy_design(table, used)), scores[used, k])
+    if (any(used)) scores[used, k] <- qr.resid(qr(full_rank_design(table, used)), scores[used, k])
   }
   scores
 }

@@ -36,11 +36,12 @@
 #' @export
 screen_population_cpgs <- function(x, pcs, covariates = NULL, cohort = NULL, test = NULL,
                                    scale = "auto", threads = NULL,
-                                   BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
+                                   BPPARAM = NULL, assay = NULL, # nolint: object_name_linter.
+                                   absent = c("stop", "drop")) {
   refuse_random_test(test)
   once_per_kind({
     study <- as_population_study(
-      x, pcs, covariates, cohort, character(), test, scale, threads, assay
+      x, pcs, covariates, cohort, character(), test, scale, threads, assay, absent
     )
     screens <- screen_cohorts(study, threads, BPPARAM)
     components <- colnames(study$pcs)
@@ -92,7 +93,7 @@ screen_cohorts <- function(study, threads, cluster) {
   cohorts <- training_by_cohort(study)
   models <- lapply(cohorts, function(rows) {
     kept <- recorded(study$covariates, rows)
-    design <- dummy_design(study$covariates[kept], rows)
+    design <- full_rank_design(study$covariates[kept], rows)
     list(
       design = design, samples = study$column[rows], pcs = study$pcs[rows, , drop = FALSE],
       dropped = c(setdiff(names(study$covariates), kept), attr(design, "dropped"))

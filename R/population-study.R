@@ -1,13 +1,13 @@
 # A study: the cohorts' data lined up with what is known of their samples, and split for testing.
 #   sources      See open_cohorts(). All else has an entry for each of their samples in turn.
-#   everyone     The samples' names and number, for align_samples().
+#   everyone     The samples' names and number, for as_samples().
 #   source, column, cohort   Where each sample is stored, and its cohort's name.
 #   pcs          Samples by components.
 #   covariates, fit_covariates   Those of the screen and those of the lasso.
 #   training, test   The numbers of the samples in each set.
 
 as_population_study <- function(x, pcs, covariates, cohort, fit_covariates, test, scale, threads,
-                                assay = NULL) {
+                                assay = NULL, absent = "stop") {
   sources <- open_cohorts(x, scale, threads, assay)
   sizes <- vapply(sources, `[[`, 0L, "n_samples")
   names <- unlist(lapply(sources, `[[`, "samples"), use.names = FALSE)
@@ -17,17 +17,38 @@ as_population_study <- function(x, pcs, covariates, cohort, fit_covariates, test
       samples = if (length(names) == sum(sizes)) names, n_samples = sum(sizes), arg = "x"
     )
   )
-  study$pcs <- as.matrix(pooled_table(pcs, study, "pcs", function(...) {
-    as.data.frame(unname_rows(component_matrix(...)), optional = TRUE)
-  }))
-  study$covariates <- pooled_table(covariates, study, "covariates", covariate_table)
+  study$everyone <- with_absent(with_names_of(study$everyone, list(pcs, covariates)), absent)
+  study$pcs <- as.matrix(pooled_table(pcs, study, "pcs", component_table))
+  study$covariates <- pooled_covariates(covariates, study, "covariates")
   study$cohort <- cohort_labels(cohort, study)
   study$fit_covariates <- lasso_covariates(fit_covariates, study)
   check_components(study)
   split_study(study, usable_samples(study), test)
 }
 
-unname_rows <- function(x) `rownames<-`(x, NULL)
+# Genetic components or scores as a table of doubles, in the order of the samples of `data`.
+component_table <- function(pcs, data, arg) {
+  table <- sample_variables(pcs, data, arg, "PC")
+  unusable <- !vapply(table, function(x) is.numeric(x) && !any(is.infinite(x)), NA)
+  if (length(table) == 0L || any(unusable)) {
+    abort(
+      "input", "`%s` must hold sample IDs and finite numbers for each component, but it has %s.", arg,
+      if (any(unusable)) paste("other values in", enumerate(names(table)[unusable])) else "no numbers"
+    )
+  }
+  stats::setNames(list2DF(lapply(table, as.double)), component_labels(names(table)))
+}
+
+component_matrix <- function(pcs, data, arg) {
+  `rownames<-`(as.matrix(component_table(pcs, data, arg)), data$samples)
+}
+
+# The cohorts' tables are joined first, so that a variable is judged on all its values.
+pooled_covariates <- function(covariates, study, arg) {
+  as_variables(pooled_table(covariates, study, arg, function(object, data, arg) {
+    if (is.null(object)) list2DF(nrow = data$n_samples) else sample_variables(object, data, arg, "covariate")
+  }))
+}
 
 # One table for all samples, from that or from a list with one for each cohort.
 pooled_table <- function(object, study, arg, read) {
@@ -43,9 +64,9 @@ pooled_table <- function(object, study, arg, read) {
     )
   }
   places <- if (by_name) match(names(sources), names(object)) else seq_along(sources)
-  tables <- Map(
-    function(i, data) read(object[[i]], data, sprintf("%s[[%d]]", arg, i)), places, sources
-  )
+  tables <- Map(function(i, data) {
+    read(object[[i]], with_absent(data, study$everyone$absent), sprintf("%s[[%d]]", arg, i))
+  }, places, sources)
   stack_tables(tables, arg)
 }
 
@@ -53,6 +74,7 @@ stack_tables <- function(tables, arg) {
   names <- unique(unlist(lapply(tables, names)))
   columns <- lapply(stats::setNames(nm = names), function(name) {
     parts <- lapply(tables, function(table) table[[name]] %||% rep(NA, nrow(table)))
+    parts <- lapply(parts, as.vector)
     is_text <- vapply(Filter(function(x) !all(is.na(x)), parts), is.character, NA)
     if (length(unique(is_text)) > 1L) {
       abort(
@@ -69,7 +91,7 @@ cohort_labels <- function(cohort, study) {
   if (is.null(cohort)) {
     return(names(study$sources)[study$source])
   }
-  labels <- sample_labels(cohort, study$everyone, "cohort")
+  labels <- label_text(sample_values(cohort, study$everyone, "cohort"))
   # Each cohort is screened in one pass, so one that spans several tables counts once for each.
   spans <- tapply(study$source, labels, function(source) length(unique(source)) > 1L)
   divided <- labels %in% names(which(spans))
@@ -80,8 +102,8 @@ lasso_covariates <- function(chosen, study) {
   if (is.null(chosen)) {
     return(study$covariates)
   }
-  if (!is.character(chosen) || is.matrix(chosen)) {
-    return(pooled_table(chosen, study, "fit_covariates", covariate_table))
+  if (!is.character(chosen) || is.matrix(chosen) || isTRUE(utils::file_test("-f", chosen))) {
+    return(pooled_covariates(chosen, study, "fit_covariates"))
   }
   unknown <- setdiff(chosen, names(study$covariates))
   if (length(unknown) > 0L) {
@@ -188,18 +210,10 @@ first_of_person <- function(study, rows) {
 }
 
 chosen_samples <- function(test, everyone) {
-  if (is.logical(test) && length(test) == everyone$n_samples && !anyNA(test)) {
-    return(which(align_samples(test, everyone, "test")))
+  if (is.logical(test) && length(test) >= everyone$n_samples && !anyNA(test)) {
+    return(which(as_samples(test, everyone, "test")))
   }
-  known <- if (is.numeric(test)) seq_len(everyone$n_samples) else everyone$samples
-  if (!is.null(test) && (!is.atomic(test) || !all(test %in% known))) {
-    abort(
-      "samples",
-      "`test` must be a share below 1, or names or numbers of samples of `x`, but it has %s.",
-      if (is.atomic(test)) enumerate(test[!test %in% known]) else describe(test)
-    )
-  }
-  which(known %in% test)
+  select_samples(test, everyone, "test")
 }
 
 # The training samples of each cohort, in order of first appearance.
@@ -211,4 +225,6 @@ training_by_cohort <- function(study) {
 # The data that hold one cohort's `rows`.
 source_of <- function(study, rows) study$sources[[study$source[rows[1L]]]]
 
-sample_ids <- function(study, rows) study$everyone$samples[rows] %||% rows
+sample_ids <- function(study, rows) {
+  if (isTRUE(study$everyone$lent)) rows else study$everyone$samples[rows] %||% rows
+}

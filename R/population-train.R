@@ -61,6 +61,8 @@
 #'   samples, so this cannot be checked: a screen that saw them overstates the accuracy.
 #' @param BPPARAM A BiocParallel back end, to share the screen among processes or machines.
 #' @inheritParams deconvolve
+#' @param absent `"drop"` leaves out the samples of `x` that `pcs` or `covariates` lack. By default
+#'   they are an error.
 #' @return An [epiprism_population] model, with a score for each component, under its name.
 #' @references Wang et al. (2026) \doi{10.1093/bib/bbag142}.
 #' @seealso [predict.epiprism_population()], [evaluate_population_scores()],
@@ -79,7 +81,8 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
                                     penalty = c("lasso", "enet"), probes = NULL,
                                     residualise = FALSE, fdr = 0.05, n_folds = 5, screen = NULL,
                                     scale = "auto", threads = NULL,
-                                    BPPARAM = NULL, assay = NULL) { # nolint: object_name_linter.
+                                    BPPARAM = NULL, assay = NULL, # nolint: object_name_linter.
+                                    absent = c("stop", "drop")) {
   lasso <- check_choice(penalty, c("lasso", "enet"), "penalty") == "lasso"
   settings <- list(
     weighting = check_choice(weighting, c("squared", "inverse", "none"), "weighting"),
@@ -92,7 +95,7 @@ train_population_scores <- function(x, pcs, covariates = NULL, cohort = NULL, fi
   if (!is.null(screen)) refuse_random_test(test)
   once_per_kind({
     study <- as_population_study(
-      x, pcs, covariates, cohort, fit_covariates, test, scale, threads, assay
+      x, pcs, covariates, cohort, fit_covariates, test, scale, threads, assay, absent
     )
     passed <- passed_probes(study, screen, fdr, threads, BPPARAM)
     pool <- pool_study(study, allowed_probes(unique(unlist(passed$probes)), probes), n_folds)

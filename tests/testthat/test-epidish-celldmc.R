@@ -90,8 +90,9 @@ test_that("every form of input gives the same result", {
 })
 
 test_that("samples are aligned by name", {
-  expect_warning(turned <- noisily(fractions = study$fractions[60:1, ]), class = "epiprism_order")
-  expect_identical(turned, clean)
+  turned <- with_conditions(CellDMC(study$beta, study$case, study$fractions[60:1, ]))
+  expect_identical(turned$classes, c("epiprism_order", "epiprism_contrast"))
+  expect_identical(turned$value, clean)
   named <- rev(setNames(study$case, colnames(study$beta)))
   expect_identical(run(case = named), clean)
   expect_identical(run(`colnames<-`(study$beta, NULL), named), clean)
@@ -119,7 +120,7 @@ test_that("numbers are continuous, and further levels stay in the model", {
   f <- study$fractions
   full <- cbind(f, f * (group == "b"), f * (group == "c"))
   expect_equal(tests_of(result, 2), by_lm(study$beta, full, 5))
-  expect_error(run(case = as.character(study$age)), "60 levels", class = "epiprism_design")
+  expect_error(run(case = as.character(study$age)), "60 groups", class = "epiprism_design")
 })
 
 test_that("no covariate is lost or misaligned", {
@@ -205,7 +206,6 @@ test_that("a model that makes no sense is refused, with the reason", {
   expect_error(run(fractions = f[, c(1, 1, 2)]), class = "epiprism_labels")
   expect_error(run(case = rep(1, 60)), "every sample", class = "epiprism_design")
   expect_error(run(fractions = f[, 1, drop = FALSE]), "one cell type", class = "epiprism_design")
-  expect_error(run(study$beta[, 1:6], study$case[1:6], f[1:6, ]), "more samples than 6")
   expect_error(run(case = seq_len(60) > 58), "No cell type", class = "epiprism_design")
   expect_error(run(fractions = 100 * f), class = "epiprism_scale")
   expect_warning(noisily(fractions = f[, 1:2]), class = "epiprism_fraction_sum")
@@ -224,4 +224,25 @@ test_that("workers give the same result, and clip by the range of all the data",
     expect_equal(shared, with_conditions(attempt(beta)))
     expect_identical("epiprism_clipped" %in% shared$classes, last != 2)
   }
+})
+
+test_that("as many coefficients as samples give estimates, no tests and a warning", {
+  six <- c(which(study$case == 0)[1:3], which(study$case == 1)[1:3])
+  f <- study$fractions[six, ]
+  case <- study$case[six]
+  seen <- with_conditions(CellDMC(study$beta[, six], case, f, clip = FALSE))
+  expect_identical(seen$classes, c("epiprism_contrast", "epiprism_design"))
+  exact <- solve(cbind(f, f * case), t(study$beta[, six]))
+  expect_equal(unname(sapply(seen$value$coe, `[[`, "Estimate")), unname(t(exact[4:6, ])))
+  expect_true(all(is.na(seen$value$coe[[1]][c("SE", "t", "p", "adjP")])))
+  expect_true(all(seen$value$dmct == 0))
+})
+
+test_that("chip barcodes are groups, and numbered plates in a matrix stay EpiDISH's slope", {
+  chip <- 203866300012 + rep(1:5, each = 12)
+  expect_equal(run(cov.mod = model.matrix(~chip)), run(cov.mod = model.matrix(~ factor(chip))))
+  plate <- number <- rep(1:5, each = 12)
+  expect_warning(sloped <- noisily(cov.mod = model.matrix(~plate)), class = "epiprism_slope")
+  expect_equal(sloped, run(cov.mod = model.matrix(~number)))
+  expect_equal(run(cov.mod = data.frame(plate)), run(cov.mod = model.matrix(~ factor(plate))))
 })

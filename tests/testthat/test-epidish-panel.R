@@ -83,7 +83,7 @@ test_that("a perfect marker has an infinite t, and a constant probe is none", {
 
 test_that("labels are aligned by name, and must all be there", {
   named <- data.frame(CellType = toy$labels, row.names = colnames(toy$beta))
-  expect_warning(
+  expect_message(
     shuffled <- construct(info = named[12:1, , drop = FALSE]), class = "epiprism_order"
   )
   expect_identical(shuffled, clean)

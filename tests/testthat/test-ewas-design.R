@@ -8,7 +8,7 @@ clean <- ewas_numbers(beta, ~ case + age + cells, samples)
 test_that("tables, fractions and scores are matched by name", {
   shuffled <- samples[sample(48), ]
   run <- with_conditions(ewas(beta, ~ case + age + cells, shuffled))
-  expect_identical(run$classes, c("epiprism_order", "epiprism_aliased"))
+  expect_identical(run$classes, "epiprism_aliased")
   expect_identical(attr(run$value, "study")$aliased, "cellsB")
   expect_equal(run$value$t, clean[, 3])
 
@@ -63,7 +63,7 @@ test_that("a table that names other samples is refused", {
   expect_error(ewas(beta, ~case, other), "donor1", class = "epiprism_samples")
   in_column <- data.frame(id = rownames(other), other, row.names = NULL)
   expect_error(ewas(beta, ~case, in_column), "donor1", class = "epiprism_samples")
-  expect_silent(ewas(beta, ~case, in_column[-1]))
+  expect_message(ewas(beta, ~case, in_column[-1]), class = "epiprism_position")
   expect_silent(ewas(beta, ~case, cbind(in_column, array = colnames(beta))))
 })
 
@@ -78,8 +78,8 @@ test_that("terms are written as for lm()", {
   same(~ case * age, ~ case:age + case + age, term = "age:case")
   expect_error(ewas(beta, ~ case * cells, samples), "Drop a column of cells")
   as_text <- transform(samples, age = as.character(rep(31:42, 4)))
-  expect_warning(ewas(beta, ~ sex + age, as_text), "12 groups", class = "epiprism_text") |>
-    suppressMessages()
+  expect_error(ewas(beta, ~ sex + age, as_text), "12 groups", class = "epiprism_design")
+  same(~ case + as.numeric(age), ~ case + I(as.numeric(age)), as_text)
 })
 
 test_that("the result of deconvolve() goes in as it is", {
@@ -96,7 +96,7 @@ test_that("the result of deconvolve() goes in as it is", {
 test_that("an unnamed object is used only where its order is plain", {
   group <- samples$case
   expect_equal(ewas_numbers(beta, ~ group + samples$age + cells), clean)
-  expect_message(ewas(beta, ~group, samples), class = "epiprism_outside")
+  expect_message(ewas(beta, ~group, samples), class = "epiprism_position")
   expect_error(quietly(ewas(beta, ~group, samples[48:1, ])), "could be in the order")
   expect_error(ewas(beta, ~ group[-1], samples), class = "epiprism_samples")
 })
@@ -201,4 +201,68 @@ test_that("an unknown variable is answered with the columns that vary first", {
     ewas(study$beta, ~status, cbind(organism = "human", study$samples)),
     "columns are: disease, age, sex, organism, chip", class = "epiprism_variable"
   )
+})
+
+test_that("a table in the formula keeps its text, and a table of one variable is that variable", {
+  covariates <- samples[48:1, c("age", "sex", "smoking")]
+  expect_equal(
+    ewas_numbers(beta, ~ case + covariates, samples["case"]),
+    ewas_numbers(beta, ~ case + age + sex + smoking, samples)
+  )
+  sex_only <- samples["sex"]
+  expect_equal(ewas_numbers(beta, ~sex_only), ewas_numbers(beta, ~sex, samples))
+})
+
+test_that("what is made from a sorted table follows that table", {
+  table <- data.frame(Sample_ID = rownames(samples), samples, row.names = NULL)[order(samples$age), ]
+  design <- model.matrix(~age, table)[, -1, drop = FALSE]
+  expect_equal(ewas_numbers(beta, ~ case + design, table), ewas_numbers(beta, ~ case + age, samples))
+  expect_error(ewas(beta, ~case, table[-1]), "row numbers", class = "epiprism_samples")
+})
+
+test_that("a lookup by a column of the table is left as it is written", {
+  dose <- setNames(runif(60), paste0("donor", 60:1))
+  table <- transform(samples, who = paste0("donor", rep(1:24, 2)))[48:1, ]
+  expect_equal(
+    ewas_numbers(beta, ~ dose[who], table),
+    ewas_numbers(beta, ~given, transform(table, given = unname(dose[who])))
+  )
+})
+
+test_that("subset and absent choose samples", {
+  women <- samples$sex == "F"
+  expected <- ewas_numbers(beta[, women], ~ case + age + cells, samples)
+  formula <- ~ case + age + cells
+  expect_error(ewas(beta, formula, samples[women, ]), "absent", class = "epiprism_samples")
+  expect_equal(ewas_numbers(beta, formula, samples[women, ], absent = "drop"), expected)
+  by_subset <- list(
+    quietly(ewas(beta, formula, samples[48:1, ], subset = sex == "F")),
+    quietly(ewas(beta, formula, samples, subset = women)),
+    quietly(ewas(beta, formula, samples, subset = which(women))),
+    quietly(ewas(beta, formula, samples[women, ], subset = colnames(beta)[women]))
+  )
+  for (result in by_subset) expect_equal(result$t, expected[, 3])
+  expect_silent(ewas(beta, ~case, samples, subset = age > 40))
+  expect_error(ewas(beta, ~case, samples, subset = age > 400), class = "epiprism_samples")
+  expect_error(ewas(beta, ~case, samples, subset = bmi > 4), "bmi", class = "epiprism_variable")
+  expect_error(ewas(beta, ~case, samples, subset = "s99"), "s99", class = "epiprism_samples")
+  expect_equal(
+    fraction_effects(cells, ~case, samples, subset = sex == "F")$t,
+    fraction_effects(cells[women, ], ~case, samples)$t
+  )
+})
+
+test_that("a slope needs a constant, and a term in an interaction says where it holds", {
+  expect_error(ewas(beta, ~ 0 + case + age, samples), "no intercept", class = "epiprism_design")
+  expect_equal(ewas_numbers(beta, ~ 0 + case + age + cells, samples), clean)
+  expect_warning(ewas(beta, ~ case * age, samples), "where age is 0", class = "epiprism_interaction")
+  seen <- with_conditions(ewas(beta, ~ case * sex, samples))
+  expect_identical(attr(seen$value, "study")$where, "sex is F")
+  expect_silent(ewas(beta, ~ case * age, samples, term = "case:age"))
+})
+
+test_that("a sample that is there twice is refused", {
+  twice <- rep(1:48, 2)
+  table <- data.frame(ID = rownames(samples), case = samples$case)[twice, ]
+  expect_error(ewas(beta[, twice], ~case, table), "more than once", class = "epiprism_samples")
 })

@@ -81,7 +81,7 @@ test_that("the truth is aligned and converted, and absent candidates are removed
   sheet <- data.frame(
     sex = "F", name = rownames(percent), age = 31:37, percent[4:1], row.names = NULL
   )
-  expect_warning(shuffled <- optimise(truth = sheet[7:1, ]), class = "epiprism_order")
+  expect_message(shuffled <- optimise(truth = sheet[7:1, ]), class = "epiprism_order")
   expect_identical(shuffled, clean)
   absent <- candidates$candidateSet[1:2]
   expect_message(

@@ -3,7 +3,7 @@ f <- as.data.frame(twelve)
 total <- c(5.1, 7.4, 6.2, 4)
 
 test_that("twelve types give 19 proportions, 19 counts and 18 ratios", {
-  profile <- expect_silent(immune_profile(twelve, total))
+  profile <- expect_silent(immune_profile(twelve, setNames(total, rownames(twelve))))
   expect_identical(dim(profile), c(4L, 56L))
   expect_identical(rownames(profile), rownames(twelve))
   expect_identical(ncol(immune_profile(twelve)), 37L)
@@ -60,9 +60,7 @@ test_that("sums and ratios are added by name, and a zero denominator gives NA", 
 test_that("totals are matched by name and never recycled", {
   expected <- immune_profile(twelve, total)
   named <- stats::setNames(total, rownames(twelve))
-  expect_warning(
-    expect_identical(immune_profile(twelve, rev(named)), expected), class = "epiprism_order"
-  )
+  expect_identical(expect_silent(immune_profile(twelve, rev(named))), expected)
   expect_identical(immune_profile(twelve, data.frame(sample = names(named), wbc = total)), expected)
   expect_identical(is.na(immune_profile(twelve, replace(total, 2, NA))$NK_count), 1:4 == 2)
   expect_error(immune_profile(twelve, 5), class = "epiprism_samples")

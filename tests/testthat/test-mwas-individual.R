@@ -53,7 +53,7 @@ test_that("people are matched by name", {
   expect_identical(run(stranger, shuffled[1:4]), expected)
   expect_error(run(setNames(cohort$y, paste0("x", people))), class = "epiprism_samples")
   expect_error(run(cohort$y[-1L]), class = "epiprism_samples")
-  expect_error(run(c(p1 = 0, stranger)), "more than once", class = "epiprism_samples")
+  expect_error(run(c(p1 = 0, stranger)), "repeated: p1", class = "epiprism_samples")
 })
 
 test_that("IDs are found in a numeric column of any name, or as family and person", {

@@ -228,7 +228,7 @@ test_that("bad input stops with its cause", {
   refused(
     "overlap", "cg_sim01.*other1", tuning = with_values(`rownames<-`(values, paste0("other", 1:4)))
   )
-  refused("samples", "None of the people", tuning = with_values(inputs$validation$methylation))
+  refused("samples", "share no sample name", tuning = with_values(inputs$validation$methylation))
   refused("samples", "Only 5 people", tuning = with_values(values[, 1:5]))
   refused("build", "builds", mqtl = transform(inputs$mqtl, position = position + 1000L))
   refused("overlap", "no cis SNP", cpg_positions = transform(inputs$cpg_positions, chromosome = 2))

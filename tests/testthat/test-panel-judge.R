@@ -14,7 +14,7 @@ test_that("accuracy follows its formulas, for partial, summed and reordered trut
   seen <- with_conditions(
     panel_accuracy(blood$beta, flow[8:1, ], "blood12_epic", sums = list(Other = "NK"))
   )
-  expect_setequal(seen$classes, c("epiprism_order", "epiprism_labels", "epiprism_scale"))
+  expect_setequal(seen$classes, c("epiprism_labels", "epiprism_scale"))
   table <- as.data.frame(seen$value)
   expect_identical(table$cell_type, c("CD4T", "Neutro", "Other", "Eos"))
   expect_equal(table$rmse[1], sqrt(mean((rowSums(estimates[, cd4]) - flow$CD4T / 100)^2)))

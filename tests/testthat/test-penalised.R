@@ -139,9 +139,7 @@ test_that("input is matched by name in any form, and is not copied", {
   path <- penalised(x, data$y, penalty_factor = factors)
   expect_identical(penalised(as.data.frame(x), cbind(data$y), penalty_factor = rev(factors)), path)
   storage.mode(x) <- "integer"
-  expect_warning(
-    again <- penalised(x, rev(data$y), penalty_factor = factors), class = "epiprism_order"
-  )
+  again <- expect_silent(penalised(x, rev(data$y), penalty_factor = factors))
   expect_identical(again, path)
   large <- matrix(rnorm(4e6), 2e4)
   expect_lt(heap_growth(penalised(large, large[, 1] + large[, 2], n_lambda = 3)), 10)

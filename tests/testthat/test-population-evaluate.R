@@ -35,7 +35,7 @@ test_that("scores are paired by name, then by number, then by position", {
 test_that("methods are aligned by sample, and missing scores are passed over", {
   holes <- replace(scores, c(1, 64:126), NA)
   methods <- list(whole = scores, holes = holes[63:1, ])
-  expect_warning(fit <- evaluate_population_scores(methods, pcs), class = "epiprism_order")
+  fit <- expect_silent(evaluate_population_scores(methods, pcs))
   expected <- c(cor(scores[-1, 1], pcs[-1, 1]), NA, cor(scores[, 3], pcs[, 3]))^2
   expect_close(fit$accuracy$r2[4:6], expected, 1e-12)
   expect_error(evaluate_population_scores(scores), class = "epiprism_argument")

@@ -80,7 +80,7 @@ test_that("components and covariates are matched by name, wherever the names are
   seen <- with_conditions(
     train_admixed(pcs = plink, covariates = sheet, cohort = rev(study$cohort))
   )
-  expect_identical(seen$classes, "epiprism_order")
+  expect_identical(seen$classes, character())
   expect_identical(seen$value, model)
 
   numbered <- `colnames<-`(study$beta, 1001:1420)
@@ -165,7 +165,7 @@ test_that("mismatched samples and non-finite values stop with the cause", {
   expect_error(train_admixed(pcs = replace(study$pcs, 5, Inf)), "PC1", class = "epiprism_input")
   expect_error(train_admixed(pcs = replace(study$pcs, 1:420, NA)), "PC1", class = "epiprism_input")
   expect_error(train_admixed(pcs = study$covariates), "sex, group", class = "epiprism_input")
-  expect_error(train_admixed(covariates = cbind(bmi = c(Inf, 1:419))), "bmi")
+  expect_error(quietly(train_admixed(covariates = cbind(bmi = c(-999, 1:419)))), "bmi is -999")
   expect_error(train_admixed(covariates = study$pcs[, 2:3]), "PC2, PC3", class = "epiprism_input")
   expect_error(train_admixed(unname(study$beta)), "no probe IDs", class = "epiprism_overlap")
 })

@@ -16,7 +16,9 @@ with_outside_values <- function(expression, study) {
 in_parts <- function(call, study) {
   parts <- seq_along(call)[-1L]
   if (calls(call, c("$", "@"))) parts <- 2L
-  if (calls(call, "function")) parts <- integer()
+  # Rows that the table chooses, as in bmi[donor], are in the order that the user meant.
+  rows <- if (calls(call, "[")) variable_names(call[[3L]])
+  if (calls(call, "function") || any(rows %in% names(study$table))) parts <- integer()
   call[parts] <- lapply(as.list(call)[parts], with_outside_values, study)
   call
 }
@@ -50,31 +52,37 @@ outside_value <- function(expression, study) {
   }
   found <- value_with_naming(expression, study, label)
   value <- found$value
-  if (!is.null(found$names)) {
-    rows <- sample_order(found$names, NROW(value), found$data, label)
-    return(if (length(dim(value)) == 2L) value[rows, , drop = FALSE] else value[rows])
+  if (is.null(found$place)) {
+    if (NROW(value) < study$data$n_samples) {
+      return(value)
+    }
+    # The names were lost on the way, as in as.numeric().
+    if (length(orders) == 1L) {
+      return(in_parts(expression, study))
+    }
+    check_order_is_plain(label, study)
   }
-  if (NROW(value) < study$data$n_samples) {
-    return(value)
-  }
-  # The names were lost on the way, as in as.numeric().
-  if (length(orders) == 1L) {
-    return(in_parts(expression, study))
-  }
-  check_unnamed(label, study, is.symbol(expression))
+  value <- take_samples(value, pair_samples(found, NROW(value), found$data, label))
+  if (is.data.frame(value)) attr(value, "ids") <- found$columns
   value
 }
 
-# The `value`, with its sample_naming(). A column has that of its table.
+# The `value`, with its outside_naming(). A column has that of its table.
 value_with_naming <- function(expression, study, label) {
   table <- if (takes_columns(expression)) evaluate_in(expression[[2L]], study, label)
   if (!is.null(table)) expression[[2L]] <- table
   value <- evaluate_in(expression, study, label)
-  if (inherits(value, "epiprism_fractions") || (is.list(value) && "estF" %in% names(value))) {
-    value <- as_fractions(value, label)
+  if (is_fit(value)) value <- as_fractions(value, label)
+  if (is.data.frame(value) || (isS4(value) && is_sample_table(value, study$data))) {
+    value <- sample_frame(value, label)
   }
-  naming <- sample_naming(value, study) %||%
-    if (NROW(table) == NROW(value)) sample_naming(table, study)
+  naming <- outside_naming(value, study, label)
+  if (length(dim(table)) == 2L && NROW(table) == NROW(value)) {
+    whole <- outside_naming(table, study, label)
+    if (is.null(naming$place) || naming$row_numbers) {
+      naming <- c(whole[names(whole) != "columns"], naming["columns"])
+    }
+  }
   c(list(value = value), naming)
 }
 
@@ -87,9 +95,10 @@ sample_orders <- function(expression, study) {
     return(list())
   }
   if (is_lookup(expression)) {
-    naming <- sample_naming(evaluate_in(expression, study, deparse1(expression)), study)
-    if (!is.null(naming)) {
-      return(list(naming$names))
+    label <- deparse1(expression)
+    naming <- outside_naming(evaluate_in(expression, study, label), study, label)
+    if (!is.null(naming$place)) {
+      return(list(naming$ids))
     }
   }
   if (takes_columns(expression)) {
@@ -102,18 +111,21 @@ sample_orders <- function(expression, study) {
   unique(do.call(c, lapply(as.list(expression)[-1L], sample_orders, study)))
 }
 
-# list(names, data) if `value` names the samples, and otherwise NULL. The table may know them by
-# other names than the data do, and `data` then has those.
-sample_naming <- function(value, study) {
-  data <- study$data
-  for (samples in list(data$samples, given_row_names(study$table))) {
-    data$samples <- samples
-    names <- sample_names_of(value, samples)
-    if (any(make.names(names) %in% make.names(samples))) {
-      return(list(names = names, data = data))
-    }
+# sample_naming() of `value`, with the `data` that it was matched to. The table may know the samples
+# by other names than the data do, and `data` then has those.
+outside_naming <- function(value, study, label) {
+  if (isS4(value) && is_sample_table(value, study$data)) value <- sample_frame(value, label)
+  naming_by <- function(samples) {
+    data <- replace(study$data, "samples", list(samples))
+    c(sample_naming(if (is.atomic(value) || is.data.frame(value)) value, data, label), data = list(data))
   }
-  NULL
+  naming <- naming_by(study$data$samples)
+  has_rows <- study$given && !anyNA(study$order) && !is_counting(study$rows)
+  if (has_rows && (is.null(naming$place) || naming$row_numbers)) {
+    by_rows <- naming_by(study$rows[study$order])
+    if (!is.null(by_rows$place) && !anyNA(by_rows$place)) naming <- replace(by_rows, "row_numbers", FALSE)
+  }
+  naming
 }
 
 check_defined <- function(expression, study, usable = function(value) TRUE) {
@@ -138,8 +150,8 @@ varying_first <- function(table) {
   names(table)[order(vapply(table, function(column) NROW(unique(column)) == 1L, NA))]
 }
 
-check_unnamed <- function(label, study, is_name) {
-  if (study$moved) {
+check_order_is_plain <- function(label, study) {
+  if (study$given && !identical(study$order, seq_along(study$rows))) {
     abort(
       "samples",
       paste(
@@ -148,8 +160,5 @@ check_unnamed <- function(label, study, is_name) {
       ),
       label, study$data$arg
     )
-  }
-  if (study$given && is_name && !is.null(study$data$samples)) {
-    note("outside", "%s is not in `data`, so the object of that name was used, in order.", label)
   }
 }

@@ -1,0 +1,155 @@
+# Finding the names of the samples in a vector, a matrix or a table.
+
+# A table or its path as a plain data frame. Only a base data frame has row names that mean
+# anything, and the attribute `unnumbered` marks the others.
+sample_frame <- function(x, arg) {
+  if (is_path(x)) {
+    return(table_frame(as_table(x, arg)))
+  }
+  if (length(dim(x)) != 2L) {
+    abort(
+      "argument", "`%s` must be a table with a row for each sample, but it is %s.", arg, describe(x)
+    )
+  }
+  # as.data.frame() would split a matrix in a DataFrame, such as the fractions, into its columns.
+  columns <- if (is.data.frame(x) || methods::is(x, "DataFrame")) as.list(x)
+  if (is.null(columns)) x <- columns <- as.data.frame(as.matrix(x), optional = TRUE)
+  rows <- if (is.data.frame(x)) attr(x, "row.names") else rownames(x) %||% seq_len(nrow(x))
+  structure(
+    lapply(columns, function(x) if (inherits(x, "integer64")) id_text(x) else x),
+    class = "data.frame", row.names = rows,
+    unnumbered = isTRUE(attr(x, "unnumbered")) || inherits(x, c("tbl_df", "data.table"))
+  )
+}
+
+# How `object` names the samples of `data`:
+#   ids           A name for each of its entries, or NULL.
+#   row_numbers   Whether those are only the numbers of its rows.
+#   place         The place of each sample among `ids`; NA where it has none.
+#   columns       For a table, which columns hold names and no variable.
+sample_naming <- function(object, data, arg) {
+  if (!is.data.frame(object)) {
+    ids <- if (length(dim(object)) == 2L) rownames(object) else names(object)
+    if (is.null(ids) || identical(ids, data$samples)) {
+      return(list(ids = ids, row_numbers = FALSE, place = if (!is.null(ids)) seq_along(ids)))
+    }
+    return(best_naming(list(new_naming(ids, called = TRUE, of_rows = TRUE)), data, arg))
+  }
+  called <- has_role(names(object), "sample") & length(object) > 1L
+  # write.csv() leaves the row names in a first column without a name.
+  saved <- seq_along(object) == 1L & has_role(names(object), "nameless") & names(object) != "x" &
+    length(object) > 1L
+  family <- has_role(names(object), "family") & any(called)
+  ids <- Map(column_ids, object, called)
+  distinct <- vapply(ids, function(x) length(x) > 0L && !anyDuplicated(x, incomparables = NA), NA)
+  saved <- saved & distinct
+  own_text <- vapply(object, is_name_text, NA) & !has_role(names(object), "cell_type")
+  is_name <- distinct & (called | saved | (own_text & length(object) > 1L))
+  namings <- Map(new_naming, ids, called | saved, saved, is_name, seq_along(object), names(object))
+  # read_plink() joins the family to the person's ID where those repeat.
+  joined <- lapply(if (any(family)) ids[called], function(id) {
+    new_naming(paste0(id_text(object[[which(family)[1L]]]), "_", id), TRUE, is_name = FALSE)
+  })
+  rows <- attr(object, "row.names")
+  rows <- if (is.character(rows) || !any(is_name & (called | saved))) id_text(rows)
+  rows <- new_naming(rows, called = TRUE, of_rows = TRUE)
+  naming <- best_naming(unname(c(list(rows), namings, joined)), data, arg)
+  if (isTRUE(attr(object, "unnumbered"))) check_own_row_numbers(naming, data, arg)
+  naming$columns <- unname(is_name | family | seq_along(object) %in% naming$column)
+  naming
+}
+
+# `is_name` says that these are names even if they match nothing, which is not so of a column of
+# ranks. Row numbers have no better claim than a column that is not called an ID.
+new_naming <- function(ids, called, of_rows = FALSE, is_name = TRUE, column = NA, label = NULL) {
+  if (all(ids %in% c(NA, ""))) ids <- NULL
+  row_numbers <- of_rows && !is.null(ids) && are_row_numbers(ids)
+  list(
+    ids = ids, row_numbers = row_numbers, called = called && !row_numbers, is_name = is_name,
+    column = column, label = label %||% "its row names"
+  )
+}
+
+# A column as text, if it could name the samples. Labels that samples share, such as a cell type,
+# do not.
+column_ids <- function(column, called) {
+  whole <- is.numeric(column) && all(column == round(column), na.rm = TRUE)
+  if (is.null(dim(column)) && (whole || is_label(column)) &&
+        (called || length(unique(column)) > length(column) / 2)) {
+    replace(id_text(column), is.na(column), NA)
+  }
+}
+
+is_label <- function(x) is.character(x) || is.factor(x)
+
+# Whether a column that differs in every row holds names, and not measurements.
+is_name_text <- function(column) {
+  if (length(column) < 3L || !is.null(dim(column))) {
+    return(FALSE)
+  }
+  text <- if (is_label(column)) as.character(column[!is.na(column)])
+  length(text) > length(column) / 2 &&
+    (!reads_as_measurement(text) || all(grepl("^(0[0-9]+|[0-9]{6,})$", text)))
+}
+
+# The naming that matches most samples. One that is called an ID is preferred.
+best_naming <- function(namings, data, arg) {
+  namings <- Filter(function(naming) !is.null(naming$ids), namings)
+  field <- function(name) vapply(namings, `[[`, NA, name)
+  samples <- as.character(data$samples)
+  half <- pmin(length(samples), lengths(lapply(namings, `[[`, "ids"))) / 2
+  # Looser spellings are tried only while they could change the choice.
+  for (way in c("exact", "respelt", "affixed")) {
+    places <- lapply(namings, place_samples, samples, way)
+    counts <- vapply(places, function(place) sum(!is.na(place)), 0L)
+    most <- counts > half
+    if (any(if (way == "exact") counts == length(samples) & field("called") else most)) break
+  }
+  # Ranks and row numbers meet some numbered samples by chance, and R renumbers a filtered table.
+  renumbered <- vapply(namings, function(x) identical(x$ids, id_text(seq_along(samples))), NA)
+  counts[!most & (field("row_numbers") | !field("is_name"))] <- 0L
+  counts[field("row_numbers") & renumbered & counts < length(samples)] <- 0L
+  if (any(most & field("called"))) counts[!field("called")] <- 0L
+  if (all(counts == 0L)) {
+    named <- which(field("is_name"))
+    named <- named[order(field("row_numbers")[named], !field("called")[named])]
+    return(if (length(named) > 0L) namings[[named[1L]]] else list(row_numbers = FALSE))
+  }
+  best <- which(counts == max(counts))
+  if (length(unique(places[best])) > 1L) abort_rival_namings(namings[best], data, arg)
+  best <- best[which.min(field("row_numbers")[best])]
+  c(namings[[best]], list(place = places[[best]]))
+}
+
+# Row numbers stand for samples that are numbered, but not for S1 and S2.
+place_samples <- function(naming, samples, way) {
+  if (way == "exact") {
+    return(match(samples, naming$ids, incomparables = NA))
+  }
+  match_sample_names(samples, naming$ids, way == "affixed" && naming$is_name && !naming$row_numbers)
+}
+
+abort_rival_namings <- function(namings, data, arg) {
+  abort(
+    "samples",
+    paste(
+      "`%s` names the samples of `%s` in %d ways that disagree: by %s. Call the right column",
+      "Sample_ID, and rename or remove any other with such a name."
+    ),
+    arg, data$arg, length(namings), enumerate(vapply(namings, `[[`, "", "label"))
+  )
+}
+
+# A tibble is numbered afresh whenever it is sorted, so it could be in either order.
+check_own_row_numbers <- function(naming, data, arg) {
+  if (naming$row_numbers && is.na(naming$column) && is.unsorted(naming$place, na.rm = TRUE)) {
+    abort(
+      "samples",
+      paste(
+        "The %s of `%s` are numbered out of order (%s), and `%s` has no IDs, so it could follow",
+        "the numbers or the columns. Give it a column Sample_ID."
+      ),
+      count_of(data$n_samples, "sample"), data$arg, enumerate(data$samples, 3L), arg
+    )
+  }
+}
