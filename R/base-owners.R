@@ -2,28 +2,32 @@
 # that others can tell a file in use from one that a killed process left behind.
 
 # Process IDs can be compared within one machine, and on Linux within one container.
-machine_tag <- function() {
-  place <- paste(Sys.info()[["nodename"]], Sys.readlink("/proc/self/ns/pid"))
-  substr(cli::hash_md5(place), 1L, 8L)
-}
+machine_tag <- local({
+  tag <- NULL
+  place <- function() paste(Sys.info()[["nodename"]], Sys.readlink("/proc/self/ns/pid"))
+  function() tag <<- tag %||% substr(cli::hash_md5(place()), 1L, 8L)
+})
 
 # A new path in each of `folders`, such as ".epiprism-5f2b90c1-4711-126754a1".
 owned_path <- function(folders, prefix) {
   tempfile(sprintf("%s%s-%d-", prefix, machine_tag(), Sys.getpid()), folders)
 }
 
-# Deletes the abandoned files with this prefix, and gives the names of the others. A process on
+# Deletes the abandoned files with this prefix, and tells whether any but `own` is left. A process on
 # another machine cannot be seen, so its file is abandoned once unchanged for `seconds`.
-clear_abandoned <- function(folder, prefix, seconds) {
-  names <- list.files(folder, utils::glob2rx(paste0(prefix, "*")), all.files = TRUE)
-  paths <- file.path(folder, names)
-  abandoned <- (unclass(Sys.time()) - unclass(file.mtime(paths)) > seconds) %in% c(TRUE, NA)
-  owner <- sprintf("^.*-%s-([0-9]+)-[0-9a-f]+$", machine_tag())
-  here <- !abandoned & grepl(owner, names)
-  pids <- as.integer(sub(owner, "\\1", names[here]))
-  abandoned[here] <- !vapply(pids, function(pid) pid == Sys.getpid() || is_running(pid), NA)
+clear_abandoned <- function(folder, prefix, seconds, own = NULL) {
+  names <- list.files(folder, paste0("^", gsub(".", "[.]", prefix, fixed = TRUE)), all.files = TRUE)
+  paths <- file.path(folder, names[!names %in% own])
+  abandoned <- vapply(paths, is_abandoned, NA, seconds)
   unlink(paths[abandoned], recursive = TRUE, expand = FALSE)
-  names[!abandoned]
+  !all(abandoned)
+}
+
+is_abandoned <- function(path, seconds) {
+  name <- basename(path)
+  owner <- regmatches(name, regexec(paste0(machine_tag(), "-([0-9]+)-"), name))[[1L]][2L]
+  is_fresh <- isTRUE(unclass(Sys.time()) - unclass(file.mtime(path)) < seconds)
+  !is_fresh || (!is.na(owner) && !is_running(as.integer(owner)))
 }
 
 # Linux lists a killed process, in state Z, until its parent collects it.
@@ -42,7 +46,7 @@ one_at_a_time <- function(path, expr) {
   on.exit(unlink(mark, expand = FALSE))
   repeat {
     if (!file.create(mark)) stop("no file can be made there", call. = FALSE)
-    if (all(clear_abandoned(dirname(path), prefix, seconds = 60) == basename(mark))) {
+    if (!clear_abandoned(dirname(path), prefix, seconds = 60, own = basename(mark))) {
       return(suspendInterrupts(expr))
     }
     unlink(mark, expand = FALSE)

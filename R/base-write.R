@@ -13,8 +13,8 @@ write_atomically <- function(path, write, overwrite = TRUE) {
   on.exit(unlink(draft, recursive = TRUE, expand = FALSE))
   # R reports a full disk or a missing folder by a warning or an error, and for gzip by neither.
   # To leave at the warning would keep the file open. The package's own warnings are about the data.
-  causes <- list()
-  keep <- function(cause) causes <<- c(causes, list(cause))
+  failure <- NULL
+  keep <- function(cause) failure <<- failure %||% cause
   defer <- function(cause) {
     if (!inherits(cause, "epiprism_warning")) {
       keep(cause)
@@ -23,17 +23,16 @@ write_atomically <- function(path, write, overwrite = TRUE) {
   }
   tryCatch(error = keep, withCallingHandlers(warning = defer, {
     write(draft)
-    if (length(causes) == 0L) {
+    if (is.null(failure)) {
       check_drafts(draft)
       one_at_a_time(target[1L], put_in_place(draft, target, overwrite))
       return(invisible(path))
     }
   }))
-  last <- causes[[length(causes)]]
-  if (inherits(last, "epiprism_error") && !inherits(last, "epiprism_file")) stop(last)
+  if (inherits(failure, "epiprism_error") && !inherits(failure, "epiprism_file")) stop(failure)
   abort(
     "file", "Cannot write %s (%s). Check the folder and its free space.",
-    enumerate(path), sub("[.]$", "", conditionMessage(causes[[1L]]))
+    enumerate(path), sub("[.]$", "", conditionMessage(failure))
   )
 }
 
