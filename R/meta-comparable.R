@@ -106,16 +106,16 @@ check_independent <- function(z, labels, raise) {
 
 # Compares each study with the one that has the strongest signal, at that one's best hits. A small
 # study has larger SEs than a large one, but where it shows the hits too, its effects are no larger.
-# Without `se`, only directions are compared.
-check_alike <- function(z, se, labels, raise, advice) {
+# A hit has |z| above `least`. Without `se`, only directions are compared.
+check_alike <- function(z, se, least, labels, raise, advice) {
   lead <- which.max(colSums(pmax(z^2 - 9, 0), na.rm = TRUE))
   for (i in seq_len(ncol(z))[-lead]) {
     step <- advice(colnames(z)[if (ncol(z) == 2L) 2L else i])
     shared <- which(!is.na(z[, i] + z[, lead]))
     hits <- utils::head(shared[order(-abs(z[shared, lead]))], 20L)
-    hits <- hits[abs(z[hits, lead]) > 3.5]
+    hits <- hits[abs(z[hits, lead]) > least]
     echo <- z[hits, i] * sign(z[hits, lead])
-    if (length(hits) >= 6L && stats::median(echo) < -2 && mean(echo < 0) >= 0.9) {
+    if (length(hits) >= 6L && stats::median(echo) < -2 && mean(echo > 1) <= 0.1) {
       raise(
         "contrast",
         "The effects of %s are opposite to those of %s at %d of its %d best hits. %s",
@@ -153,7 +153,11 @@ check_comparable <- function(studies, evidence, raise, values = "estimate", advi
   z[!is.finite(z)] <- NA
   check_independent(z, studies$labels, raise)
   free <- setdiff(seq_len(ncol(z)), studies$vouched)
-  check_alike(z[, free, drop = FALSE], se[, free, drop = FALSE], studies$labels[free], raise, advice)
+  # Chance alone gives about one row beyond this.
+  least <- max(3.5, -stats::qnorm(0.5 / length(evidence)))
+  check_alike(
+    z[, free, drop = FALSE], se[, free, drop = FALSE], least, studies$labels[free], raise, advice
+  )
 }
 
 ask_factor <- function(name) {

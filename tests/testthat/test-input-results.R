@@ -1,0 +1,145 @@
+a <- withr::with_seed(1, tested_cohort())
+b <- withr::with_seed(2, tested_cohort())
+common <- function(...) meta_analyse(..., method = "common")$estimate
+
+test_that("the tables of other programs give the plain answer, as files and as data frames", {
+  forms <- with(b, list(
+    limma = data.frame(
+      logFC = estimate, AveExpr = 0.5, t, P.Value = p, adj.P.Val = fdr, B = t^2 / 2 - 6,
+      row.names = probe
+    ),
+    meffil = data.frame(
+      p.value = p, fdr, p.holm = p.adjust(p), t.statistic = t, coefficient = estimate,
+      coefficient.ci.high = estimate + 2 * se, coefficient.se = se, n = 80, row.names = probe
+    ),
+    lm = `dimnames<-`(
+      cbind(estimate, se, t, p), list(probe, c("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
+    ),
+    broom = data.frame(cpg = probe, term = "age", estimate, std.error = se, statistic = t, p.value = p),
+    metal = data.frame(
+      MarkerName = probe, Allele1 = "a", Effect = estimate, StdErr = se, `P-value` = p,
+      Direction = "++", HetPVal = 0.5, check.names = FALSE
+    ),
+    minfi = data.frame(intercept = 0.5, beta = estimate, t, pval = p, qval = fdr, row.names = probe),
+    cpgassoc = data.frame(
+      CPG.Labels = probe, T.statistic = t, P.value = p, Holm.sig = FALSE, FDR = fdr,
+      gc.p.value = sqrt(p), effect.size = estimate, std.error = se
+    ),
+    catalog = data.frame(CpG = probe, Gene = "AHRR", Beta = estimate, SE = se, P = p),
+    mean_beta = data.frame(ID = seq_along(p), Name = probe, beta = 0.5 + se, coef = estimate, se, p),
+    two_p = data.frame(probe, estimate, se, p = rev(p), pvalue = p),
+    words = data.frame(probe, effect = ifelse(t > 0, "hyper", "hypo"), coef = estimate, t, p)
+  ))
+  replicated <- replicate_ewas(b, a)$cpgs
+  for (name in names(forms)) {
+    path <- saved_as_csv(forms[[name]])
+    for (x in list(forms[[name]], path, read.csv(path))) {
+      expect_equal(expect_silent(common(list(a, x))), pooled_by_hand(a, b), label = name)
+      expect_equal(replicate_ewas(x, a)$cpgs, replicated, label = name)
+    }
+    expect_equal(inflation(path), median(qchisq(b$p, 1, lower.tail = FALSE)) / qchisq(0.5, 1))
+  }
+  expect_equal(range(plot_volcano(forms$limma)$data$estimate), range(b$estimate))
+})
+
+test_that("two columns that both fit a role are settled by `columns`", {
+  both <- transform(b[c("probe", "se")], beta = 3 * b$estimate, coef = b$estimate)
+  expect_error(meta_analyse(list(a, both)), "beta, coef.*columns", class = "epiprism_columns")
+  for (columns in list(c(estimate = "coef"), list(NULL, c(estimate = "coef")))) {
+    expect_equal(common(list(a, both), columns = columns), pooled_by_hand(a, b))
+  }
+  expect_error(common(list(a, b), columns = c(se = "typo")), "typo", class = "epiprism_columns")
+  two <- data.frame(p = a$p, pval = b$p)
+  expect_error(inflation(two), "p, pval", class = "epiprism_columns")
+  expect_identical(inflation(two, "pval"), inflation(b$p))
+})
+
+test_that("columns that contradict each other are refused", {
+  altered <- list(
+    transform(b, estimate = 100 * estimate), transform(b, estimate = -estimate),
+    transform(b, se = se^2), transform(b, p = rev(p)), transform(b, t = abs(t)),
+    transform(b[c("probe", "estimate", "p")], estimate = exp(estimate)),
+    transform(b[c("probe", "estimate", "se", "p")], estimate = abs(estimate))
+  )
+  for (x in altered) {
+    expect_error(meta_analyse(list(a, x)), class = "epiprism_columns")
+    expect_error(replicate_ewas(x, a), class = "epiprism_columns")
+    expect_error(plot_volcano(x), class = "epiprism_columns")
+  }
+  expect_equal(common(list(a, altered[[4]]), columns = c(p = NA)), pooled_by_hand(a, b))
+  terms <- rbind(b, transform(a, probe = b$probe))
+  expect_error(meta_analyse(list(a, terms)), "one term", class = "epiprism_repeated")
+})
+
+test_that("what follows from other columns is worked out", {
+  z <- sign(b$t) * qnorm(b$p / 2, lower.tail = FALSE)
+  bare <- b[c("probe", "estimate", "p")]
+  expect_equal(meta_analyse(list(bare))$z, z)
+  counts <- c("discovered", "replicated", "sign_agreement")
+  for (x in list(bare, b[c("probe", "t", "p")])) {
+    expect_identical(replicate_ewas(x, a)[counts], replicate_ewas(b, a)[counts])
+  }
+  coarse <- transform(bare, estimate = round(estimate / 120, 4), se = round(b$se / 120, 4))
+  lost <- coarse$se == 0 & coarse$estimate == 0
+  expect_warning(
+    result <- meta_analyse(list(coarse)), sprintf("%d gave none", sum(lost)),
+    class = "epiprism_rounded"
+  )
+  expect_identical(result$k == 0L, lost)
+  # An effect of 0.0003 is itself known only to a sixth.
+  strong <- abs(coarse$estimate) >= 3e-4
+  expect_lt(max(abs(result$z / z - 1)[strong]), 1 / 6)
+})
+
+test_that("p-values are read as a paper prints them", {
+  printed <- data.frame(probe = c("cg1", "cg2", "cg3"), p = c("<1E-16", "4.0E\u221202", "0.6"))
+  for (x in list(printed, printed$p, saved_as_csv(printed, fileEncoding = "UTF-8"))) {
+    expect_equal(inflation(x), qchisq(0.96, 1) / qchisq(0.5, 1))
+  }
+})
+
+test_that("top hits are not taken for all the tests", {
+  whole <- withr::with_seed(3, tested_cohort(rows = 2000))
+  other <- withr::with_seed(4, tested_cohort(rows = 2000))
+  placed <- function(x) transform(x, chr = 1, pos = seq_along(p))
+  for (rows in list(which(whole$p < 0.05), order(whole$p)[1:700])) {
+    top <- whole[rows, ]
+    bare <- top[-6]
+    expect_identical(replicate_ewas(top, other)$discovered, sum(whole$fdr < 0.05))
+    expect_error(replicate_ewas(bare, other), "n_tests", class = "epiprism_top_hits")
+    expect_equal(replicate_ewas(bare, other, n_tests = 2000)$cpgs, replicate_ewas(whole, other)$cpgs)
+    expect_silent(replicate_ewas(other, bare))
+    expect_error(plot_volcano(bare), class = "epiprism_top_hits")
+    for (x in list(top, bare)) {
+      expect_error(inflation(x), class = "epiprism_top_hits")
+      expect_error(plot_qq(x$p), class = "epiprism_top_hits")
+      expect_error(plot_manhattan(placed(x)), class = "epiprism_top_hits")
+      expect_error(ewas_enrichment(x, list(), NULL), "tested", class = "epiprism_top_hits")
+      expect_error(meta_analyse(list(x, other[rows, ])), class = "epiprism_top_hits")
+      expect_silent(meta_analyse(list(x, other)))
+    }
+    pooled <- meta_analyse(list(top, other[rows, ]), n_tests = 2000)
+    expect_equal(pooled$fdr, p.adjust(pooled$p, "BH", 2000))
+    expect_equal(max(plot_qq(top, n_tests = 2000)$data$x), -log10(0.5 / 2000))
+    expect_error(inflation(top, n_tests = 2000), "half", class = "epiprism_top_hits")
+    expect_error(DoMetaEfron(cbind(top$t), cbind(top$p)), "top hits", class = "epiprism_null")
+  }
+  expect_equal(inflation(whole$p[whole$p < 0.6], n_tests = 2000), inflation(whole))
+  expect_error(inflation(whole, n_tests = 10), class = "epiprism_argument")
+  expect_error(inflation(whole[order(whole$p)[1:10], ]), class = "epiprism_top_hits")
+  expect_warning(inflation(sort(whole$p)[1:20]), class = "epiprism_top_hits")
+})
+
+test_that("a strong signal, a few candidates and cell types are whole studies", {
+  set.seed(5)
+  types <- setNames(tested_cohort(rows = 12)[-6], c("cell_type", names(a)[2:5]))
+  studies <- list(
+    tested_cohort(rows = 400, hits = 380)[-6], tested_cohort(rows = 20, hits = 16)[-6],
+    tested_cohort(rows = 60, hits = 60), tested_cohort(rows = 6)[-6], types
+  )
+  for (x in studies) {
+    expect_silent(inflation(x))
+    expect_silent(plot_volcano(x))
+    expect_silent(meta_analyse(list(x)))
+  }
+})
