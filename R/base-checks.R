@@ -101,3 +101,12 @@ check_installed <- function(package, purpose) {
     abort("package", "The package %s is needed %s. Install it first.", package, purpose)
   }
 }
+
+# For a table that only some inputs have a use for, and that is therefore not always opened.
+check_table_or_path <- function(x, arg) {
+  if (is.character(x) && length(x) == 1L) {
+    if (!file.exists(x)) abort("file", "Cannot find '%s', given as `%s`. Check the path.", x, arg)
+  } else if (!isS4(x) && length(dim(x)) != 2L) {
+    abort("argument", "`%s` must be a table or the path of one, but it is %s.", arg, describe(x))
+  }
+}

@@ -89,3 +89,13 @@ describe <- function(x) {
     sprintf("of class %s and length %s", class(x)[1L], with_commas(length(x)))
   }
 }
+
+# ranger consumes Ctrl-C, and raises an ordinary error in its place. This raises the interrupt.
+interruptibly <- function(expr) {
+  withCallingHandlers(expr, error = function(cause) {
+    if (startsWith(conditionMessage(cause), "User interrupt")) {
+      signalCondition(structure(list(), class = c("interrupt", "condition")))
+      invokeRestart("abort")
+    }
+  })
+}

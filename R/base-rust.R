@@ -25,12 +25,6 @@ abort_allocation <- function(bytes) {
   )
 }
 
-# What R would have done with an interrupt that another package's compiled code consumed.
-raise_interrupt <- function() {
-  signalCondition(structure(list(), class = c("interrupt", "condition")))
-  invokeRestart("abort")
-}
-
 # The threads of a call, and a progress function that Rust calls ten times a second. The bar ends
 # with `frame`.
 runtime <- function(threads, label = NULL, frame = parent.frame()) {

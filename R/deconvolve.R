@@ -73,6 +73,8 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
                        constraint = c("inequality", "equality"), max_iterations = 500,
                        scale = "auto", positions = NULL, threads = NULL, assay = NULL) {
   method <- check_choice(method, c("weighted", "rpc", "cp", "svr"), "method")
+  constraint <- check_choice(constraint, sum_constraints, "constraint")
+  max_iterations <- check_count(max_iterations, "max_iterations")
   panel <- resolve_panel(panel, "panel")
   reference <- as_reference(panel, "panel")
   variation <- panel_variation(panel)
@@ -82,7 +84,7 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
   estimator <- switch(method,
     weighted = weighted_estimator(variation),
     rpc = rpc_estimator(max_iterations),
-    cp = cp_estimator(check_choice(constraint, sum_constraints, "constraint")),
+    cp = cp_estimator(constraint),
     svr = svr_estimator(c(0.25, 0.5, 0.75), unbiased = TRUE)
   )
   fit <- fit_to_panel(x, "x", reference, estimator, scale, positions, threads, assay)

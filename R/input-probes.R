@@ -90,6 +90,7 @@ match_sites <- function(wanted, absent, probes) {
 # `ids` and with their names, and which of `ids` these are. `owner` names the source of `ids`.
 # With `required`, finding none is an error.
 marker_values <- function(data, ids, owner, threads = NULL, positions = NULL, required = TRUE) {
+  if (!is.null(positions)) check_table_or_path(positions, "positions")
   matched <- match_probes(ids, data$probes %||% character())
   if (length(matched$found) == 0L) {
     if (length(match_probes(ids, data$samples %||% character())$found) > 0L) {

@@ -38,6 +38,7 @@
 #' panel_accuracy(mixed$beta, flow, "blood12_epic")
 #' @export
 panel_accuracy <- function(x, truth, panel = NULL, method = "rpc", sums = NULL, ..., assay = NULL) {
+  method <- check_method(method)
   once_per_kind({
     fractions <- if (is.null(panel)) {
       estimates_given(x, ...length() + length(assay))

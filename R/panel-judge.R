@@ -140,7 +140,7 @@ judging_options <- function(mixtures, truth, method, sums, donor, n_folds, n_mix
 # panel has its variation, which the weighted method needs, as does any panel meant `for_use`.
 judge_panels <- function(x, cell_type, options, build, keys, judging, for_use = FALSE) {
   cells <- prepare_cells(x, cell_type, options)
-  if (is.null(judging$mixtures)) judging$donor <- as_donors(judging$donor, x, cell_type, cells$data)
+  judging$donor <- as_donors(judging$donor, x, cell_type, cells$data)
   panels <- build(cells, for_use || judging$weighted)
   if (all(vapply(panels, has_failed, NA))) stop(panels[[1L]])
   if (is.null(judging$mixtures)) {

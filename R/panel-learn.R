@@ -52,13 +52,6 @@ learn_forest <- function(values, cells, size, options) {
   )
 }
 
-# ranger consumes Ctrl-C, and raises an ordinary error in its place.
-interruptibly <- function(expr) {
-  withCallingHandlers(expr, error = function(cause) {
-    if (startsWith(conditionMessage(cause), "User interrupt")) raise_interrupt()
-  })
-}
-
 check_training <- function(training, arg) {
   valid <- is.list(training) && all(c("beta", "fractions") %in% names(training))
   if (!is.null(training) && !valid) {

@@ -33,8 +33,9 @@ cv_penalised <- function(x, y, ..., foldid = NULL, n_folds = 10, patience = Inf,
 
 as_folds <- function(foldid, n_folds, problem) {
   n <- problem$data$n_samples
+  n_folds <- check_count(n_folds, "n_folds", min = 3)
   foldid <- if (is.null(foldid)) {
-    sample(rep(seq_len(check_count(n_folds, "n_folds", min = 3)), length.out = n))
+    sample(rep(seq_len(n_folds), length.out = n))
   } else {
     sample_values(foldid, problem$data, "foldid")
   }

@@ -24,10 +24,10 @@ plot.epiprism_accuracy <- function(x, ...) {
 plot.epiprism_comparison <- function(x, type = c("accuracy", "effect"),
                                      measure = c("rmse", "r", "r2"), ...) {
   table <- as.data.frame(x)
+  measure <- check_choice(measure, c("rmse", "r", "r2"), "measure")
   if (check_choice(type, c("accuracy", "effect"), "type") == "effect") {
     return(plot_effects(table, x$panels))
   }
-  measure <- check_choice(measure, c("rmse", "r", "r2"), "measure")
   points <- data.frame(label = in_order(table[[1L]]), x = table[[2L]], y = table[[measure]])
   points <- points[!is.na(points$y), ]
   across <- c(n = "Markers for each type", size = "Probes in the library", window = "Window")

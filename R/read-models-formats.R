@@ -81,7 +81,7 @@ write_mimosa <- function(models, folder) {
 fusion_index <- function(path, weights_dir) {
   index <- fixed_columns(path, "A FUSION index", c("WGT", "ID", "CHR"), "P0")
   if (length(index$WGT) == 0L) abort("empty", "%s lists no weight file. Check the file.", path)
-  folder <- path.expand(check_string(weights_dir %||% dirname(path), "weights_dir"))
+  folder <- path.expand(weights_dir %||% dirname(path))
   # One gene can have a file for each tissue.
   repeated <- index$ID %in% index$ID[duplicated(index$ID)]
   index$ID[repeated] <- sub(model_file_pattern, "", index$WGT[repeated], ignore.case = TRUE)

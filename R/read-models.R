@@ -38,6 +38,7 @@ read_models <- function(path, min_r2 = NULL, methods = NULL, weights_dir = NULL,
   if (!is.null(methods) && !is.character(methods)) {
     abort("argument", "`methods` must be names of methods, but it is %s.", describe(methods))
   }
+  if (!is.null(weights_dir)) check_string(weights_dir, "weights_dir")
   check_cluster(BPPARAM)
   files <- model_files(path)
   models <- switch(model_format(files),

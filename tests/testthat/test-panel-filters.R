@@ -144,3 +144,12 @@ test_that("a series matrix gives its own cell types and donors", {
   expect_equal(compare(series, "cell type", donor = "donor"), compare(beta, labels, donor = donor))
   expect_error(build_panel(series, "tissue"), "no sample column", class = "epiprism_labels")
 })
+
+test_that("no probe of another kind than a CpG becomes a marker", {
+  beta <- toy$beta
+  others <- c("nv-GRCh38-chr1-100-100-T-C", "ctl_10609447_NEGATIVE", "ch12345678")
+  best <- match(build(beta)$markers$probe[1:4], rownames(beta))
+  rownames(beta)[best] <- c(others, "mu00012345")
+  expect_identical(intersect(rownames(beta)[best], build(beta)$markers$probe), "mu00012345")
+  expect_true(all(others %in% build(beta, cpg_only = FALSE)$markers$probe))
+})
