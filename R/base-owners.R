@@ -13,8 +13,8 @@ owned_path <- function(folders, prefix) {
   tempfile(sprintf("%s%s-%d-", prefix, machine_tag(), Sys.getpid()), folders)
 }
 
-# Deletes the abandoned files with this prefix, and tells whether any but `own` is left. A process on
-# another machine cannot be seen, so its file is abandoned once unchanged for `seconds`.
+# Deletes the abandoned files with this prefix, and tells whether any but `own` is left. A process
+# on another machine cannot be seen, so its file is abandoned once unchanged for `seconds`.
 clear_abandoned <- function(folder, prefix, seconds, own = NULL) {
   names <- list.files(folder, paste0("^", gsub(".", "[.]", prefix, fixed = TRUE)), all.files = TRUE)
   paths <- file.path(folder, names[!names %in% own])
@@ -33,7 +33,7 @@ is_abandoned <- function(path, seconds) {
 # Linux lists a killed process, in state Z, until its parent collects it.
 is_running <- function(pid) {
   status <- sprintf("/proc/%d/stat", pid)
-  status <- tryCatch(suppressWarnings(readLines(status)), error = function(cause) "")
+  status <- on_failure(suppressWarnings(readLines(status)), function(cause) "")
   !is.na(tools::psnice(pid)) && !any(grepl(") Z ", status, fixed = TRUE))
 }
 

@@ -21,7 +21,7 @@ write_atomically <- function(path, write, overwrite = TRUE) {
       tryInvokeRestart("muffleWarning")
     }
   }
-  tryCatch(error = keep, withCallingHandlers(warning = defer, {
+  on_failure(handler = keep, withCallingHandlers(warning = defer, {
     write(draft)
     if (is.null(failure)) {
       check_drafts(draft)

@@ -68,8 +68,8 @@ write_alias_source <- function(folder) {
   file.copy(scripts, file.path(folder, "data"))
 }
 
-# Installs the package whose source `write_source` puts in the folder that it is given. R CMD INSTALL
-# mangles a path with quotes, so the package is installed among temporary files and then copied.
+# Installs the package whose source `write_source` puts in the folder that it is given. R CMD
+# INSTALL mangles a path with quotes, so it installs among temporary files, and the rest is a copy.
 install_package <- function(package, write_source, lib) {
   work <- tempfile(c("source", "library"))
   before <- Sys.getenv("R_LIBS")

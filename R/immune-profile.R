@@ -101,8 +101,7 @@ profile_members <- function(types, sums) {
 
 # Each ratio as the columns of its numerator and of its denominator.
 standard_ratios <- function(members) {
-  sides <- strsplit(immune_ratios, "/", fixed = TRUE)
-  names(sides) <- sub("/", "_to_", immune_ratios, fixed = TRUE)
+  sides <- ratio_sides(immune_ratios)
   lapply(Filter(function(pair) all(pair %in% names(members)), sides), function(pair) members[pair])
 }
 
@@ -110,15 +109,10 @@ given_ratios <- function(ratios, types, members) {
   if (length(ratios) == 0L) {
     return(list())
   }
-  sides <- if (is.character(ratios)) lapply(strsplit(ratios, "/", fixed = TRUE), trimws)
-  if (is.null(sides) || any(lengths(sides) != 2L)) {
-    abort("argument", "Each of `ratios` must be two names around a slash, such as \"Neu/NK\".")
-  }
-  label <- vapply(sides, paste, "", collapse = "_to_")
-  given <- names(ratios) %||% character(length(ratios))
+  sides <- ratio_sides(ratios)
   pairs <- lapply(sides, lapply, members_of, types, members, members)
   check_formed(unique(unlist(sides)[unlist(lapply(pairs, lengths)) == 0L]), "ratios", types)
-  stats::setNames(pairs, ifelse(nzchar(given), given, label))
+  pairs
 }
 
 report_unused_types <- function(types, used) {

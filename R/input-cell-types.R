@@ -142,6 +142,16 @@ check_sums <- function(sums, types) {
   })
 }
 
+# The two names of each ratio such as "Neu/NK", under its own name or else one such as Neu_to_NK.
+ratio_sides <- function(ratios) {
+  sides <- if (is.character(ratios)) strsplit(trimws(ratios), "\\s*/\\s*")
+  if (is.null(sides) || any(lengths(sides) != 2L)) {
+    abort("argument", "Each of `ratios` must be two names around a slash, such as \"Neu/NK\".")
+  }
+  given <- names(ratios) %||% character(length(ratios))
+  stats::setNames(sides, ifelse(nzchar(given), given, vapply(sides, paste, "", collapse = "_to_")))
+}
+
 check_formed <- function(unknown, arg, types) {
   if (length(unknown) > 0L) {
     abort(

@@ -10,12 +10,9 @@ read_r_objects <- function(path) {
     held <- function(name) do.call(substitute, list(as.name(name), objects))
     lapply(stats::setNames(nm = load(path, objects)), held)
   }
-  tryCatch(
-    suppressWarnings(tryCatch(list(readRDS(path)), error = from_save)),
-    error = function(cause) {
-      abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)
-    }
-  )
+  on_failure(suppressWarnings(on_failure(list(readRDS(path)), from_save)), function(cause) {
+    abort("file", "%s is not an R data file, or is damaged. Replace or remove it.", path)
+  })
 }
 
 is_r_file <- function(path) {

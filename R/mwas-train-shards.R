@@ -13,14 +13,7 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
   name <- function(folder, kind) file.path(folder, sprintf("%s-%06d.rds", kind, numbers))
   tasks <- name(scratch, "task")
   saved <- name(if (saving) dirname(scratch) else scratch, "shard")
-  hashes <- list()
-  write_atomically(tasks, function(drafts) {
-    for (i in numbers) {
-      task <- shard_task(study, i)
-      saveRDS(task, drafts[i], compress = FALSE)
-      if (saving) hashes[[i]] <<- task_hashes(task)
-    }
-  })
+  hashes <- write_tasks(study, tasks, saving)
   if (saving) open_checkpoint(dirname(scratch), run_hashes(study, search, hashes))
   files <- unname(Map(c, task = tasks, result = saved))
   results <- lapply(saved, read_shard)
@@ -43,6 +36,19 @@ train_shards <- function(study, search, scratch, saving, threads, cluster) {
   results[left] <- lapply(saved[left], read_shard)
   if (any(lengths(results) == 0L)) abort_unshared(dirname(saved[1L]))
   results
+}
+
+# Gives the hashes of each task, if `hashed`.
+write_tasks <- function(study, paths, hashed) {
+  hashes <- list()
+  write_atomically(paths, function(drafts) {
+    for (i in seq_along(drafts)) {
+      task <- shard_task(study, i)
+      saveRDS(task, drafts[i], compress = FALSE)
+      if (hashed) hashes[[i]] <<- task_hashes(task)
+    }
+  })
+  hashes
 }
 
 abort_unshared <- function(folder) {

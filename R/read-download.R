@@ -34,9 +34,9 @@ download_data <- function(entry) {
   }
   note("download", "Downloading %s from %s into %s.", entry$name, address, dirname(cached))
   write_atomically(cached, function(draft) {
-    status <- tryCatch(
+    status <- on_failure(
       suppressWarnings(utils::download.file(address, draft, mode = "wb", quiet = TRUE)),
-      error = function(cause) 1L
+      function(cause) 1L
     )
     if (status != 0L) {
       cause <- "%s could not be downloaded (check the network, and the free space of the cache)"

@@ -38,9 +38,7 @@ published_data <- function(name) {
 }
 
 # The data set, or NULL if this machine has no sound copy. It neither fails nor downloads.
-data_at_hand <- function(name) {
-  tryCatch(find_locally(catalogue_entry(name)), error = function(cause) NULL)
-}
+data_at_hand <- function(name) on_failure(find_locally(catalogue_entry(name)), function(cause) NULL)
 
 find_locally <- function(entry) {
   if (entry$source == "epiprism") {

@@ -137,3 +137,16 @@ test_that("a warning about the data is no failure to write", {
   expect_warning(write_atomically(path, write), class = "epiprism_odd")
   expect_identical(readLines(path), "a")
 })
+
+test_that("a time limit that ends a write is raised as itself, and leaves no draft", {
+  folder <- withr::local_tempdir()
+  withr::defer(setTimeLimit())
+  slow <- function(draft) {
+    writeLines("a", draft)
+    setTimeLimit(elapsed = 0.05, transient = TRUE)
+    repeat sum(1:10)
+  }
+  caught <- tryCatch(write_atomically(file.path(folder, "file"), slow), error = identity)
+  expect_true(is_time_limit(caught))
+  expect_length(everything_in(folder), 0)
+})

@@ -45,7 +45,7 @@ test_that("spellings serve for the truth, sums, ratios and the EpiDISH functions
   truth <- renamed(mixed$fractions, flow)[, 6:1]
   rmse <- function(truth) sort(panel_accuracy(fit, truth)$rmse)
   expect_equal(rmse(truth), rmse(mixed$fractions))
-  idol <- function(truth) withr::with_seed(1, IDOLoptimize(panel, mixed$beta, 100 * truth, 50, 2, 1))
+  idol <- function(truth) withr::with_seed(1, IDOLoptimize(panel, mixed$beta, truth, 50, 2, 1))
   expect_identical(quietly(idol(truth)), quietly(idol(mixed$fractions)))
 
   profile <- immune_profile(six, sums = list(X = c("b cells", "NK cells")), ratios = "X/monocytes")
