@@ -79,7 +79,7 @@ probe_columns <- function(head, probes) {
   # Samples can be called 1_1 or 2.1, but no probe lies so near the end of a chromosome.
   far <- spread[grepl("[0-9]{4}$", spread, perl = TRUE)]
   if (2L * length(far) > length(spread) && is_position_header(far, head)) {
-    return(numeric[rust(.Call(wrap__are_positions, names[numeric]))])
+    return(numeric[rust(wrap__are_positions, ids = names[numeric])])
   }
   numeric[any(names[-1L] %in% probes) & !any(unlist(head$text) %in% probes)]
 }

@@ -17,15 +17,19 @@ where_present <- function(assay) if (!is.null(assay)) I(assay)
 
 # The number of the assay asked for, or NULL.
 check_assay <- function(assay, assays, x, arg) {
-  if (is.null(assay) || (is.null(assays) && inherits(assay, "AsIs"))) {
+  if (is.null(assay)) {
+    return(NULL)
+  }
+  is_optional <- inherits(assay, "AsIs")
+  assay <- (if (is.numeric(assay)) check_count else check_string)(unclass(assay), "assay")
+  if (is.null(assays) && is_optional) {
     return(NULL)
   }
   if (is.null(assays)) {
     abort("argument", "`%s` is %s, which has no assays. Leave `assay` out.", arg, describe(x))
   }
-  assay <- unclass(assay)
   number <- match(assay, if (is.numeric(assay)) seq_along(assays) else names(assays))
-  if (length(number) != 1L || is.na(number)) {
+  if (is.na(number)) {
     abort(
       "argument", "`assay` must be one of the assays of `%s` (%s), but it is %s.",
       arg, enumerate(names(assays) %||% seq_along(assays), 10L), describe(assay)
@@ -34,56 +38,101 @@ check_assay <- function(assay, assays, x, arg) {
   number
 }
 
-from_container <- function(x, arg) {
-  if (methods::is(x, "DataFrame")) {
-    from_table(as.data.frame(x, optional = TRUE), arg)
-  } else if (length(dim(x)) == 2L) {
-    from_assay(x, dimnames(x), arg)
-  } else {
-    from_matrix(x, arg)
-  }
-}
-
-from_assay <- function(assay, dimnames, arg, scale = "auto") {
-  values <- if (is.matrix(assay) && is.double(assay)) assay else on_demand(assay)
-  data <- new_methylation(values, dim(assay), dimnames, arg, scale)
-  if (methods::is(assay, "DelayedArray")) data$chunk_rows <- DelayedArray::chunkdim(assay)[1L]
-  data
-}
-
-from_assays <- function(x, assays, assay, arg, want) {
-  known <- lower_case(names(assays) %||% character(length(assays)))
-  named <- function(name) assays[[match(name, known)]]
-  chosen <- c(assay, which(known %in% c("beta", "betas")))
-  if (length(chosen) == 0L) {
-    if (all(c("meth", "unmeth") %in% known)) {
-      return(from_signals(named("meth"), named("unmeth"), dimnames(x), arg))
+from_container <- function(x, assays, assay, arg, want, probes, positions) {
+  plain <- plain_names(names(assays) %||% character(length(assays)))
+  at <- lapply(vocabulary$assays, function(known) utils::head(which(plain %in% known), 1L))
+  has <- function(...) all(lengths(at[c(...)]) > 0L)
+  chosen <- c(assay, at$beta, if (methods::is(x, "eSet")) at$exprs)[1L]
+  if (is.na(chosen)) {
+    if (has("m", "coverage")) {
+      return(from_counts(assays[[at$m]], assays[[at$coverage]], x, arg, probes, positions))
     }
-    if (any(c("green", "red") %in% known)) abort_raw_intensities(arg)
-    chosen <- if ("exprs" %in% known) which(known == "exprs") else which(known != "cn")
-    if (length(chosen) != 1L) {
-      abort(
-        "input", "`%s` has %s (%s), and none is named Beta. Name the one to use as `assay`.",
-        arg, count_of(length(assays), "assay"), enumerate(names(assays) %||% "unnamed", 10L)
-      )
+    if (has("methylated", "unmethylated")) {
+      read <- combined(assays[[at$methylated]], assays[[at$unmethylated]], combine = signal_share)
+      return(new_methylation(read, dim(assays[[at$methylated]]), container_names(x), arg))
     }
+    if (has("raw")) abort_raw_intensities(arg)
+    chosen <- setdiff(seq_along(assays), if (has("m")) at$copy_number)
   }
-  converts <- known[chosen[1L]] == "m" && want == "beta"
+  check_chosen_assay(chosen, assays, if (has("coverage")) c(at$m, at$coverage), arg)
+  converts <- chosen %in% at$m && want == "beta"
   if (converts) {
     note("scale", "`%s` holds M-values (assay M), which were converted to beta values.", arg)
   }
-  from_assay(assays[[chosen[1L]]], dimnames(x), arg, if (converts) "m" else "auto")
+  from_array(assays[[chosen]], arg, container_names(x), if (converts) "m" else "auto")
 }
 
-from_signals <- function(methylated, unmethylated, dimnames, arg) {
-  data <- from_assay(methylated, dimnames, arg)
-  read_methylated <- on_demand(methylated)
-  read_unmethylated <- on_demand(unmethylated)
-  data$values <- function(rows) {
-    signal <- read_methylated(rows)
-    signal / (signal + read_unmethylated(rows))
+combined <- function(first, second, combine) {
+  readers <- list(on_demand(first), on_demand(second))
+  function(...) combine(readers[[1L]](...), readers[[2L]](...))
+}
+
+signal_share <- function(methylated, unmethylated) methylated / (methylated + unmethylated)
+
+# The assays at the places `counts` hold numbers of reads.
+check_chosen_assay <- function(chosen, assays, counts, arg) {
+  if (length(chosen) != 1L) {
+    abort(
+      "input", "`%s` has %s (%s), and none is named Beta. Name the one to use as `assay`.",
+      arg, count_of(length(assays), "assay"), enumerate(names(assays) %||% "unnamed", 10L)
+    )
   }
-  data
+  if (chosen %in% counts) {
+    abort(
+      "input", "The assay %s of `%s` counts reads. Leave `assay` out, to use beta values: M / Cov.",
+      names(assays)[chosen], arg
+    )
+  }
+}
+
+# Rows without names are named by any probe IDs in their annotation, or else by position.
+container_names <- function(x) {
+  names <- dimnames(x)
+  rows <- names[[1L]]
+  if (is.null(rows)) {
+    ranges <- unnamed_ranges(x)
+    rows <- if (is.null(ranges)) annotated_probes(x) else range_names(ranges)
+  }
+  list(rows, names[[2L]])
+}
+
+annotated_probes <- function(x) {
+  is_probes <- function(column) is.atomic(column) && look_like_probes(column)
+  ids <- Find(is_probes, as.list(SummarizedExperiment::rowData(x)))
+  if (!is.null(ids)) as.character(ids)
+}
+
+# The GRanges of the rows of a SummarizedExperiment, or NULL.
+own_ranges <- function(x) {
+  ranges <- if (methods::is(x, "RangedSummarizedExperiment")) SummarizedExperiment::rowRanges(x)
+  if (methods::is(ranges, "GenomicRanges")) ranges
+}
+
+# The same, where nothing else names the rows.
+unnamed_ranges <- function(x) {
+  if (is.null(rownames(x)) && is.null(annotated_probes(x))) own_ranges(x)
+}
+
+# "chr1:15865" for a base, and "chr1:15865-15900" for more.
+range_names <- function(ranges) {
+  chromosome <- as.character(GenomicRanges::seqnames(ranges))
+  names <- sprintf("%s:%d", chromosome, GenomicRanges::start(ranges))
+  wide <- which(GenomicRanges::width(ranges) > 1L)
+  replace(names, wide, sprintf("%s-%d", names[wide], GenomicRanges::end(ranges)[wide]))
+}
+
+# A matrix, or anything that gives rows of numbers as one does.
+from_array <- function(x, arg, dimnames = base::dimnames(x), scale = "auto") {
+  first_row <- function() as.matrix(x[seq_len(min(1L, nrow(x))), , drop = FALSE])
+  gives_numbers <- function() on_failure(is_numbers(first_row()), function(cause) FALSE)
+  if (length(dim(x)) != 2L || !(methods::is(x, "DelayedArray") || gives_numbers())) {
+    abort(
+      "input", "`%s` holds data of class %s, not a matrix of numbers. Give its beta values as one.",
+      arg, class(x)[1L]
+    )
+  }
+  values <- if (is.matrix(x) && is.double(x)) x else on_demand(x)
+  new_methylation(values, dim(x), dimnames, arg, scale)
 }
 
 abort_raw_intensities <- function(arg) {
@@ -101,7 +150,7 @@ abort_raw_intensities <- function(arg) {
 own_sample_table <- function(x) {
   if (methods::is(x, "SummarizedExperiment")) {
     SummarizedExperiment::colData(x)
-  } else if (methods::is(x, "ExpressionSet")) {
+  } else if (methods::is(x, "eSet")) {
     Biobase::pData(x)
   } else if (is_path(x) && suppressMessages(as_table(x, "x"))$is_series) {
     sample_frame(x, "x")

@@ -6,7 +6,7 @@ read_methylation <- function(path, arg, probes, positions, threads = NULL) {
   files <- as_files(path, arg)
   file <- replace(files, "paths", files$paths[1L])
   head <- peek(file)
-  if (head$is_counts) {
+  if (holds_counts(head)) {
     return(sequenced_values(path, arg, probes, positions, head, threads))
   }
   if (length(path) > 1L) {
@@ -26,32 +26,12 @@ read_methylation <- function(path, arg, probes, positions, threads = NULL) {
     return(read_table_values(file, plan, probes, threads = threads))
   }
   manifest <- as_manifest(positions, probes, threads)
-  values <- read_table_values(file, plan, probes, threads = threads, sites = sites_of(manifest))
+  values <- read_table_values(file, plan, probes, threads = threads, sites = manifest)
   rownames(values) <- name_positions(
     as.character(rownames(values)), manifest, probes, sprintf("'%s'", path), plan$examples,
     attr(values, "lines")
   )
   structure(values, lines = NULL)
-}
-
-sequenced_values <- function(paths, arg, probes, positions, head, threads) {
-  if (is.null(positions)) {
-    examples <- paste(head$text[[1L]], first_cells(head, 2L), sep = ":")
-    if (!is.null(probes)) {
-      abort_none_found(probes, sprintf("'%s'", paths[1L]), examples, positions_advice)
-    }
-    abort("input", "`%s` holds counts from sequencing. Read them with read_bisulfite().", arg)
-  }
-  beta <- read_counts(paths, arg, positions, probes, threads = threads, strict = TRUE)$beta
-  covered <- rowSums(!is.na(beta)) > 0L
-  if (!any(covered)) {
-    abort(
-      "overlap",
-      "0 of %s have 5 reads in `%s`. To use fewer, call read_bisulfite() with `min_coverage`.",
-      count_of(nrow(beta), "probe"), arg
-    )
-  }
-  beta[covered, , drop = FALSE]
 }
 
 is_path <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))

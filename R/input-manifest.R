@@ -77,8 +77,6 @@ distinct_probes <- function(manifest) {
   lapply(manifest, `[`, first == seq_along(first))
 }
 
-# What Rust takes.
-sites_of <- function(manifest) list(manifest$chromosome, manifest$position)
 
 # Whether `annotation` puts each probe of `data` on X or Y.
 on_sex_chromosome <- function(annotation, data) {

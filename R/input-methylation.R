@@ -21,11 +21,12 @@ as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, position
   assays <- assays_of(x)
   assay <- check_assay(assay, assays, x, arg)
   data <- if (!is.null(assays)) {
-    from_assays(x, assays, assay, arg, want)
+    from_container(x, assays, assay, arg, want, probes, positions)
+  } else if (is.data.frame(x) || (isS4(x) && methods::is(x, "DataFrame"))) {
+    check_sample_columns(x, arg)
+    from_table(if (isS4(x)) as.data.frame(x, optional = TRUE) else x, arg)
   } else if (isS4(x)) {
-    from_container(x, arg)
-  } else if (is.data.frame(x)) {
-    from_table(x, arg)
+    from_array(x, arg)
   } else {
     from_matrix(x, arg)
   }
@@ -47,7 +48,25 @@ new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
   )
 }
 
+# Some tables of numbers have columns that are no samples.
+check_sample_columns <- function(x, arg) {
+  if (is_raw_table(x)) abort_raw_intensities(arg)
+  if (are_count_names(names(x)) && holds_counts(as_table(x, arg))) {
+    abort(
+      "input",
+      paste(
+        "`%s` holds counts of reads, in the columns %s. Give the files that they came from to",
+        "read_bisulfite(), or give the methylated reads over the coverage, a column for each sample."
+      ),
+      arg, enumerate(names(x), 8L)
+    )
+  }
+}
+
+is_raw_table <- function(x) all(vocabulary$raw_signals %in% plain_names(names(x)))
+
 from_matrix <- function(x, arg) {
+  if (is.list(x) && length(x) > 0L && is_raw_table(x[[1L]])) abort_raw_intensities(arg)
   if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
   if (!is.matrix(x) || !(is.numeric(x) || is.character(x) || all(is.na(x)))) {
     abort(

@@ -11,7 +11,7 @@ positions_advice <- paste(
 chance_share <- function(lines) pmin(0.1, pmax(0.02, 0.1 * lines / 28e6))
 
 look_like_positions <- function(ids) {
-  length(ids) > 0L && mean(rust(.Call(wrap__are_positions, utils::head(ids, 64L)))) > 0.5
+  length(ids) > 0L && mean(rust(wrap__are_positions, ids = utils::head(ids, 64L))) > 0.5
 }
 
 # The row names of `data`, with positions replaced by the IDs of the probes there.
@@ -22,7 +22,7 @@ probes_at_positions <- function(data, ids, positions) {
   }
   place <- sprintf("`%s`", data$arg)
   if (is.null(positions)) abort_none_found(ids, place, rows, positions_advice)
-  if (!any(rust(.Call(wrap__are_positions, rows)))) {
+  if (!any(rust(wrap__are_positions, ids = rows))) {
     return(rows)
   }
   name_positions(rows, as_manifest(positions, ids), ids, place, rows)
@@ -30,14 +30,10 @@ probes_at_positions <- function(data, ids, positions) {
 
 # `lines` counts the rows of the data, of which `rows` may be only some.
 name_positions <- function(rows, manifest, ids, place, examples, lines = length(rows)) {
-  hits <- rust(.Call(wrap__find_positions, rows, sites_of(manifest)))
-  exact <- hits$offset == 0L
-  found <- length(unique(hits$site[exact]))
-  needed <- chance_share(lines) * length(manifest$probe)
-  check_placing(tabulate(hits$offset + 2L, 3L), found, needed, manifest, place, examples, TRUE)
+  hits <- match_positions(rows, manifest, place, examples, lines)
   # Replicate probes share a position, and the ID without a suffix stands for all of them.
-  row <- hits$row[exact]
-  probe <- manifest$probe[hits$site[exact]]
+  row <- hits$row
+  probe <- manifest$probe[hits$site]
   shared <- row %in% row[duplicated(row)] | !probe %in% ids
   probe[shared] <- probe_sites(probe[shared])
   note(
@@ -47,18 +43,41 @@ name_positions <- function(rows, manifest, ids, place, examples, lines = length(
   replace(rows, row, probe)
 }
 
-# Stops where the positions of the data and of the probes do not agree. `matches` counts the rows
-# that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were met, of which
-# chance gives under `needed`. Unless `strict`, so few matches are only a warning.
-check_placing <- function(matches, found, needed, manifest, place, examples, strict) {
+# list(row, site): the `rows` at a probe of the manifest. A `reach` of 1 takes in the minus strand.
+match_positions <- function(rows, manifest, place, examples, lines, reach = 0L) {
+  hits <- rust(wrap__find_positions, ids = rows, manifest = manifest)
+  meets <- function(shift) hits$offset %in% (shift + 0:reach)
+  tally <- list(
+    lines = lines, matches = vapply(-1:1, function(shift) sum(meets(shift)), 0),
+    found = length(unique(hits$site[meets(0L)])), examples = examples,
+    shares_chromosome = look_like_positions(examples) ==
+      look_like_positions(paste0(utils::head(manifest$chromosome, 64L), ":1"))
+  )
+  check_placing(tally, manifest, place, strict = TRUE)
+  lapply(hits[c("row", "site")], `[`, meets(0L))
+}
+
+# Stops where the positions of the data and of the probes do not agree. In the `tally`, `matches`
+# counts the rows that meet a probe moved by -1, 0 and 1 bases, and `found` the probes that were
+# met. Unless `strict`, so few matches that they could be chance are only a warning.
+check_placing <- function(tally, manifest, place, strict) {
+  matches <- tally$matches
+  found <- tally$found
+  possible <- min(length(manifest$probe), if (!strict) tally$lines / 2)
+  needed <- chance_share(tally$lines) * possible
   sides <- sprintf(
     "%s of %s are at a position in %s. The probes are like %s, and its rows like %s.",
     with_commas(found), count_of(length(manifest$probe), "probe"), place,
     toString(utils::head(sprintf(
       "%s (%s:%.0f)", manifest$probe[1:2], manifest$chromosome[1:2], manifest$position[1:2]
     ), length(manifest$probe))),
-    toString(utils::head(examples, 3L))
+    toString(utils::head(tally$examples, 3L))
   )
+  if (found == 0L && !tally$shares_chromosome) {
+    abort(
+      "overlap", "%s No chromosome name is shared. Name the chromosomes alike on both sides.", sides
+    )
+  }
   best <- c(1L, 3L)[which.max(matches[-2L])]
   beyond_chance <- matches[best] >= needed && matches[best] - matches[2L] >= 3
   if (matches[best] > 1.5 * matches[2L] && beyond_chance) {

@@ -28,6 +28,26 @@ vocabulary <- list(
 
   position = c("pos", "position", "mapinfo", "cpgbeg", "start", "bp", "coordinate"),
 
+  # The columns of one sample's counts from sequencing. N and X are DSS's, and freqC is methylKit's.
+  reads = list(
+    position = c("pos", "position", "base", "end", "chromend", "start"),
+    methylated = c("methylated", "countmethylated", "meth", "numcs", "m", "x"),
+    unmethylated = c("unmethylated", "countunmethylated", "unmeth", "numts", "u"),
+    coverage = c("coverage", "cov", "depth", "n"),
+    percent = c("freqc", "percent", "percentage"),
+    beta = c("beta", "fraction", "ratio")
+  ),
+  # methylKit numbers those columns once it has united several samples.
+  united_reads = "numcs1",
+  # The assays of minfi, methylumi, Biobase and bsseq.
+  assays = list(
+    beta = c("beta", "betas"), methylated = c("meth", "methylated"),
+    unmethylated = c("unmeth", "unmethylated"), raw = c("green", "red"), exprs = "exprs", m = "m",
+    coverage = "cov", copy_number = "cn"
+  ),
+  # The columns of sesame's SigDF.
+  raw_signals = c("mg", "mr", "ug", "ur"),
+
   annotation = c(
     "chr", "chrom", "chromosome", "seqnames", "cpgchrm", "pos", "position", "mapinfo", "bp",
     "start", "end", "cpgbeg", "cpgend", "width", "strand", "coordinate", "gene", "genes", "symbol",

@@ -13,10 +13,21 @@
 #' | Bismark cytosine report | 7 | column 4 / (4 + 5), in CpG context |
 #' | bedMethyl from modkit | 18 | column 12 / 10 |
 #' | bedMethyl from modbam2bed | 14 to 16 | column 13 / (12 + 13 + 16) |
-#' | bedMethyl from ENCODE | 11 | column 11 / 100, on the reads of column 10 |
+#' | bedMethyl from modbam2bed, without counts | 11 | column 11 / 100, on the reads with a call |
+#' | bedMethyl from ENCODE or gemBS | 11 or 14 | column 11 / 100, on the reads of column 10 |
+#' | BED of beta and coverage, as from BISCUIT | 5 | column 4, on the reads of column 5 |
+#' | bedGraph, as from Bismark | 4 | column 4 / 100 |
+#' | methylKit's text files | 7 | `freqC` / 100, on the reads of `coverage` |
+#' | DSS | 4 | `X` / `N` |
 #'
-#' Counts are checked against the percentage on their line. The two strands of a CpG are summed
-#' before `min_coverage` is applied. In bedMethyl, the codes `m`, `5mC` and `C` are methylation; a
+#' Other files are read by their header, such as `chr`, `pos`, `methylated` and `coverage`, or by
+#' `columns`. Counts are checked against the percentage on their line. Where there are no counts of
+#' methylated reads, the values of the file show whether it holds percentages or fractions. A
+#' bedGraph has no coverage either, so its two strands are averaged and `min_coverage` cannot be
+#' applied: that is a warning, unless `min_coverage` is 1.
+#'
+#' The two strands of a CpG are summed before `min_coverage` is applied.
+#' In bedMethyl, the codes `m`, `5mC` and `C` are methylation; a
 #' line coded `h` or `5hmC` describes the same reads, and adds only to the methylated count; other
 #' codes are passed over. Only CpG probes are read, not `ch.`, `rs` or `nv` probes. A ragged or
 #' truncated file is an error, and the limits are those of [read_beta()].
@@ -46,6 +57,10 @@
 #' @param hydroxymethyl Whether 5hmC counts as methylated in files that report it apart. Arrays
 #'   cannot tell it from 5mC, so `TRUE` is what their panels expect.
 #' @param counts Whether to return the counts of reads as well.
+#' @param columns For another layout, the names or numbers of its columns: `chromosome`; `position`,
+#'   of the cytosine on either strand and counted from 1, as the end of a BED line is; and
+#'   `methylated` with `unmethylated` or `coverage`, or else `percent` or `beta`, with `coverage` if
+#'   the file has it. For example, `c(chromosome = 1, position = 2, methylated = 7, coverage = 8)`.
 #' @inheritParams read_beta
 #' @return A matrix of beta values, with a row for each probe of `positions` and a column for each
 #'   file. With `counts = TRUE`, a list of three such matrices: `beta`, `methylated` and `coverage`.
@@ -58,57 +73,15 @@
 #' deconvolve(beta, "blood6_epic")
 #' @export
 read_bisulfite <- function(path, positions, probes = NULL, min_coverage = 5, hydroxymethyl = TRUE,
-                           counts = FALSE, threads = NULL) {
+                           counts = FALSE, threads = NULL, sep = NULL, dec = NULL, skip = NULL,
+                           columns = NULL, encoding = "UTF-8") {
   if (missing(positions) || is.null(positions)) {
     abort("argument", "`positions` is missing. Give the array's manifest: see ?read_bisulfite.")
   }
   read <- read_counts(
     path, "path", positions, as_probe_list(probes), check_count(min_coverage, "min_coverage"),
-    check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads
+    check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads,
+    columns = columns, encoding = encoding
   )
   if (counts) read else read$beta
-}
-
-read_counts <- function(paths, arg, positions, probes, min_coverage = 5, hydroxymethyl = TRUE,
-                        counts = FALSE, threads = NULL, strict = FALSE) {
-  files <- as_files(paths, arg)
-  samples <- samples_of_files(paths, arg)
-  manifest <- as_manifest(positions, probes, threads)
-  manifest <- lapply(manifest, `[`, !is_non_cpg(manifest$probe))
-  if (length(manifest$probe) == 0L) {
-    abort("input", "`positions` has no CpG probes, and only those are read from sequencing.")
-  }
-  read <- rust(.Call(
-    wrap__read_counts, files, sites_of(manifest), list(manifest$probe, samples),
-    as.double(min_coverage), hydroxymethyl, counts, runtime(threads, "Reading")
-  ))
-  check_tallies(matrix(read$tally, 5L), read$examples, manifest, files$paths, strict)
-  read[c("beta", "methylated", "coverage")]
-}
-
-samples_of_files <- function(paths, arg) {
-  samples <- sample_of_file(paths)
-  given <- which(!is.na(names(paths)) & names(paths) != "")
-  samples[given] <- names(paths)[given]
-  if (anyDuplicated(samples) > 0L) {
-    abort(
-      "samples", "Several files of `%s` would be the sample %s. Give the paths different names.",
-      arg, enumerate(unique(samples[duplicated(samples)]))
-    )
-  }
-  samples
-}
-
-# `tally` has a column for each file: its lines, its matches at three shifts and the probes that it
-# met. The worst file speaks for all.
-check_tallies <- function(tally, examples, manifest, paths, strict) {
-  possible <- if (strict) length(manifest$probe) else pmin(length(manifest$probe), tally[1L, ] / 2)
-  needed <- chance_share(tally[1L, ]) * possible
-  shifted <- pmax(tally[2L, ], tally[4L, ]) > 1.5 * tally[3L, ]
-  sparse <- tally[5L, ] == 0 | tally[5L, ] < needed
-  suspects <- which(shifted | sparse)
-  once_per_kind(for (i in utils::head(suspects[order(tally[5L, suspects])], 3L)) {
-    place <- sprintf("'%s'", paths[i])
-    check_placing(tally[2:4, i], tally[5L, i], needed[i], manifest, place, examples[i], strict)
-  })
 }

@@ -107,3 +107,104 @@ test_that("5hmC counts only beside its 5mC line, and never beyond the reads", {
   expect_identical(read(line("h", 4, "+", 1), line("m", 4, "+", 6), line("h", 5, "-", 9)), 0.7)
   expect_error(read(line("m", 4, "+", 6), line("h", 4, "+", 6)), "more 5mC and 5hmC calls")
 })
+
+counted <- function(lines, ...) {
+  read <- read_bisulfite(file_of(lines), manifest, counts = TRUE, ...)
+  c(read$methylated, read$coverage)
+}
+short_bed <- function(name, level, score = calls$n, n = calls$n, ...) {
+  span <- tabs(calls$at - 1, calls$at)
+  tabs("chr1", span, name, score, calls$strand, span, "0,0,0", n, level, ...)
+}
+
+test_that("methylKit, DSS, BISCUIT, gemBS and a plain header give the same counts", {
+  layouts <- with(calls, list(
+    c(
+      "chrBase\tchr\tbase\tstrand\tcoverage\tfreqC\tfreqT",
+      tabs(paste0("chr1.", at), "chr1", at, chartr("+-", "FR", strand), n, percent, 100 - percent)
+    ),
+    c("chr pos N X", paste("chr1", at, n, m)),
+    tabs("chr1", at - 1, at, sprintf("%.3f", m / n), n),
+    short_bed("\"s1\"", percent, n, n, "CG", "CG", 40),
+    c("Unmethylated,Methylated,Chrom,Start,End", paste(n - m, m, 1, at - 1, at, sep = ",")),
+    c("chr,pos,strand,coverage,methylated,context,bases", paste(1, at, strand, n, m, "CG,CGA", sep = ",")),
+    tabs("chr1", at, at, m / n, m, n - m)
+  ))
+  for (lines in layouts) expect_identical(expect_silent(counted(lines)), c(6, 1, 0, 8, 4, 0))
+})
+
+test_that("any other layout needs only its columns", {
+  lines <- with(calls, tabs("chr1", at - 1, at, m, n))
+  expect_error(counted(lines), "`columns`", class = "epiprism_file")
+  columns <- c(chromosome = 1, position = 3, methylated = 4, coverage = 5)
+  expect_identical(counted(lines, columns = columns), c(6, 1, 0, 8, 4, 0))
+  expect_error(counted(lines, columns = replace(columns, 3:4, 5:4)), "more than the line's")
+  expect_error(counted(lines, columns = replace(columns, 4L, 6)), class = "epiprism_columns")
+  expect_error(counted(c(lines, lines), columns = columns), "several lines for one position")
+
+  united <- with(calls, c(
+    "chr,start,end,coverage1,numCs1,coverage2,numCs2",
+    paste("chr1", at, at, 9, 9, replace(n, 3L, NA), replace(m, 3L, NA), sep = ",")
+  ))
+  expect_error(counted(united), "`columns`")
+  second <- c(methylated = "numCs2", coverage = "coverage2")
+  expect_identical(counted(united, columns = second), c(6, 0, 0, 8, 0, 0))
+
+  titled <- with(calls, c("1;2;3;4", "chr;pos;ratio;depth", paste(1, at, m / n, n, sep = ";")))
+  expect_identical(
+    counted(chartr(".", ",", titled), sep = ";", dec = ",", skip = 1), c(6, 1, 0, 8, 4, 0)
+  )
+})
+
+test_that("a level without counts has its unit judged from the whole file", {
+  expect_identical(counted(short_bed(".", percent / 100)), c(6, 1, 0, 8, 4, 0))
+  # Only the line that is at no probe shows that these are percentages.
+  expect_identical(counted(short_bed(".", c(1, 1, 0, 90), n = 100))[1:3], c(2, 0, 0))
+  expect_error(counted(short_bed(".", c(1, 1, 0, 1), n = 100)), "could be fractions")
+  stray <- c(rep(short_bed(".", percent / 100)[-1L], 20L), short_bed(".", 80)[1L])
+  expect_error(counted(stray), "one scale", class = "epiprism_file")
+  expect_error(counted(short_bed(".", -percent)), "not a fraction or a percentage")
+})
+
+test_that("modbam2bed's reads without a call do not count", {
+  lines <- short_bed("5mC", c("100.00", "50.00", "nan", "90.00"), c(400, 333, 0, 1000), c(10, 12, 9, 10))
+  expect_identical(counted(lines), c(6, 0, 0, 8, 0, 0))
+  expect_error(counted(short_bed("6mA", percent)), "no lines of 5mC", class = "epiprism_file")
+})
+
+test_that("a bedGraph gives levels, and says that it has no coverage", {
+  expected <- c(cg1 = 0.75, cg2 = 0.25, cg3 = NA)
+  for (level in list(percent, percent / 100)) {
+    path <- file_of(c("track type=bedGraph", tabs("chr1", calls$at - 1, calls$at, level)))
+    expect_warning(beta <- read_bisulfite(path, manifest), class = "epiprism_coverage")
+    expect_identical(beta[, 1L], expected)
+    expect_identical(expect_silent(read_bisulfite(path, manifest, min_coverage = 1)), beta)
+  }
+  expect_error(read_bisulfite(path, manifest, counts = TRUE), class = "epiprism_coverage")
+  expect_error(counted(tabs("chr1", calls$at - 1, calls$at, calls$n)), "`columns`")
+})
+
+test_that("chromosomes that are named in another way are not blamed on the build", {
+  lines <- sub("chr1", "NC_000001.11", coverage)
+  expect_error(counted(lines), "No chromosome name is shared", class = "epiprism_overlap")
+  renamed <- transform(manifest, chr = c("NC_000001.11", "NC_000001.11", "NC_000023.11"))
+  expect_identical(read_bisulfite(file_of(lines), renamed)[1L], 0.75)
+})
+
+test_that("numbered chromosomes do not depend on how R prints numbers", {
+  path <- file_of(coverage)
+  withr::local_options(scipen = -5)
+  expect_identical(read_bisulfite(path, manifest)[1L], 0.75)
+  expect_identical(read_bisulfite(path, transform(manifest, chr = c(1, 1, 2)))[1L], 0.75)
+})
+
+test_that("counts are never taken for samples", {
+  table <- with(calls, data.frame(chr = "chr1", pos = at, N = n, X = m))
+  path <- file_of(c("chr,pos,N,X", do.call(paste, c(table, sep = ","))))
+  expect_error(as_methylation(path), "read_bisulfite", class = "epiprism_input")
+  expect_error(as_methylation(table), "counts of reads", class = "epiprism_input")
+  united <- with(calls, data.frame(chr = 1, start = at, coverage1 = n, numCs1 = m, numTs1 = n - m))
+  expect_error(as_methylation(united), "counts of reads", class = "epiprism_input")
+  read <- as_methylation(path, probes = c("cg1", "cg2"), positions = manifest)
+  expect_identical(c(read$values), 0.75)
+})

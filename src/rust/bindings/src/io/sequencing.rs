@@ -1,38 +1,38 @@
 //! Genomic positions, and counts from sequencing.
 
-use epiprism_core::io::Table;
-use epiprism_core::io::bisulfite::CountTable;
+use epiprism_core::io::bisulfite::{CountColumns, CountTable, Tally};
 use epiprism_core::io::sites::{Sites, parse_position};
-use epiprism_core::{Job, Result};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use epiprism_core::io::{Input, Table};
+use epiprism_core::{Error, Job, Result};
+use extendr_api::{List, Robj, extendr, extendr_module, list};
 
-use super::{collect_strings, inputs, missing, parts, seconds, with_names};
+use super::{inputs, missing, seconds, with_names};
+use crate::args::Args;
 use crate::convert::from_indices;
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, doubles, texts};
+use crate::reply::routine;
+use crate::sexp::Output;
 
-/// From `list(chromosome, position)`.
-pub fn sites(list: &Robj) -> Result<Sites> {
-    let parts = parts(list)?;
-    let (chromosomes, positions) = (texts(&parts[0])?, doubles(&parts[1])?);
+/// From a manifest, which has a `chromosome` and a `position` for each probe.
+pub fn sites(manifest: Args) -> Result<Sites> {
+    let (chromosomes, positions) = (manifest.texts("chromosome")?, manifest.doubles("position")?);
     Ok(Sites::new(chromosomes.iter().zip(positions).map(|(name, &at)| (name.bytes(), at as i64))))
 }
 
 #[extendr]
-fn are_positions(ids: Robj) -> Robj {
-    reply(|| {
-        Ok(texts(&ids)?.iter().map(|id| parse_position(id.bytes()).is_some()).collect::<Vec<_>>())
+fn are_positions(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let ids = args.texts("ids")?.iter();
+        Ok(ids.map(|id| parse_position(id.bytes()).is_some()).collect::<Vec<_>>())
     })
 }
 
 /// `list(row, site, offset)`: each of `ids` that names a position at or beside a site.
 #[extendr]
-fn find_positions(ids: Robj, positions: Robj) -> Robj {
-    reply(|| {
-        let sites = sites(&positions)?;
+fn find_positions(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let sites = sites(args.list("manifest")?)?;
         let (mut cursor, mut found) = (sites.cursor(), Vec::new());
-        for (row, id) in texts(&ids)?.iter().enumerate() {
+        for (row, id) in args.texts("ids")?.iter().enumerate() {
             if let Some((chromosome, position)) = parse_position(id.bytes()) {
                 found.extend(cursor.near(chromosome, position).map(|hit| (row, hit)));
             }
@@ -45,33 +45,50 @@ fn find_positions(ids: Robj, positions: Robj) -> Robj {
     })
 }
 
-/// `beta` is sites x files; so are `methylated` and `coverage`, which without `counts` are `NULL`.
-/// `names` are their dimnames. `tally` has a column for each file: its lines, its matches at three shifts, and the
-/// sites that it met. `examples` are the first position of each.
+/// `layout` has the place of each role that the file has, or is empty for a standard format.
+fn open_counts(input: &Input, layout: Args) -> Result<CountTable> {
+    let table = Table::open(input)?;
+    let at = |role| layout.optional(role, Args::count).map(|at| at.map(|place| place - 1));
+    let Some((chromosome, position)) = at("chromosome")?.zip(at("position")?) else {
+        return CountTable::recognise(&table).ok_or_else(|| Error::internal("expected counts"));
+    };
+    let columns = CountColumns {
+        chromosome,
+        position,
+        methylated: at("methylated")?,
+        unmethylated: at("unmethylated")?,
+        coverage: at("coverage")?,
+        level: at("percent")?.or(at("beta")?),
+        in_percent: at("percent")?.is_some(),
+    };
+    Ok(CountTable::with_columns(table, columns))
+}
+
+/// What R's `check_placing()` takes.
+fn describe(file: &CountTable, tally: Tally) -> List {
+    list!(
+        lines = tally.lines as f64,
+        matches = tally.matches.map(|count| count as f64).to_vec(),
+        found = tally.sites as f64,
+        examples = file.first_place(),
+        shares_chromosome = tally.known > 0,
+        has_coverage = file.has_coverage()
+    )
+}
+
+/// `beta` is probes x files; so are `methylated` and `coverage`, which without `counts` are `NULL`.
+/// `tallies` describe each file.
 #[extendr]
-fn read_counts(
-    files: Robj,
-    positions: Robj,
-    names: Robj,
-    min_coverage: f64,
-    hydroxymethyl: bool,
-    counts: bool,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let sites = sites(&positions)?;
-        let recognise = |input| {
-            CountTable::recognise(&Table::open(input)?).ok_or_else(|| {
-                input.error(
-                    "is not a Bismark coverage file (6 columns), a cytosine report (7) or bedMethyl \
-                     (11 to 18), with whole numbers, free of thousands separators, where those programs \
-                     write them. For a table of \
-                     beta values, use read_beta()",
-                )
-            })
-        };
-        let tables = inputs(&files)?.iter().map(recognise).collect::<Result<Vec<_>>>()?;
-        let (rows, kept) = (sites.count(), if counts { tables.len() } else { 0 });
+fn read_counts(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let sites = sites(args.list("manifest")?)?;
+        let (min_coverage, hydroxymethyl) =
+            (args.number("min_coverage")?, args.flag("hydroxymethyl")?);
+        let inputs = inputs(&args.object("files")?)?;
+        let opened = inputs.iter().zip(args.lists("layouts")?);
+        let tables =
+            opened.map(|(input, layout)| open_counts(input, layout)).collect::<Result<Vec<_>>>()?;
+        let (rows, kept) = (sites.count(), if args.flag("counts")? { tables.len() } else { 0 });
         let mut beta = Output::new(rows * tables.len())?;
         let (mut methylated, mut coverage) = (Output::new(rows * kept)?, Output::new(rows * kept)?);
         let wanted = methylated.values().chunks_mut(rows).zip(coverage.values().chunks_mut(rows));
@@ -83,7 +100,6 @@ fn read_counts(
         let read_all = |job: &Job| {
             job.expect(tables.iter().map(|file| file.table().size()).sum());
             job.map(pieces, Vec::new, |reads, ((file, beta), wanted)| {
-                beta.fill(0.0);
                 reads.clear();
                 reads.resize(rows, 0.0);
                 let tally = file.add_counts(&sites, hydroxymethyl, (beta, reads), job)?;
@@ -91,27 +107,24 @@ fn read_counts(
                     methylated.copy_from_slice(beta);
                     coverage.copy_from_slice(reads);
                 }
+                let fewest = if file.has_coverage() { min_coverage } else { 1.0 };
                 for (value, &reads) in beta.iter_mut().zip(reads.iter()) {
-                    *value = if reads >= min_coverage { *value / reads } else { missing };
+                    *value = if reads >= fewest { *value / reads } else { missing };
                 }
-                Ok([[tally.lines].as_slice(), &tally.matches, &[tally.sites]].concat())
+                Ok(tally)
             })
         };
-        let tallies = Runtime::new(&runtime)?.run(time, read_all)?;
-        let examples = tables.iter().flat_map(|file| file.table().first_rows().next()).map(|row| {
-            row.fields().take(2).map(|field| field.lossy()).collect::<Vec<_>>().join(":")
-        });
-        let names = parts(&names)?;
+        let tallies = args.runtime()?.run(time, read_all)?;
+        let (probes, samples) = (args.list("manifest")?.object("probe")?, args.object("samples")?);
         let named = |values: Output, columns| match columns {
             0 => Ok(Robj::from(())),
-            _ => with_names(values.into_matrix(rows, columns)?, names[0].clone(), names[1].clone()),
+            _ => with_names(values.into_matrix(rows, columns)?, probes.clone(), samples.clone()),
         };
         Ok(list!(
             beta = named(beta, tables.len())?,
             methylated = named(methylated, kept)?,
             coverage = named(coverage, kept)?,
-            tally = tallies.iter().flatten().map(|&count| count as f64).collect::<Vec<_>>(),
-            examples = collect_strings(examples)
+            tallies = List::from_values(tables.iter().zip(tallies).map(|(f, t)| describe(f, t)))
         ))
     })
 }

@@ -106,7 +106,9 @@ fn read_values(
         let (id, values, unmethylated, detection) = (id?, values?, unmethylated?, detection?);
         let plan =
             Plan { id, values, unmethylated, offset, detection, threshold, missing: missing() };
-        let near = (keep.is_list() && !keep.is_null()).then(|| sites(&keep)).transpose()?;
+        let near = (keep.is_list() && !keep.is_null())
+            .then(|| sites(crate::args::Args::new(&keep)))
+            .transpose()?;
         let wanted = near.as_ref().map_or_else(|| wanted_ids(&keep), |s| Ok(Wanted::Near(s)))?;
         if !plan.unmethylated.is_empty() {
             table.expect_signals(&[plan.values.as_slice(), &plan.unmethylated].concat());

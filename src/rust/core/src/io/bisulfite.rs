@@ -4,25 +4,16 @@ use super::sites::Sites;
 use super::{Field, Held, Row, Separator, Table};
 use crate::{Job, Result};
 
-/// Columns are given here as their makers count them, from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Format {
-    /// Bismark coverage and MethylDackel: chromosome, start, end, percent, methylated, unmethylated.
-    Coverage,
-    /// Bismark cytosine report: chromosome, position, strand, methylated, unmethylated, context.
-    Report,
-    /// bedMethyl as ENCODE has it: 0-based start (2), code (4), strand (6), coverage (10) and
-    /// percent (11).
-    Bed,
-    /// bedMethyl from modkit, which adds the modified count (12).
-    Modkit,
-    /// bedMethyl from modbam2bed: unmodified (12), modified (13), otherwise modified (16).
-    Modbam,
-}
+mod format;
 
-/// One line's counts.
+pub use format::CountColumns;
+use format::{Format, whole};
+
+/// What one line says. A line without a coverage stands for one read.
+#[derive(Clone, Copy)]
 struct Calls {
-    methylated: f64,
+    /// The methylated reads, or the level in a file that does not count them.
+    amount: f64,
     coverage: f64,
 }
 
@@ -40,16 +31,29 @@ struct Hit {
 pub struct CountTable {
     table: Table,
     format: Format,
+    columns: CountColumns,
 }
 
 /// What a file held, from which a mismatch of positions can be explained.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Tally {
     pub lines: usize,
+    /// The lines on a chromosome that has probes.
+    pub known: usize,
     /// The lines that meet a probe if the probes are moved by -1, 0 and 1 bases.
     pub matches: [usize; 3],
     /// The sites that have a line, with reads or without.
     pub sites: usize,
+}
+
+/// How many levels speak for each unit, in a file that has no counts to check them against.
+#[derive(Default)]
+struct Levels {
+    above_one: usize,
+    /// Those above 0 and up to 1.
+    small: usize,
+    /// Those that, as a percentage, would be less than half a read.
+    below_a_read: usize,
 }
 
 impl CountTable {
@@ -62,40 +66,45 @@ impl CountTable {
         let has_header = separator.split(top).skip(1).take(4).all(|f| whole(f).is_none());
         let unnamed_end = separator.split(top).take(20).last().is_some_and(|f| f.bytes.is_empty());
         let width = separator.split(top).skip_rest() - usize::from(unnamed_end);
-        let format = match width {
-            6 => Format::Coverage,
-            7 => Format::Report,
-            11 => Format::Bed,
-            14..=16 => Format::Modbam,
-            12 | 13 | 17 | 18 => Format::Modkit,
-            _ => return None,
-        };
-        let counts = Self { table: table.reinterpret(separator, has_header).ok()?, format };
+        // Under a header, so few columns are samples unless their names say otherwise.
+        if width > 18 || (has_header && width < 6) {
+            return None;
+        }
+        let table = table.reinterpret(separator, has_header).ok()?;
+        let format = Format::of(width, table.first_rows())?;
+        let counts = Self { table, format, columns: format.columns() };
         let rows = counts.table.first_rows();
         let fitting = rows.clone().filter(|row| {
             let mut fields = Vec::new();
             // Under a header, three samples' whole percentages could pass for counts.
             row.split(&mut fields).is_ok()
-                && counts.has_shape(&fields)
-                && (!has_header || counts.calls(row, &fields).is_ok())
+                && format.fits(&fields)
+                && ((!has_header && width >= 6) || counts.calls(row, &fields).is_ok())
         });
         let recognised = 2 * fitting.count() > rows.count();
         recognised.then_some(counts)
+    }
+
+    /// `columns` must be within the table, and give a level or the methylated reads.
+    pub fn with_columns(table: Table, columns: CountColumns) -> Self {
+        Self { table, format: Format::Named, columns }
     }
 
     pub fn table(&self) -> &Table {
         &self.table
     }
 
-    fn has_shape(&self, fields: &[Field]) -> bool {
-        let whole_at = |columns: &[usize]| columns.iter().all(|&i| whole(fields[i]).is_some());
-        let strand_at = |column: usize| matches!(fields[column].bytes, b"+" | b"-" | b".");
-        let span = whole(fields[2]).zip(whole(fields[1])).map(|(end, start)| end - start);
-        match self.format {
-            Format::Coverage => whole_at(&[4, 5]) && matches!(span, Some(0..=2)),
-            Format::Report => whole_at(&[1, 3, 4]) && strand_at(2),
-            _ => matches!(span, Some(1..=2)) && strand_at(5) && whole_at(&[9]),
-        }
+    /// Whether the file says how many reads a line stands for.
+    pub fn has_coverage(&self) -> bool {
+        self.columns.coverage.or(self.columns.unmethylated).is_some()
+    }
+
+    /// The first line's chromosome and position, as in `chr1:15865`.
+    pub fn first_place(&self) -> String {
+        let row = self.table.first_rows().next();
+        let cell = |column| row.and_then(|row| row.fields().nth(column)).map(Field::lossy);
+        let CountColumns { chromosome, position, .. } = self.columns;
+        format!("{}:{}", cell(chromosome).unwrap_or_default(), cell(position).unwrap_or_default())
     }
 
     /// Adds the file's reads to `methylated` and `coverage`, which have a place for each site.
@@ -107,51 +116,34 @@ impl CountTable {
         (methylated, coverage): (&mut [f64], &mut [f64]),
         job: &Job,
     ) -> Result<Tally> {
-        let leading = match self.format {
-            Format::Coverage => 3,
-            _ => 6,
-        };
         let held = Held::new(&self.table.input, "Check that its lines do not repeat.");
         let parts = self.table.scan(job, |rows| {
-            let (mut found, mut tally) = (Vec::new(), Tally::default());
-            let (mut fields, mut cursor) = (Vec::new(), sites.cursor());
-            for row in rows {
-                row.finish(row.split_first(leading, &mut fields)?, leading)?;
-                let Some(is_hydroxy) = self.modification(&fields) else {
-                    self.check_context(&row, &fields)?;
-                    continue;
-                };
-                let (position, reach) = self.place(&row, &fields)?;
-                tally.lines += usize::from(!is_hydroxy);
-                for (site, offset) in cursor.near(fields[0].bytes, position) {
-                    for (count, shift) in tally.matches.iter_mut().zip(-1..) {
-                        *count +=
-                            usize::from(!is_hydroxy && (0..=reach).contains(&(offset - shift)));
-                    }
-                    if (0..=reach).contains(&offset) && (hydroxymethyl || !is_hydroxy) {
-                        row.split(&mut fields)?;
-                        let calls = self.calls(&row, &fields)?;
-                        let minus = offset == 1 || fields[5].bytes == b"-";
-                        found.push(Hit { site, strand: 1 << u8::from(minus), is_hydroxy, calls });
-                    }
-                }
-            }
-            held.add(2 * size_of_val(found.as_slice()), 0).map(|()| (found, tally))
+            let part = self.find_hits(rows, sites, hydroxymethyl)?;
+            held.add(2 * size_of_val(part.0.as_slice()), 0).map(|()| part)
         })?;
-        let hits = || parts.iter().flat_map(|(found, _)| found);
+        let unit = self.unit(parts.iter().map(|(_, _, levels)| levels))?;
+        let hits = || parts.iter().flat_map(|(found, ..)| found);
         let mut strands = vec![0; sites.count()];
         for hit in hits().filter(|hit| !hit.is_hydroxy) {
+            // Reads can be summed, but in an unknown layout the lines could be of anything.
+            let summable = self.format != Format::Named && self.has_coverage();
+            if strands[hit.site] & hit.strand != 0 && !summable {
+                return Err(self.table.input.error(
+                    "has several lines for one position, which may be of different samples or \
+                     modifications. Give each a file of its own",
+                ));
+            }
             strands[hit.site] |= hit.strand;
-            methylated[hit.site] += hit.calls.methylated;
+            methylated[hit.site] += self.methylated_reads(hit.calls, unit)?;
             coverage[hit.site] += hit.calls.coverage;
         }
         // A 5hmC line is about the reads of its 5mC line, and says nothing without that.
         for hit in hits().filter(|hit| hit.is_hydroxy && strands[hit.site] & hit.strand != 0) {
-            methylated[hit.site] += hit.calls.methylated;
+            methylated[hit.site] += self.methylated_reads(hit.calls, unit)?;
             // Counts that come from two rounded percentages can pass the reads by one.
             let excess = methylated[hit.site] - coverage[hit.site];
-            methylated[hit.site] -= excess.max(0.0);
-            if excess > f64::from(self.format == Format::Bed) {
+            methylated[hit.site] = methylated[hit.site].min(coverage[hit.site]);
+            if excess > f64::from(unit.is_some()) {
                 return Err(self.table.input.error(
                     "gives a CpG more 5mC and 5hmC calls than reads. Check that its lines come \
                      from one run, or set hydroxymethyl = FALSE",
@@ -160,26 +152,94 @@ impl CountTable {
         }
         let met = strands.iter().filter(|&&strands| strands != 0).count();
         let mut total = Tally { sites: met, ..Tally::default() };
-        for (_, tally) in &parts {
+        for (_, tally, _) in &parts {
             total.lines += tally.lines;
+            total.known += tally.known;
             total.matches.iter_mut().zip(tally.matches).for_each(|(all, part)| *all += part);
+        }
+        if total.lines == 0 {
+            return Err(self.table.input.error(
+                "has no lines of 5mC at CpGs, only of other modifications or contexts. Give the \
+                 file that has them",
+            ));
         }
         Ok(total)
     }
 
-    /// Whether a line counts 5hmC rather than 5mC. `None` for other bases, marks and contexts.
-    fn modification(&self, fields: &[Field]) -> Option<bool> {
-        match self.format {
-            Format::Coverage => Some(false),
-            Format::Report => matches!(fields[5].bytes, b"CG" | b"CpG").then_some(false),
-            // ENCODE has a name in place of a code, and modkit may add a motif, as in `m,CG,0`.
-            _ => match fields[3].bytes.strip_suffix(b",CG,0").unwrap_or(fields[3].bytes) {
-                b"h" | b"5hmC" => Some(true),
-                b"m" | b"5mC" | b"C" => Some(false),
-                b"a" | b"6mA" | b"4mC" | b"5fC" | b"5caC" => None,
-                _ => (self.format == Format::Bed).then_some(false),
-            },
+    fn find_hits<'a>(
+        &self,
+        rows: impl Iterator<Item = Row<'a>>,
+        sites: &'a Sites,
+        hydroxymethyl: bool,
+    ) -> Result<(Vec<Hit>, Tally, Levels)> {
+        let CountColumns { chromosome, position, methylated, .. } = self.columns;
+        let strand = self.format.strand();
+        let leading = if strand.is_some() { 6 } else { chromosome.max(position) + 1 };
+        let (mut found, mut tally, mut levels) = (Vec::new(), Tally::default(), Levels::default());
+        let (mut fields, mut cursor) = (Vec::new(), sites.cursor());
+        for row in rows {
+            row.finish(row.split_first(leading, &mut fields)?, leading)?;
+            let Some(is_hydroxy) = self.format.modification(&fields) else {
+                self.check_context(&row, &fields)?;
+                continue;
+            };
+            // Percentages show themselves within a few lines, and the others need not be parsed.
+            if methylated.is_none() && !is_hydroxy && levels.above_one < 64 {
+                row.split(&mut fields)?;
+                self.calls(&row, &fields).into_iter().for_each(|calls| levels.add(calls));
+            }
+            let (position, reach) = self.place(&row, &fields, strand)?;
+            for (site, offset) in cursor.near(fields[chromosome].bytes, position) {
+                for (count, shift) in tally.matches.iter_mut().zip(-1..) {
+                    *count += usize::from(!is_hydroxy && (0..=reach).contains(&(offset - shift)));
+                }
+                if (0..=reach).contains(&offset) && (hydroxymethyl || !is_hydroxy) {
+                    row.split(&mut fields)?;
+                    let calls = self.calls(&row, &fields)?;
+                    let minus = offset == 1 || strand.is_some_and(|j| fields[j].bytes == b"-");
+                    found.push(Hit { site, strand: 1 << u8::from(minus), is_hydroxy, calls });
+                }
+            }
+            tally.lines += usize::from(!is_hydroxy);
+            tally.known += usize::from(cursor.knows_chromosome());
         }
+        Ok((found, tally, levels))
+    }
+
+    /// The level of a fully methylated CpG, 1 or 100. `None` if the file counts methylated reads.
+    fn unit<'a>(&self, parts: impl Iterator<Item = &'a Levels> + Clone) -> Result<Option<f64>> {
+        let sum = |count: fn(&Levels) -> usize| parts.clone().map(count).sum::<usize>();
+        let (above_one, small) = (sum(|l| l.above_one), sum(|l| l.small));
+        if self.columns.methylated.is_some() {
+            Ok(None)
+        } else if 20 * above_one >= small {
+            Ok(Some(100.0))
+        } else if !self.columns.in_percent || sum(|l| l.below_a_read) > 0 {
+            Ok(Some(1.0))
+        } else if self.format == Format::Named {
+            Ok(Some(100.0))
+        } else {
+            Err(self.table.input.error(
+                "has percentages of 1 at most, which could be fractions. If they are, give \
+                 columns = c(chromosome = 1, position = 3, coverage = 10, beta = 11), and if not, \
+                 the same with percent = 11",
+            ))
+        }
+    }
+
+    fn methylated_reads(&self, calls: Calls, unit: Option<f64>) -> Result<f64> {
+        let Some(unit) = unit else { return Ok(calls.amount) };
+        if calls.amount > unit {
+            return Err(self.table.input.error(format_args!(
+                "has levels of methylation from 0 to 1, but also {}. Put them all on one scale",
+                calls.amount
+            )));
+        }
+        let reads = calls.coverage * (calls.amount / unit);
+        // A level is a ratio of whole numbers, cut to two digits or more, unless it is modelled.
+        let is_ratio =
+            self.has_coverage() && (reads - reads.round()).abs() <= calls.coverage / 100.0;
+        Ok(if is_ratio { reads.round() } else { reads })
     }
 
     /// A line of a report that is passed over must be in another context, and not a spoilt CpG.
@@ -201,14 +261,11 @@ impl CountTable {
 
     /// The line's position from 1, moved to the plus strand, and how far beyond a CpG's cytosine
     /// that can be: 1 where the strand is not given.
-    fn place(&self, row: &Row, fields: &[Field]) -> Result<(i64, i64)> {
-        let at = |column: usize| count(row, fields, column).map(|position| position as i64);
-        let (position, column) = match self.format {
-            // The end is on the CpG whether starts count from 0 or 1, and strands are merged or not.
-            Format::Coverage => return Ok((at(2)?, 1)),
-            Format::Report => (at(1)?, 2),
-            _ => (at(1)? + 1, 5),
-        };
+    #[inline]
+    fn place(&self, row: &Row, fields: &[Field], strand: Option<usize>) -> Result<(i64, i64)> {
+        let position = count(row, fields, self.columns.position)? as i64;
+        let Some(column) = strand else { return Ok((position, 1)) };
+        let position = position + i64::from(self.format.is_bed_methyl());
         match fields[column].bytes {
             b"+" => Ok((position, 0)),
             b"-" => Ok((position - 1, 0)),
@@ -217,45 +274,69 @@ impl CountTable {
         }
     }
 
-    fn calls(&self, row: &Row, fields: &[Field]) -> Result<Calls> {
-        let at = |column| count(row, fields, column);
-        let (methylated, coverage, percent_column) = match self.format {
-            Format::Report => return Ok(Calls { methylated: at(3)?, coverage: at(3)? + at(4)? }),
-            Format::Coverage => (at(4)?, at(4)? + at(5)?, 3),
-            Format::Bed => ((at(9)? * row.number(10, fields[10])? / 100.0).round(), at(9)?, 10),
-            Format::Modkit => (at(11)?, at(9)?, 10),
-            Format::Modbam => {
-                let other =
-                    fields.get(15).filter(|f| !f.bytes.is_empty()).map_or(Ok(0.0), |_| at(15))?;
-                (at(12)?, at(11)? + at(12)? + other, 10)
-            }
+    /// The methylated reads, if they are counted, and all the reads that have a call.
+    fn reads(&self, row: &Row, fields: &[Field]) -> Result<(Option<f64>, f64)> {
+        let at = |column: usize| match fields[column].bytes {
+            // A table of several samples has a line wherever any of them has reads.
+            b"NA" if self.format == Format::Named => Ok(0.0),
+            _ => count(row, fields, column),
         };
-        if coverage == 0.0 {
-            return Ok(Calls { methylated: 0.0, coverage });
+        let methylated = self.columns.methylated.map(at).transpose()?;
+        let coverage = match (methylated, self.columns.unmethylated) {
+            (Some(methylated), Some(column)) => methylated + at(column)?,
+            _ => self.columns.coverage.map_or(Ok(1.0), at)?,
+        };
+        let coverage = match self.format {
+            Format::Modbam if fields.get(15).is_some_and(|f| !f.bytes.is_empty()) => {
+                coverage + at(15)?
+            }
+            Format::ShortModbam => (coverage * at(4)? / 1000.0).round(),
+            _ => coverage,
+        };
+        Ok((methylated, coverage))
+    }
+
+    fn calls(&self, row: &Row, fields: &[Field]) -> Result<Calls> {
+        let none = Calls { amount: 0.0, coverage: 0.0 };
+        let (methylated, coverage) = self.reads(row, fields)?;
+        if let Some((column, reads)) = self.columns.methylated.zip(methylated)
+            && reads > coverage
+        {
+            let problem = format_args!("is more than the line's {coverage} reads. {CHECK_COLUMNS}");
+            return Err(row.bad_field(column, fields[column], problem));
         }
-        let percent = row.number(percent_column, fields[percent_column])?;
-        // Some programs cut the percentage to a whole number.
-        let agrees =
-            self.format == Format::Bed || (100.0 * methylated / coverage - percent).abs() <= 1.0;
-        if agrees && (0.0..=coverage).contains(&methylated) {
-            return Ok(Calls { methylated, coverage });
-        }
-        let problem = format_args!(
-            "is not the percentage for {methylated} methylated reads of {coverage}. \
-             Check that the columns are as the program wrote them"
-        );
-        Err(row.bad_field(percent_column, fields[percent_column], problem))
+        let Some(column) = self.columns.level.filter(|_| coverage > 0.0) else {
+            return Ok(methylated.map_or(none, |amount| Calls { amount, coverage }));
+        };
+        let level = row.number(column, fields[column])?;
+        // Some programs cut a percentage to a whole number, and some write a fraction in its place.
+        let agrees = |share: f64| {
+            (100.0 * share - level).abs() <= 1.0 || (100.0 * (share - level)).abs() <= 1.0
+        };
+        let problem = match methylated {
+            Some(amount) if agrees(amount / coverage) => return Ok(Calls { amount, coverage }),
+            Some(amount) => format!("the percentage for {amount} methylated reads of {coverage}"),
+            None if (0.0..=100.0).contains(&level) => return Ok(Calls { amount: level, coverage }),
+            None if level.is_nan() => return Ok(none),
+            None => "a fraction or a percentage".to_owned(),
+        };
+        Err(row.bad_field(
+            column,
+            fields[column],
+            format_args!("is not {problem}. {CHECK_COLUMNS}"),
+        ))
     }
 }
 
-/// A field of digits alone, or with the `.0` that pandas adds.
-#[inline]
-fn whole(field: Field) -> Option<i64> {
-    let digits = field.bytes.strip_suffix(b".0").unwrap_or(field.bytes);
-    let digits = Some(digits).filter(|bytes| (1..16).contains(&bytes.len()))?;
-    digits
-        .iter()
-        .try_fold(0, |sum, &byte| byte.is_ascii_digit().then(|| 10 * sum + i64::from(byte - b'0')))
+const CHECK_COLUMNS: &str = "If the file has another layout, give its `columns`";
+
+impl Levels {
+    fn add(&mut self, Calls { amount: level, coverage }: Calls) {
+        let small = level > 0.0 && level <= 1.0;
+        self.above_one += usize::from(level > 1.0);
+        self.small += usize::from(small);
+        self.below_a_read += usize::from(small && coverage * level < 50.0);
+    }
 }
 
 /// A count or a position, which R may have written as `1e+05`.
@@ -265,6 +346,7 @@ fn count(row: &Row, fields: &[Field], column: usize) -> Result<f64> {
     let other =
         || row.number(column, field).ok().filter(|x| (0.0..1e15).contains(x) && x.fract() == 0.0);
     whole(field).map(|value| value as f64).or_else(other).ok_or_else(|| {
-        row.bad_field(column, field, "is not a whole number. Correct or remove the line")
+        let problem = format_args!("is not a whole number. Correct the line. {CHECK_COLUMNS}");
+        row.bad_field(column, field, problem)
     })
 }

@@ -83,6 +83,12 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// Whether the chromosome last looked up has any probes.
+    #[inline]
+    pub fn knows_chromosome(&self) -> bool {
+        !self.sites.is_empty()
+    }
+
     /// Each probe for which `position` is from one base before its cytosine to two after, with that
     /// offset. This covers both strands of the CpG, and both again if either side is off by one.
     #[inline]
