@@ -26,3 +26,6 @@ id_text <- function(ids) {
   }
   trimws(as.character(ids))
 }
+
+# 3 for PC3, and NA for a name that ends in no number.
+final_number <- function(names) suppressWarnings(as.numeric(sub("^.*[^0-9]", "", names)))

@@ -105,7 +105,7 @@ covariate_model <- function(x, data) {
   if (any(slopes)) {
     warn(
       "slope",
-      "`cov.mod` has numbered groups, fitted as a slope as in EpiDISH: %s. Use factor() for groups.",
+      "`cov.mod` has numbered groups, fitted as a slope as in EpiDISH: %s. Use factor() on them.",
       enumerate(names(table)[slopes])
     )
   }

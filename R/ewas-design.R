@@ -44,15 +44,6 @@ most_columns <- function(model) {
   1 + sum(apply(attr(model$terms, "factors") > 0L, 2L, function(used) prod(widths[used])))
 }
 
-# Labels with the names of the variables as their table has them, not as R code would quote them.
-unquoted <- function(labels, model) {
-  names <- all.vars(model$terms)
-  for (name in names[names != make.names(names)]) {
-    labels <- gsub(deparse1(as.name(name), backtick = TRUE), name, labels, fixed = TRUE)
-  }
-  labels
-}
-
 # A factor left with one level becomes a column of zeros, which is then dropped as aliased.
 in_samples <- function(x, samples) {
   if (is.matrix(x)) {
@@ -103,13 +94,6 @@ tested_coefficient <- function(model, term) {
     )
   }
   tested
-}
-
-# R spells an interaction in the order in which the formula first names its variables, and quotes
-# only the names that need it.
-same_term <- function(term, known) {
-  parts <- strsplit(c(gsub("`", "", term, fixed = TRUE), known), ":", fixed = TRUE)
-  c(known[vapply(parts[-1L], setequal, NA, trimws(parts[[1L]]))], term)[1L]
 }
 
 compared_levels <- function(model, column) {
@@ -164,8 +148,8 @@ held_fixed <- function(model, tested) {
   warn(
     "interaction",
     paste(
-      "%s is part of an interaction, so this is its effect only where %s. Centre a numeric variable,",
-      "as in scale(age), for the effect at its mean, or test the interaction with term = \"%s\"."
+      "%s is part of an interaction, so this is its effect only where %s. For the effect at the",
+      "mean of a variable, centre it, as in scale(age). For the interaction, use term = \"%s\"."
     ),
     tested$name, where, unquoted(colnames(uses)[wider][1L], model)
   )

@@ -64,8 +64,8 @@ check_not_measured <- function(groups, name, is_factor) {
     abort(
       "design",
       paste(
-        "%s looks like a measurement, but is text (%s), and would be fitted as %s. Make it numeric,",
-        "without units and with NA where unknown. If groups are meant, write factor(%s) in a formula."
+        "%s looks like a measurement, but is text (%s), and would be fitted as %s. Make it",
+        "numeric, without units and with NA where unknown. For groups, write factor(%s)."
       ),
       name, enumerate(dQuote(unique(c(odd, labels)), FALSE), 3L),
       count_of(length(labels), "group"), name
@@ -118,7 +118,8 @@ are_barcodes <- function(x) {
 
 # By the last word, so Sample_Plate and plateID are groups, but platelets and plate_count are not.
 is_group_name <- function(name) {
-  stem <- sub("(?i)[^a-z]*(id|no|nr|num|number|code)?[^a-z]*$", "", name, perl = TRUE, useBytes = TRUE)
+  ending <- "(?i)[^a-z]*(id|no|nr|num|number|code)?[^a-z]*$"
+  stem <- sub(ending, "", name, perl = TRUE, useBytes = TRUE)
   last <- sub("^.*([^A-Za-z]|[a-z](?=[A-Z]))", "", c(name, stem), perl = TRUE, useBytes = TRUE)
   any(has_role(c(stem, last), "group"))
 }
@@ -129,11 +130,10 @@ as_variables <- function(table, literal = FALSE) {
 }
 
 # The covariates of the samples of `data`, from whatever as_samples() takes, or from NULL.
-as_covariates <- function(covariates, data, arg, stem = "covariate") {
-  if (is.null(covariates)) {
-    return(list2DF(nrow = data$n_samples))
-  }
-  as_variables(sample_variables(covariates, data, arg, stem))
+as_covariates <- function(...) as_variables(covariate_columns(...))
+
+covariate_columns <- function(x, data, arg) {
+  if (is.null(x)) list2DF(nrow = data$n_samples) else sample_variables(x, data, arg, "covariate")
 }
 
 complete_rows <- function(table) Reduce(`&`, lapply(table, Negate(is.na)), rep(TRUE, nrow(table)))

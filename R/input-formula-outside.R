@@ -73,9 +73,7 @@ value_with_naming <- function(expression, study, label) {
   if (!is.null(table)) expression[[2L]] <- table
   value <- evaluate_in(expression, study, label)
   if (is_fit(value)) value <- as_fractions(value, label)
-  if (is.data.frame(value) || (isS4(value) && is_sample_table(value, study$data))) {
-    value <- sample_frame(value, label)
-  }
+  if (is_table(value)) value <- sample_frame(value, label)
   naming <- outside_naming(value, study, label)
   if (length(dim(table)) == 2L && NROW(table) == NROW(value)) {
     whole <- outside_naming(table, study, label)
@@ -114,18 +112,17 @@ sample_orders <- function(expression, study) {
 # sample_naming() of `value`, with the `data` that it was matched to. The table may know the samples
 # by other names than the data do, and `data` then has those.
 outside_naming <- function(value, study, label) {
-  if (isS4(value) && is_sample_table(value, study$data)) value <- sample_frame(value, label)
+  if (is_table(value)) value <- sample_frame(value, label) else if (!is.atomic(value)) value <- NULL
   naming_by <- function(samples) {
     data <- replace(study$data, "samples", list(samples))
-    c(sample_naming(if (is.atomic(value) || is.data.frame(value)) value, data, label), data = list(data))
+    c(sample_naming(value, data, label), list(data = data))
   }
   naming <- naming_by(study$data$samples)
-  has_rows <- study$given && !anyNA(study$order) && !is_counting(study$rows)
-  if (has_rows && (is.null(naming$place) || naming$row_numbers)) {
-    by_rows <- naming_by(study$rows[study$order])
-    if (!is.null(by_rows$place) && !anyNA(by_rows$place)) naming <- replace(by_rows, "row_numbers", FALSE)
+  if (is.null(study$rows) || !(is.null(naming$place) || naming$row_numbers)) {
+    return(naming)
   }
-  naming
+  by_rows <- naming_by(study$rows)
+  if (anyNA(by_rows$place %||% NA)) naming else replace(by_rows, "row_numbers", FALSE)
 }
 
 check_defined <- function(expression, study, usable = function(value) TRUE) {
@@ -151,7 +148,7 @@ varying_first <- function(table) {
 }
 
 check_order_is_plain <- function(label, study) {
-  if (study$given && !identical(study$order, seq_along(study$rows))) {
+  if (isTRUE(study$moved)) {
     abort(
       "samples",
       paste(

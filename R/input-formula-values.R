@@ -18,25 +18,22 @@ variable_values <- function(expression, study) {
 
 evaluate_variable <- function(expression, study) {
   label <- deparse1(expression)
-  if (is.symbol(expression) && !as.character(expression) %in% names(study$table)) {
-    check_defined(expression, study, Negate(is.function))
-  }
+  inside <- any(variable_names(expression) %in% names(study$table))
+  if (is.symbol(expression) && !inside) check_defined(expression, study, Negate(is.function))
   value <- evaluate_in(with_outside_values(expression, study), study, label)
-  usable <- is.data.frame(value) || (is.atomic(value) && !is.null(value))
-  if (!usable || NROW(value) != study$data$n_samples) {
+  if (!(is.data.frame(value) || is.atomic(value)) || NROW(value) != study$data$n_samples) {
     abort(
       "samples", "%s must have a value for each of %s, but it is %s.",
       label, count_of(study$data$n_samples, "sample"), describe(value)
     )
   }
-  # A matrix that is a column of the table may have an order of its own.
-  if (is.matrix(value) && is.symbol(expression) && !is.null(rownames(value))) {
-    naming <- sample_naming(value, study$data, label)
-    if (!naming$row_numbers && !is.null(naming$place) && !anyNA(naming$place)) {
-      value <- take_samples(value, naming$place)
-    }
-  }
-  value
+  if (is.matrix(value) && inside) in_own_order(value, study$data, label) else value
+}
+
+# A matrix that is a column of the table may list the samples in an order of its own.
+in_own_order <- function(x, data, label) {
+  naming <- sample_naming(x, data, label)
+  if (naming$row_numbers || anyNA(naming$place %||% NA)) x else take_samples(x, naming$place)
 }
 
 # A code for a missing value is hard to see in scale(age), so it is looked for in age. An expression
@@ -56,7 +53,7 @@ evaluate_in <- function(expression, study, label) {
   if (identical(get0("poly", env, "function"), stats::poly)) {
     env <- list2env(list(poly = poly_of_known), parent = env)
   }
-  tryCatch(eval(expression, study$table, env), error = function(cause) {
+  on_failure(eval(expression, study$table, env), function(cause) {
     abort("variable", "Cannot work out %s in `%s`: %s.", label, study$arg, conditionMessage(cause))
   })
 }
@@ -72,7 +69,7 @@ poly_of_known <- function(x, ...) {
 
 # A table or a matrix stands for its variables, and a table with one variable for that variable.
 table_variable <- function(x, label, study) {
-  columns <- flat_columns(if (is.data.frame(x)) as.list(x)[!(attr(x, "ids") %||% FALSE)] else x)
+  columns <- flat_columns(x)
   stems <- names(columns) %||% if (length(columns) > 1L) id_text(seq_along(columns)) else ""
   table <- as_variables(list2DF(stats::setNames(columns, stems), study$data$n_samples))
   if (is.data.frame(x) && length(table) == 1L) {

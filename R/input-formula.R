@@ -39,7 +39,7 @@ chosen_by <- function(subset, study) {
     return(samples > 0L)
   }
   study[c("env", "arg")] <- list(environment(subset), "subset")
-  plain <- tryCatch(eval(subset[[2L]], study$table, study$env), error = function(cause) NA)
+  plain <- on_failure(eval(subset[[2L]], study$table, study$env), function(cause) NA)
   if (!is.logical(plain)) {
     return(samples %in% (select_samples(plain, study$data, "subset") %||% samples))
   }
@@ -76,7 +76,7 @@ without_dot <- function(formula, table) {
 }
 
 formula_terms <- function(formula, arg, ...) {
-  terms <- tryCatch(stats::terms(formula, ...), error = function(cause) {
+  terms <- on_failure(stats::terms(formula, ...), function(cause) {
     abort("argument", "`%s` cannot be read as a model (%s).", arg, conditionMessage(cause))
   })
   if (length(attr(terms, "term.labels")) == 0L) {
@@ -105,9 +105,27 @@ aligned_table <- function(table, data, env, arg) {
   }
   table <- sample_frame(table, "data")
   naming <- sample_naming(table, data, "data")
-  study$order <- pair_samples(naming, nrow(table), data, "data")
-  study$table <- structure(take_samples(table, study$order), ids = naming$columns)
+  order <- pair_samples(naming, nrow(table), data, "data")
+  study$moved <- !identical(order, seq_len(nrow(table)))
+  study$table <- structure(take_samples(table, order), ids = naming$columns)
   study$data <- with_names_of(data, list(table))
-  study$rows <- id_text(attr(table, "row.names"))
+  rows <- id_text(attr(table, "row.names"))
+  if (!anyNA(order) && !is_counting(rows)) study$rows <- rows[order]
   study
+}
+
+# Labels with the names of the variables as their table has them, not as R code would quote them.
+unquoted <- function(labels, model) {
+  names <- all.vars(model$terms)
+  for (name in names[names != make.names(names)]) {
+    labels <- gsub(deparse1(as.name(name), backtick = TRUE), name, labels, fixed = TRUE)
+  }
+  labels
+}
+
+# R spells an interaction in the order in which the formula first names its variables, and quotes
+# only the names that need it.
+same_term <- function(term, known) {
+  parts <- strsplit(c(gsub("`", "", term, fixed = TRUE), known), ":", fixed = TRUE)
+  c(known[vapply(parts[-1L], setequal, NA, trimws(parts[[1L]]))], term)[1L]
 }

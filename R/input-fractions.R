@@ -46,7 +46,8 @@ fractions_from_table <- function(x, arg, data) {
   if (!naming$row_numbers || !is_counting(naming$ids)) {
     rownames(fractions) <- naming$ids %||% rownames(fractions)
   }
-  if (is.null(data)) fractions else take_samples(fractions, pair_samples(naming, nrow(x), data, arg))
+  rows <- if (is.null(data)) seq_len(nrow(x)) else pair_samples(naming, nrow(x), data, arg)
+  take_samples(fractions, rows)
 }
 
 check_type_names <- function(fractions, arg) {

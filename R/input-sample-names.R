@@ -90,6 +90,3 @@ are_row_numbers <- function(ids) {
   numbers <- strtoi(ids, 10L)
   identical(id_text(numbers), ids) && isTRUE(max(numbers, 0L) <= 4 * length(ids))
 }
-
-# 3 for PC3, and NA for a name that ends in no number.
-final_number <- function(names) suppressWarnings(as.numeric(sub("^.*[^0-9]", "", names)))

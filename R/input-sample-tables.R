@@ -28,13 +28,17 @@ sample_frame <- function(x, arg) {
 #   place         The place of each sample among `ids`; NA where it has none.
 #   columns       For a table, which columns hold names and no variable.
 sample_naming <- function(object, data, arg) {
-  if (!is.data.frame(object)) {
-    ids <- if (length(dim(object)) == 2L) rownames(object) else names(object)
-    if (is.null(ids) || identical(ids, data$samples)) {
-      return(list(ids = ids, row_numbers = FALSE, place = if (!is.null(ids)) seq_along(ids)))
-    }
-    return(best_naming(list(new_naming(ids, called = TRUE, of_rows = TRUE)), data, arg))
+  if (is.data.frame(object)) {
+    return(table_naming(object, data, arg))
   }
+  ids <- if (length(dim(object)) == 2L) rownames(object) else names(object)
+  if (is.null(ids) || identical(ids, data$samples)) {
+    return(list(ids = ids, row_numbers = FALSE, place = if (!is.null(ids)) seq_along(ids)))
+  }
+  best_naming(list(new_naming(ids, called = TRUE, of_rows = TRUE)), data, arg)
+}
+
+table_naming <- function(object, data, arg) {
   called <- has_role(names(object), "sample") & length(object) > 1L
   # write.csv() leaves the row names in a first column without a name.
   saved <- seq_along(object) == 1L & has_role(names(object), "nameless") & names(object) != "x" &

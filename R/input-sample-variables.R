@@ -12,7 +12,7 @@ sample_variables <- function(object, data, arg, stem = arg) {
     )
   }
   object <- as_samples(object, data, arg)
-  columns <- flat_columns(if (is.data.frame(object)) as.list(object)[!attr(object, "ids")] else object)
+  columns <- flat_columns(object)
   names <- names(columns) %||% character(length(columns))
   numbered <- paste0(stem, if (length(columns) > 1L || stem != arg) seq_along(columns))
   names(columns) <- ifelse(names %in% c(NA, ""), numbered, names)
@@ -28,9 +28,10 @@ sample_variables <- function(object, data, arg, stem = arg) {
 
 is_plain_column <- function(x) typeof(x) %in% c("logical", "integer", "double", "character")
 
-# The columns of a vector, a matrix, or a table that may itself hold matrices.
+# The columns of a vector, a matrix, or a table that may itself hold matrices, without its IDs.
 flat_columns <- function(object) {
   if (is.list(object)) {
+    object <- as.list(object)[!(attr(object, "ids") %||% FALSE)]
     parts <- lapply(object, function(x) if (is.null(dim(x))) list(x) else flat_columns(x))
     return(do.call(c, c(list(list()), parts)))
   }
@@ -82,7 +83,7 @@ named_column <- function(name, tables, data, arg) {
   }
   abort(
     "labels",
-    "`%s` is \"%s\", but there is no such sample sheet or sample column. Give a label for each sample.",
+    "`%s` is \"%s\", but there is no such sample sheet or sample column. Label each sample.",
     arg, name
   )
 }

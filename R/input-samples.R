@@ -15,9 +15,9 @@ as_samples <- function(object, data, arg) {
   object
 }
 
-is_sample_table <- function(x, data) {
-  is.data.frame(x) || (isS4(x) && length(dim(x)) == 2L) || is_single_name(x, data)
-}
+is_table <- function(x) is.data.frame(x) || (isS4(x) && length(dim(x)) == 2L)
+
+is_sample_table <- function(x, data) is_table(x) || is_single_name(x, data)
 
 # Whether `x` names a column or a file, and so is no value for each sample.
 is_single_name <- function(x, data) is_path(x) && !identical(data$n_samples, 1L)
@@ -38,22 +38,27 @@ take_samples <- function(object, rows) {
 # The samples of a matrix that has them in its rows.
 row_samples <- function(x, arg) list(samples = rownames(x), n_samples = nrow(x), arg = arg)
 
+# The row names that as.matrix() would keep.
+kept_row_names <- function(x) if (!is.data.frame(x) || .row_names_info(x) > 0L) rownames(x)
+
 # Where the data do not name their samples, the other inputs must still agree with each other. So
 # the first of `objects` that has a name for every sample lends them, and `lent` says so.
 with_names_of <- function(data, objects) {
   for (object in if (is.null(data$samples)) objects) {
-    if (is_fit(object)) object <- unwrap_fractions(object, data$arg)
-    if (is_sample_table(object, data) && (!is_path(object) || file.exists(object))) {
-      object <- sample_frame(object, data$arg)
-    }
-    if ((is.atomic(object) || is.data.frame(object)) && NROW(object) == data$n_samples) {
-      naming <- sample_naming(object, data, data$arg)
-      if (!is.null(naming$ids) && !naming$row_numbers) {
-        return(replace(data, c("samples", "lent"), list(naming$ids, TRUE)))
-      }
+    ids <- own_names(object, data)
+    if (length(ids) == data$n_samples) {
+      return(replace(data, c("samples", "lent"), list(ids, TRUE)))
     }
   }
   data
+}
+
+own_names <- function(object, data) {
+  if (is_fit(object)) object <- unwrap_fractions(object, data$arg)
+  is_file <- is_path(object) && file.exists(object)
+  if (is_table(object) || is_file) object <- sample_frame(object, data$arg)
+  naming <- sample_naming(if (is.atomic(object) || is.data.frame(object)) object, data, data$arg)
+  if (!naming$row_numbers) naming$ids
 }
 
 # For each sample of `data`, its place among `count` entries. `naming` is from sample_naming().
@@ -115,10 +120,11 @@ check_pairing <- function(place, ids, data, arg) {
 
 # For two sides that share no name. Rising row numbers, and samples numbered 1 to n, are no names.
 pair_by_position <- function(naming, count, data, arg) {
-  has_ids <- !is.null(naming$ids) && !(naming$row_numbers && is_rising(naming$ids))
-  has_samples <- !is.null(data$samples) && !is_counting(data$samples) &&
-    !(is.null(data$n_probes) && is_rising(data$samples))
-  if (has_ids && has_samples && !is_counting(naming$ids)) report_unrelated(naming, count, data, arg)
+  has_ids <- are_names(naming$ids, naming$row_numbers)
+  # Data with samples in rows may be a filtered table too.
+  if (has_ids && are_names(data$samples, is.null(data$n_probes))) {
+    report_unrelated(naming, count, data, arg)
+  }
   if (count != data$n_samples) {
     abort(
       "samples",
@@ -138,7 +144,10 @@ pair_by_position <- function(naming, count, data, arg) {
   seq_len(count)
 }
 
-is_rising <- function(ids) are_row_numbers(ids) && !is.unsorted(strtoi(ids, 10L))
+are_names <- function(ids, of_rows) {
+  rising <- of_rows && are_row_numbers(ids) && !is.unsorted(strtoi(ids, 10L))
+  !is.null(ids) && !is_counting(ids) && !rising
+}
 
 is_counting <- function(ids) identical(ids, id_text(seq_along(ids)))
 

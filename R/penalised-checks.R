@@ -76,7 +76,7 @@ as_predictors <- function(x, arg) {
     )
   }
   list(
-    values = values, samples = if (!is.data.frame(x) || .row_names_info(x) > 0L) rownames(x),
+    values = values, samples = kept_row_names(x),
     n_samples = nrow(x), predictors = colnames(x), n_predictors = ncol(x), arg = arg
   )
 }

@@ -79,7 +79,7 @@ score_methods <- function(scores) {
   args <- if (length(scores) > 1L) sprintf("scores[[%d]]", seq_along(scores)) else "scores"
   first <- scores[[1L]]
   data <- with_names_of(list(n_samples = NROW(first), arg = args[1L]), list(first))
-  if (is.null(data$samples) && !is.data.frame(first)) data$samples <- rownames(first)
+  data$samples <- data$samples %||% kept_row_names(first)
   data <- with_names_of(data, scores)
   stats::setNames(Map(component_matrix, scores, list(data), args), names)
 }

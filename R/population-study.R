@@ -32,8 +32,8 @@ component_table <- function(pcs, data, arg) {
   unusable <- !vapply(table, function(x) is.numeric(x) && !any(is.infinite(x)), NA)
   if (length(table) == 0L || any(unusable)) {
     abort(
-      "input", "`%s` must hold sample IDs and finite numbers for each component, but it has %s.", arg,
-      if (any(unusable)) paste("other values in", enumerate(names(table)[unusable])) else "no numbers"
+      "input", "`%s` must hold sample IDs and finite numbers for each component, but it has %s.",
+      arg, if (any(unusable)) paste("others in", enumerate(names(table)[unusable])) else "none"
     )
   }
   stats::setNames(list2DF(lapply(table, as.double)), component_labels(names(table)))
@@ -45,9 +45,7 @@ component_matrix <- function(pcs, data, arg) {
 
 # The cohorts' tables are joined first, so that a variable is judged on all its values.
 pooled_covariates <- function(covariates, study, arg) {
-  as_variables(pooled_table(covariates, study, arg, function(object, data, arg) {
-    if (is.null(object)) list2DF(nrow = data$n_samples) else sample_variables(object, data, arg, "covariate")
-  }))
+  as_variables(pooled_table(covariates, study, arg, covariate_columns))
 }
 
 # One table for all samples, from that or from a list with one for each cohort.

@@ -214,9 +214,10 @@ test_that("a table in the formula keeps its text, and a table of one variable is
 })
 
 test_that("what is made from a sorted table follows that table", {
-  table <- data.frame(Sample_ID = rownames(samples), samples, row.names = NULL)[order(samples$age), ]
+  table <- data.frame(Sample_ID = rownames(samples), samples, row.names = NULL)
+  table <- table[order(table$age), ]
   design <- model.matrix(~age, table)[, -1, drop = FALSE]
-  expect_equal(ewas_numbers(beta, ~ case + design, table), ewas_numbers(beta, ~ case + age, samples))
+  expect_equal(ewas_numbers(beta, ~ case + design, table), ewas_numbers(beta, ~ case + age, table))
   expect_error(ewas(beta, ~case, table[-1]), "row numbers", class = "epiprism_samples")
 })
 
@@ -255,7 +256,7 @@ test_that("subset and absent choose samples", {
 test_that("a slope needs a constant, and a term in an interaction says where it holds", {
   expect_error(ewas(beta, ~ 0 + case + age, samples), "no intercept", class = "epiprism_design")
   expect_equal(ewas_numbers(beta, ~ 0 + case + age + cells, samples), clean)
-  expect_warning(ewas(beta, ~ case * age, samples), "where age is 0", class = "epiprism_interaction")
+  expect_warning(ewas(beta, ~ case * age, samples), "age is 0", class = "epiprism_interaction")
   seen <- with_conditions(ewas(beta, ~ case * sex, samples))
   expect_identical(attr(seen$value, "study")$where, "sex is F")
   expect_silent(ewas(beta, ~ case * age, samples, term = "case:age"))

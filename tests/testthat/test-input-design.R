@@ -39,7 +39,8 @@ for (name in names(users)) {
     }
     texts <- list(
       paste0(age, "y"), factor(paste(age, "years")), as.character(samples$age),
-      replace(age, 3, "unknown"), format(as.Date("2020-01-01") + age), paste0("1,", 500 + age, ".17")
+      replace(age, 3, "unknown"), format(as.Date("2020-01-01") + age),
+      paste0("1,", 500 + age, ".17")
     )
     for (x in texts) expect_error(run(x), "x looks like a measurement", class = "epiprism_design")
   })
@@ -65,8 +66,8 @@ for (name in names(users)) {
 
 test_that("real values that resemble codes pass", {
   real <- list(
-    c(-1, 0, 1), c(-1, 1), 0:9, c(20, 45, 80, 99), c(-9, -4, 0, 3, 12), c(0, 99), c(150, 420, 700, 999),
-    c(-1, 0, 2, 5), c(0, 1, 3, 9)
+    c(-1, 0, 1), c(-1, 1), 0:9, c(20, 45, 80, 99), c(-9, -4, 0, 3, 12), c(0, 99),
+    c(150, 420, 700, 999), c(-1, 0, 2, 5), c(0, 1, 3, 9)
   )
   for (x in real) expect_identical(as_variable(x, "x"), as.double(x))
   expect_identical(nlevels(as_variable(paste0(c(10, 20, 50), "mg")[plate %% 3 + 1], "dose")), 3L)

@@ -61,10 +61,13 @@ own <- list(
   marker_scores = function(named, given) {
     Filter(is.numeric, as.data.frame(marker_scores(named(sorted$beta), given(types))))
   },
-  sample_purity = function(named, given) sample_purity(named(sorted$beta), given(types), 5)$fractions,
+  sample_purity = function(named, given) {
+    sample_purity(named(sorted$beta), given(types), 5)$fractions
+  },
   compare_panels = function(named, given) {
     donor <- given(data.frame(donor = rep(1:6, 6)))
-    compare_panels(named(sorted$beta), given(types), n = 5, donor = donor, n_mixtures = 5)$by_type$rmse
+    result <- compare_panels(named(sorted$beta), given(types), n = 5, donor = donor, n_mixtures = 5)
+    result$by_type$rmse
   },
   compare_rank_windows = function(named, given) {
     compare_rank_windows(
@@ -75,7 +78,9 @@ own <- list(
     training <- list(beta = named(mixed$beta), fractions = given(fractions))
     scan_idol_sizes(candidates, training, sizes = 20, n_iterations = 2)$by_type$rmse
   },
-  simulate_mixtures = function(named, given) simulate_mixtures(named(sorted$beta), 2, given(types))$beta,
+  simulate_mixtures = function(named, given) {
+    simulate_mixtures(named(sorted$beta), 2, given(types))$beta
+  },
   screen_population_cpgs = function(named, given) {
     screen_population_cpgs(named(people$beta), given(pcs), given(traits))$estimate
   },
@@ -126,7 +131,8 @@ published <- list(
 
 plain <- sprintf("S%02d", seq_len(n))
 text_sorted <- sort(as.character(seq_len(n)))
-arrays <- sprintf("2038663000%d_R0%dC01", 10L + (seq_len(n) - 1L) %/% 8L, (seq_len(n) - 1L) %% 8L + 1L)
+numbers <- as.integer(text_sorted)
+arrays <- sprintf("2038663000%d_R0%dC01", rep(10:15, each = 6L), 1:6)
 long <- sprintf("%.0f", 4e9 + 7919 * seq_len(n))
 
 # `samples` name the data, and `ids` are the table's columns of names, both in the data's order. The
@@ -139,8 +145,8 @@ cases <- list(
   same = naming(plain, plain),
   `any heading` = naming(plain, list(tube = plain)),
   numbered = naming(as.character(seq_len(n)), seq_len(n)),
-  `text-sorted` = naming(text_sorted, as.integer(text_sorted), rows = order(as.integer(text_sorted))),
-  `numbered, and mangled` = naming(paste0("X", text_sorted), as.integer(text_sorted)),
+  `text-sorted` = naming(text_sorted, numbers, rows = order(numbers)),
+  `numbered, and mangled` = naming(paste0("X", text_sorted), numbers),
   mangled = naming(make.names(arrays), arrays),
   `case and spaces` = naming(paste0("case", seq_len(n)), paste0(" CASE ", seq_len(n))),
   `lost zeros` = naming(sprintf("%04d", 7L * seq_len(n)), list(subject = 7L * seq_len(n))),
@@ -152,7 +158,10 @@ cases <- list(
   `two ID columns, neither so called` = naming(plain, list(a = rev(plain), b = plain), "refused"),
   `another prefix` = naming(plain, paste0("Sample", seq_len(n)), "refused"),
   repeated = naming(plain, plain, "refused", c(shuffle, 1L)),
-  unrelated = naming(plain, paste0("donor_", letters, LETTERS[rep(1:2, each = 26L)])[1:n], "unrelated", 1:n)
+  unrelated = naming(
+    plain, paste0("donor_", letters[1:6], rep(letters[1:6], each = 6L)),
+    "unrelated", seq_len(n)
+  )
 )
 if (requireNamespace("bit64", quietly = TRUE)) {
   cases$integer64 <- naming(long, list(barcode = bit64::as.integer64(long)))
@@ -174,27 +183,28 @@ numbers_of_case <- function(export, case, form) {
   unname(unlist(c(export(function(x) `colnames<-`(x, case$samples), given))))
 }
 
-exports <- c(own, published)
-for (name in names(exports)) {
+expect_case <- function(name, case, form, clean) {
+  run <- function() numbers_of_case(c(own, published)[[name]], cases[[case]], form)
+  outcome <- cases[[case]]$outcome
+  label <- paste(case, "in a", form)
+  if (outcome == "matched") {
+    expect_equal(quietly(run()), clean, label = label)
+  } else if (outcome == "unrelated" && name %in% names(published)) {
+    seen <- with_conditions(run())
+    expect_equal(seen$value, clean, label = label)
+    expect_true("epiprism_samples" %in% seen$classes, label = label)
+  } else {
+    expect_error(quietly(run()), class = "epiprism_samples", label = label)
+  }
+}
+
+in_order <- naming(plain, list(), rows = seq_len(n))
+for (name in names(c(own, published))) {
   test_that(paste(name, "pairs samples by name, or stops"), {
-    export <- exports[[name]]
-    clean <- quietly(numbers_of_case(export, naming(plain, list(), rows = seq_len(n)), "data frame"))
+    clean <- quietly(numbers_of_case(c(own, published)[[name]], in_order, "data frame"))
     expect_gt(sum(is.finite(clean)), 0L)
     for (case in names(cases)) {
-      for (form in c("data frame", "file")) {
-        run <- function() numbers_of_case(export, cases[[case]], form)
-        outcome <- cases[[case]]$outcome
-        label <- paste(case, "in a", form)
-        if (outcome == "matched") {
-          expect_equal(quietly(run()), clean, label = label)
-        } else if (outcome == "unrelated" && name %in% names(published)) {
-          seen <- with_conditions(run())
-          expect_equal(seen$value, clean, label = label)
-          expect_true("epiprism_samples" %in% seen$classes, label = label)
-        } else {
-          expect_error(quietly(run()), class = "epiprism_samples", label = label)
-        }
-      }
+      for (form in c("data frame", "file")) expect_case(name, case, form, clean)
     }
   })
 }
