@@ -73,7 +73,7 @@ signal_share <- function(methylated, unmethylated) methylated / (methylated + un
 check_chosen_assay <- function(chosen, assays, counts, arg) {
   if (length(chosen) != 1L) {
     abort(
-      "input", "`%s` has %s (%s), and none is named Beta. Name the one to use as `assay`.",
+      "input", "`%s` has %s (%s), and none is named Beta. Choose one with `assay`, or assay().",
       arg, count_of(length(assays), "assay"), enumerate(names(assays) %||% "unnamed", 10L)
     )
   }

@@ -4,7 +4,7 @@
 #   probes      Row names, or NULL.          n_probes
 #   samples     Column names, or NULL.       n_samples
 #   scale       "auto", "beta", "m" or "percent": what is known of the scale of `values`.
-#   assay       The assay that was asked for, or NULL.
+#   assay       The number of the assay that was asked for, or NULL.
 #   arg         The argument's name, for messages.
 # Nothing here modifies or copies a large double matrix. Take rows with marker_values(), and scan
 # all of them with map_blocks() or block_reader().
@@ -16,6 +16,9 @@ scales <- c("auto", "beta", "m", "percent")
 as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL,
                            threads = NULL, assay = NULL, want = "beta") {
   scale <- check_choice(scale, scales, "scale")
+  if (isS4(x) && !methods::isClass(class(x)[1L])) {
+    check_installed(attr(class(x), "package"), sprintf("to read `%s`, a %s", arg, class(x)[1L]))
+  }
   if (inherits(x, "epiprism_absent")) x <- x[]
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
   assays <- assays_of(x)
@@ -55,8 +58,8 @@ check_sample_columns <- function(x, arg) {
     abort(
       "input",
       paste(
-        "`%s` holds counts of reads, in the columns %s. Give the files that they came from to",
-        "read_bisulfite(), or give the methylated reads over the coverage, a column for each sample."
+        "`%s` holds counts of reads, in the columns %s. Give their files to read_bisulfite(), or",
+        "give the methylated reads over the coverage, with a column for each sample."
       ),
       arg, enumerate(names(x), 8L)
     )

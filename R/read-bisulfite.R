@@ -26,11 +26,11 @@
 #' bedGraph has no coverage either, so its two strands are averaged and `min_coverage` cannot be
 #' applied: that is a warning, unless `min_coverage` is 1.
 #'
-#' The two strands of a CpG are summed before `min_coverage` is applied.
-#' In bedMethyl, the codes `m`, `5mC` and `C` are methylation; a
-#' line coded `h` or `5hmC` describes the same reads, and adds only to the methylated count; other
-#' codes are passed over. Only CpG probes are read, not `ch.`, `rs` or `nv` probes. A ragged or
-#' truncated file is an error, and the limits are those of [read_beta()].
+#' The two strands of a CpG are summed before `min_coverage` is applied. In bedMethyl, the codes
+#' `m`, `5mC` and `C` are methylation; a line coded `h` or `5hmC` describes the same reads, and adds
+#' only to the methylated count; other codes are passed over. Only CpG probes are read, not `ch.`,
+#' `rs` or `nv` probes. A ragged or truncated file is an error, and the limits are those of
+#' [read_beta()].
 #'
 #' @section Positions:
 #' The positions must be on the genome build to which the reads were aligned. Nothing is lifted
@@ -44,10 +44,17 @@
 #'   `chr` and `pos`: the position of the C on the plus strand, counted from 1.
 #' * **A GRanges** named by probe, whose ranges start at that C.
 #'
-#' It is an error if no probe is met, or if far more would be with every position moved by one
-#' base. If so few are met that it could be chance (from 2% for a sparse file, as from RRBS, to 10%
-#' for a whole genome), a warning points to the genome build; where a path is given straight to
-#' [deconvolve()], that too is an error.
+#' It is an error if no chromosome name is shared (accessions such as `NC_000001.11` must be on both
+#' sides), if no probe is met, or if far more would be with every position moved by one base. If so
+#' few are met that it could be chance (from 2% for a sparse file, as from RRBS, to 10% for a whole
+#' genome), a warning points to the genome build; where a path is given straight to [deconvolve()],
+#' that too is an error.
+#'
+#' @section Counts that are already in R:
+#' A `BSseq` object from bsseq, in memory or in HDF5, can be given wherever beta values are. Its
+#' values are `M / Cov`, or `NA` with fewer than 5 reads, and its rows are named by position, as in
+#' `chr1:15865`. A row on the minus strand is added to that of the plus strand, one base lower. With
+#' `positions`, as in [deconvolve()], the two strands are summed even if the rows have no strand.
 #'
 #' @param path The paths of one or more files. Their names, or else the files' own, name the
 #'   samples.

@@ -75,17 +75,29 @@ test_that("only the markers of delayed data are read, and a scan reads blocks", 
 })
 
 group <- data.frame(g = rep(0:1, 3L), row.names = colnames(clean))
-difference <- function(values) unname(rowMeans(values[, group$g == 1]) - rowMeans(values[, group$g == 0]))
+difference <- function(values) {
+  unname(rowMeans(values[, group$g == 1]) - rowMeans(values[, group$g == 0]))
+}
 
 test_that("M-values stay as they are in linear models, and become beta values for a panel", {
   m <- as_m_values(clean)
   for (x in list(experiment(M = m), experiment(M = m, CN = clean))) {
     expect_equal(expect_silent(ewas(x, ~g, group))$estimate, difference(m))
   }
-  both <- experiment(Beta = clean[600:1, ], M = m[600:1, ])[600:1, ]
+  both <- experiment(Beta = clean, M = m)
   expect_equal(ewas(both, ~g, group)$estimate, difference(clean))
   expect_equal(ewas(both, ~g, group, assay = "M")$estimate, difference(m))
   expect_equal(ewas(both, ~g, group, assay = 2)$estimate, difference(m))
+  set.seed(1)
+  shares <- stats::setNames(stats::runif(6L), colnames(m))
+  fractions <- cbind(a = shares, b = 1 - shares)
+  for (call in list(
+    function(x) CellDMC(x, stats::setNames(group$g, colnames(m)), fractions),
+    function(x) adjust_for_cells(x, fractions),
+    function(x) find_confounders(x, group, n_components = 2)
+  )) {
+    expect_equal(quietly(call(experiment(M = m))), quietly(call(m)))
+  }
   expect_message(fit <- deconvolve(both, blood, assay = "M"), class = "epiprism_scale")
   expect_equal(fit$fractions, deconvolve(clean, blood)$fractions)
 })
@@ -117,7 +129,9 @@ test_that("every export that takes methylation uses the assay that it is given",
   agrees(sorted$beta, function(x, ...) marker_scores(x, types, ...))
   agrees(sorted$beta, function(x, ...) sample_purity(x, types, ...))
   agrees(sorted$beta, function(x, ...) simulate_mixtures(x, 3, types, ...))
-  agrees(sorted$beta, function(x, ...) compare_panels(x, types, "gss_hypo", 10, mixed$beta, mixed$fractions, ...))
+  agrees(sorted$beta, function(x, ...) {
+    compare_panels(x, types, "gss_hypo", 10, mixed$beta, mixed$fractions, ...)
+  })
   agrees(cohorts$beta, function(x, ...) screen_population_cpgs(list(a = x), cohorts$pcs, ...))
   model <- quietly(admixed_model())
   agrees(cohorts$beta, function(x, ...) train_population_scores(x, cohorts$pcs, ...))
@@ -147,6 +161,8 @@ test_that("raw signals and unknown objects are refused", {
   expect_error(deconvolve(opaque(values = clean), blood), "Opaque", class = "epiprism_input")
   methods::setMethod("dim", "Opaque", function(x) dim(x@values), where = classes)
   expect_error(deconvolve(opaque(values = clean), blood), "Opaque", class = "epiprism_input")
+  absent <- asS4(structure(list(), class = structure("Unknown", package = "notInstalled")))
+  expect_error(deconvolve(absent, blood), "notInstalled", class = "epiprism_package")
   expect_error(deconvolve(experiment(format(clean)), blood), class = "epiprism_input")
 })
 
@@ -192,7 +208,8 @@ test_that("counts of reads become beta values, over both strands of a CpG", {
   expect_error(all_values(as_methylation(swapped)), "between 0 and Cov", class = "epiprism_input")
 
   skip_if_not_installed("HDF5Array")
-  on_disk <- lapply(list(M = reads, Cov = coverage), HDF5Array::writeHDF5Array, with.dimnames = TRUE)
+  counts <- list(M = reads, Cov = coverage)
+  on_disk <- lapply(counts, HDF5Array::writeHDF5Array, with.dimnames = TRUE)
   SummarizedExperiment::assays(stranded) <- on_disk
   expect_equal(quietly(deconvolve(stranded, blood, positions = places))$fractions, expected)
 })

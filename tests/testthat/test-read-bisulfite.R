@@ -127,7 +127,7 @@ test_that("methylKit, DSS, BISCUIT, gemBS and a plain header give the same count
     tabs("chr1", at - 1, at, sprintf("%.3f", m / n), n),
     short_bed("\"s1\"", percent, n, n, "CG", "CG", 40),
     c("Unmethylated,Methylated,Chrom,Start,End", paste(n - m, m, 1, at - 1, at, sep = ",")),
-    c("chr,pos,strand,coverage,methylated,context,bases", paste(1, at, strand, n, m, "CG,CGA", sep = ",")),
+    c("chr pos strand coverage methylated context bases", paste(1, at, strand, n, m, "CG CGA")),
     tabs("chr1", at, at, m / n, m, n - m)
   ))
   for (lines in layouts) expect_identical(expect_silent(counted(lines)), c(6, 1, 0, 8, 4, 0))
@@ -167,7 +167,8 @@ test_that("a level without counts has its unit judged from the whole file", {
 })
 
 test_that("modbam2bed's reads without a call do not count", {
-  lines <- short_bed("5mC", c("100.00", "50.00", "nan", "90.00"), c(400, 333, 0, 1000), c(10, 12, 9, 10))
+  level <- c("100.00", "50.00", "nan", "90.00")
+  lines <- short_bed("5mC", level, score = c(400, 333, 0, 1000), n = c(10, 12, 9, 10))
   expect_identical(counted(lines), c(6, 0, 0, 8, 0, 0))
   expect_error(counted(short_bed("6mA", percent)), "no lines of 5mC", class = "epiprism_file")
 })

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use epiprism_fuzz::io::bisulfite::CountTable;
+use epiprism_fuzz::io::bisulfite::{CountColumns, CountTable};
 use epiprism_fuzz::io::sites::Sites;
 use epiprism_fuzz::{Job, accepted, table_of};
 
@@ -11,7 +11,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn check(bytes: &[u8]) -> Option<()> {
-    let table = CountTable::recognise(&table_of(bytes)?)?;
+    let table = table_of(bytes)?;
+    let table = CountTable::recognise(&table).or_else(|| {
+        let (methylated, coverage) = ((bytes.len() % 3 == 0).then_some(2), Some(3));
+        let level = methylated.is_none().then_some(2);
+        let columns =
+            CountColumns { position: 1, methylated, coverage, level, ..CountColumns::default() };
+        (table.width() > 3).then(|| CountTable::with_columns(table, columns))
+    })?;
     let sites = Sites::new([1, 5, 5, 10].into_iter().map(|position| (&b"1"[..], position)));
     let (mut methylated, mut coverage) = ([0.0; 4], [0.0; 4]);
     let (counts, hydroxymethyl) = ((&mut methylated[..], &mut coverage[..]), bytes.len() % 2 == 1);
