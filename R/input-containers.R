@@ -1,5 +1,12 @@
 # Bioconductor's containers. None of their packages is loaded unless the user brings one.
 
+# An object that was saved elsewhere can have a class from a package that is not installed here.
+check_class_package <- function(x, arg) {
+  if (!methods::isClass(class(x)[1L])) {
+    check_installed(attr(class(x), "package"), sprintf("to read `%s`, a %s", arg, class(x)[1L]))
+  }
+}
+
 # The list of a container's assays, or NULL for data of another kind.
 assays_of <- function(x) {
   if (!isS4(x)) {

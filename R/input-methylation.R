@@ -16,22 +16,15 @@ scales <- c("auto", "beta", "m", "percent")
 as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, positions = NULL,
                            threads = NULL, assay = NULL, want = "beta") {
   scale <- check_choice(scale, scales, "scale")
-  if (isS4(x) && !methods::isClass(class(x)[1L])) {
-    check_installed(attr(class(x), "package"), sprintf("to read `%s`, a %s", arg, class(x)[1L]))
-  }
+  if (isS4(x)) check_class_package(x, arg)
   if (inherits(x, "epiprism_absent")) x <- x[]
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
   assays <- assays_of(x)
   assay <- check_assay(assay, assays, x, arg)
-  data <- if (!is.null(assays)) {
-    from_container(x, assays, assay, arg, want, probes, positions)
-  } else if (is.data.frame(x) || (isS4(x) && methods::is(x, "DataFrame"))) {
-    check_sample_columns(x, arg)
-    from_table(if (isS4(x)) as.data.frame(x, optional = TRUE) else x, arg)
-  } else if (isS4(x)) {
-    from_array(x, arg)
+  data <- if (is.null(assays)) {
+    from_object(x, arg)
   } else {
-    from_matrix(x, arg)
+    from_container(x, assays, assay, arg, want, probes, positions)
   }
   if (data$scale == "auto") data$scale <- scale
   data$assay <- assay
@@ -49,6 +42,16 @@ new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
     values = values, probes = dimnames[[1L]], samples = dimnames[[2L]],
     n_probes = dim[1L], n_samples = dim[2L], scale = scale, arg = arg
   )
+}
+
+from_object <- function(x, arg) {
+  if (isS4(x) && methods::is(x, "DataFrame")) x <- as.data.frame(x, optional = TRUE)
+  if (is.data.frame(x)) {
+    check_sample_columns(x, arg)
+    return(from_table(x, arg))
+  }
+  if (is.list(x) && any(vapply(utils::head(x, 1L), is_raw_table, NA))) abort_raw_intensities(arg)
+  if (isS4(x)) from_array(x, arg) else from_matrix(x, arg)
 }
 
 # Some tables of numbers have columns that are no samples.
@@ -69,7 +72,6 @@ check_sample_columns <- function(x, arg) {
 is_raw_table <- function(x) all(vocabulary$raw_signals %in% plain_names(names(x)))
 
 from_matrix <- function(x, arg) {
-  if (is.list(x) && length(x) > 0L && is_raw_table(x[[1L]])) abort_raw_intensities(arg)
   if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
   if (!is.matrix(x) || !(is.numeric(x) || is.character(x) || all(is.na(x)))) {
     abort(

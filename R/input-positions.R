@@ -73,7 +73,7 @@ check_placing <- function(tally, manifest, place, strict) {
     ), length(manifest$probe))),
     toString(utils::head(tally$examples, 3L))
   )
-  if (found == 0L && !tally$shares_chromosome) {
+  if (sum(matches, tally$shares_chromosome) == 0) {
     abort(
       "overlap", "%s No chromosome name is shared. Name the chromosomes alike on both sides.", sides
     )
@@ -91,7 +91,7 @@ check_placing <- function(tally, manifest, place, strict) {
       with_commas(matches[2L])
     )
   }
-  if (found == 0L || found < needed) {
+  if (found < max(1, needed)) {
     (if (strict || found == 0L) abort else warn)(
       "overlap",
       paste(
