@@ -49,39 +49,37 @@ bmiq <- function(x, type = NULL, n_probes = 10000, scale = "auto", details = FAL
   details <- check_flag(details, "details")
   once_per_kind({
     data <- as_methylation(x, scale = scale, threads = threads, assay = assay)
-    path <- result_path(path, overwrite, data, copies = if (is_usable_as_stored(data)) 1 else 2)
+    path <- result_path(path, overwrite, x, data, copies = 2 - is_usable_as_stored(data))
     rows <- rows_by_design(type, data)
-    fitted <- list(failure = character(), infinite = 0)
+    fitted <- list(failure = character())
     normalise <- function(some, label = NULL) {
       part <- normalise_samples(some, rows, n_probes, threads, label)
       fitted <<- list(
-        fits = c(fitted$fits, part$fits), infinite = fitted$infinite + part$infinite,
+        fits = c(fitted$fits, part$fits),
         failure = c(fitted$failure, replace(part$failure, part$failure == "", NA))
       )
       # Before a file is put in place, as it is an error if every sample failed.
       if (length(fitted$failure) == data$n_samples) report_failures(fitted$failure, data)
-      part$values
+      part
     }
     label <- "Normalising samples"
     beta <- if (is.null(path)) {
-      normalise(data, label)
+      whole <- normalise(data, label)
+      warn_infinite(whole$infinite, data$arg)
+      whole$values
     } else {
-      take <- sample_taker(x, data)
-      size <- c(data$n_probes, max(1, (4 * block_bytes()) %/% (8 * data$n_probes)))
-      write_blocks(path, data, size, function(rows, columns) normalise(take(columns)), label)
+      write_blocks(path, overwrite, data, normalise, label, margin = 2L)
     }
-    warn_infinite(fitted$infinite, data$arg)
     if (details) list(beta = beta, fits = fit_table(fitted$fits, fitted$failure, data)) else beta
   })
 }
-
-is_usable_as_stored <- function(data) !is.function(data$values) && !needs_conversion(data)
 
 # list(values, failure, fits, infinite) for every sample of `data`.
 normalise_samples <- function(data, rows, n_probes, threads, label) {
   values <- if (is_usable_as_stored(data)) data$values else all_values(data)
   summary <- summarise_columns(values)
-  values <- bmiq_values(values, summary, data)
+  scales <- require_betas(sample_scales(values, summary, data), summary, data)
+  values <- as_beta_values(values, summary, scales, data$arg, data$samples)
   run <- runtime(threads, label)
   counts <- rust(wrap__count_by_type, values = values, rows = rows, runtime = run)
   distinct <- unique(counts)
@@ -90,43 +88,6 @@ normalise_samples <- function(data, rows, n_probes, threads, label) {
     chosen = match(counts, distinct), names = list(data$probes, data$samples), runtime = run
   )
   c(result, list(infinite = sum(summary[, "infinite"])))
-}
-
-# A function from the numbers of some samples to their data. A container is left to read its own.
-sample_taker <- function(x, data) {
-  values <- data$values
-  if (is.function(values) && isS4(x) && identical(dim(x), c(data$n_probes, data$n_samples)) &&
-        identical(colnames(x), data$samples)) {
-    return(function(columns) {
-      as_methylation(x[, columns, drop = FALSE], scale = data$scale, assay = data$assay)
-    })
-  }
-  if (is.function(values)) values <- values(seq_len(data$n_probes))
-  function(columns) {
-    new_methylation(
-      if (is.list(values)) values[columns] else values[, columns, drop = FALSE],
-      c(data$n_probes, length(columns)), list(data$probes, data$samples[columns]), data$arg,
-      data$scale
-    )
-  }
-}
-
-# Beta values, as a double matrix or a list of columns; the caller's own if they need no change.
-bmiq_values <- function(values, summary, data) {
-  scales <- scale_of(summary)
-  other <- which(scales == "other")
-  if (length(other) > 0L) {
-    abort(
-      "scale",
-      "`x` ranges from %s in %s (%s), so it is not beta values. For M-values, add scale = \"m\".",
-      describe_range(summary[other, , drop = FALSE]), count_of(length(other), "sample"),
-      enumerate(labels_at(data$samples, other))
-    )
-  }
-  if (all(is_near_unit(summary))) {
-    return(values)
-  }
-  as_beta_values(if (is.list(values)) all_values(data) else values, summary, scales, data$arg)
 }
 
 # For each of `counts`, which of that many probes to fit.

@@ -19,8 +19,8 @@ sample_cross_product <- function(data, rows = NULL, samples = NULL, covariates =
   }
   check_squares(length(samples), 2)
   shares <- scan_shares(data, cluster, cross_rows, samples, covariates, standardise, threads)
-  product <- lapply(stats::setNames(nm = names(shares[[1L]])), sum_over, shares = shares)
-  warn_infinite(product$infinite, data$arg)
+  review_pass(shares, data, samples)
+  product <- lapply(c(gram = "gram", sums = "sums", probes = "probes"), sum_over, shares = shares)
   if (product$probes == 0) {
     abort(
       "input", "None of %s of `%s` varies between its %s, so there are no components.",
@@ -30,15 +30,17 @@ sample_cross_product <- function(data, rows = NULL, samples = NULL, covariates =
   if (!all(is.finite(diag(product$gram)))) {
     abort("input", "`%s` has values too large to square. Check for codes in place of NA.", data$arg)
   }
-  product[c("gram", "sums", "probes")]
+  product
 }
 
 cross_rows <- function(data, samples, covariates, standardise, threads) {
   run <- runtime(threads, "Finding components")
-  rust(.Call(
-    wrap__cross_product, block_reader(data, run[[2L]]), as.integer(data$n_probes), samples,
-    covariates, standardise, run
-  ))
+  run_pass(data, function(read, blocks) {
+    rust(
+      wrap__cross_product, reader = read, probes = data$n_probes, samples = samples,
+      covariates = covariates, standardise = standardise, runtime = run
+    )
+  }, run$progress)
 }
 
 # Asks for the memory of `copies` matrices of n x n.
@@ -46,15 +48,6 @@ check_squares <- function(n, copies) {
   check_memory(
     8 * copies * n^2, sprintf("Finding the components of %s", count_of(n, "sample")),
     "Use a random part of the samples."
-  )
-}
-
-# Some rows of `data`, as data that are read on demand.
-some_probes <- function(data, rows) {
-  rows <- as.integer(rows)
-  new_methylation(
-    function(some) read_rows(data, rows[some]), c(length(rows), data$n_samples),
-    list(data$probes[rows], data$samples), data$arg, if (data$scale == "auto") "auto" else "beta"
   )
 }
 
@@ -107,7 +100,7 @@ leading_eigen <- function(gram, k, threads = NULL) {
 symmetric_eigen <- function(x, values = nrow(x), vectors = 0L, threads = NULL) {
   check_squares(nrow(x), 1 + 2 * vectors / nrow(x))
   run <- runtime(threads, "Finding eigenvalues")
-  rust(.Call(wrap__symmetric_eigen, x, as.integer(values), as.integer(vectors), run))
+  rust(wrap__symmetric_eigen, matrix = x, values = values, vectors = vectors, runtime = run)
 }
 
 # The eigenvalues of the samples' correlations, the Marchenko-Pastur edges, and the count above the

@@ -97,36 +97,29 @@ adjust_for_cells <- function(x, fractions, path = NULL, overwrite = FALSE, threa
                              assay = NULL) {
   once_per_kind({
     data <- as_methylation(x, threads = threads, assay = assay, want = "as_is")
-    path <- result_path(path, overwrite, data, copies = 1)
+    path <- result_path(path, overwrite, x, data, copies = 1)
     fractions <- as_fractions(fractions, "fractions", data)
     known <- is.finite(rowSums(fractions))
     design <- cbind(1, fractions[known, independent_types(fractions), drop = FALSE])
     check_adjustable(design, known, data)
-    infinite <- 0
-    adjust <- function(data, label = NULL) {
-      run <- runtime(threads, label)
-      adjusted <- rust(.Call(
-        wrap__residual_values, linear_task(data, design, samples = which(known), run = run),
-        data$n_samples, list(data$probes, data$samples), run
-      ))
-      infinite <<- infinite + adjusted$infinite
-      adjusted$values
-    }
+    task <- linear_task(design, samples = which(known))
     label <- "Adjusting for cells"
-    adjusted <- if (is.null(path)) {
-      adjust(data, label)
+    if (is.null(path)) {
+      adjusted <- adjust_rows(data, task, threads, label)
+      review_pass(list(adjusted), data, task$samples)
+      adjusted$values
     } else {
-      size <- c(length(block_rows(all_on_demand(data))[[1L]]), data$n_samples)
-      write_blocks(path, data, size, function(rows, columns) adjust(some_probes(data, rows)), label)
+      adjust <- function(block) adjust_rows(block, task, threads)
+      write_blocks(path, overwrite, data, adjust, label, samples = task$samples)
     }
-    warn_infinite(infinite, data$arg)
-    adjusted
   })
 }
 
-# Data in memory would be one block.
-all_on_demand <- function(data) {
-  if (is.function(data$values)) data else some_probes(data, seq_len(data$n_probes))
+adjust_rows <- function(data, task, threads, label = NULL) {
+  names <- list(data$probes, data$samples)
+  linear_pass(
+    wrap__residual_values, data, task, threads, label, width = data$n_samples, names = names
+  )
 }
 
 check_adjustable <- function(design, known, data) {

@@ -86,17 +86,16 @@ CellDMC <- function(beta.m, pheno.v, frac.m, adjPMethod = "fdr", adjPThresh = 0.
 
 # list(Estimate, SE, t, p), each a list with a vector for each cell type.
 test_cell_types <- function(data, model, clip, threads, cluster) {
-  run <- runtime(threads)
-  examined <- rust(.Call(wrap__examine_design, interaction_task(data, model, run), run))
+  task <- linear_task(model$design, model$terms, model$samples, NULL, model$protected)
+  examined <- rust(wrap__examine_design, task = task, runtime = runtime(threads))
   check_interaction_model(model, examined)
-  shares <- scan_shares(data, cluster, test_interactions, model, threads)
-  fit <- join_fits(shares)
-  warn_infinite(fit$infinite, data$arg)
+  shares <- scan_shares(data, cluster, test_interactions, task, threads)
+  limits <- review_pass(shares, data, task$samples)$range
   fields <- c("Estimate", "SE", "t", "p")
-  columns <- stats::setNames(fit$values, rep(model$types, each = length(fields)))
+  columns <- stats::setNames(join_fits(shares), rep(model$types, each = length(fields)))
   tests <- split(columns, factor(fields, fields))
   outside <- sum_over(shares, "outside")
-  if (clip && any(outside > 0) && !sum_over(shares, "beyond_unit")) {
+  if (clip && any(outside > 0) && limits[1L] >= 0 && limits[2L] <= 1) {
     note(
       "clipped", "Clipped %s to [-1, 1]; SE, t and p are unaffected. `clip = FALSE` keeps them.",
       count_of(sum(outside), "estimate")
@@ -109,13 +108,8 @@ test_cell_types <- function(data, model, clip, threads, cluster) {
   tests
 }
 
-interaction_task <- function(data, model, run) {
-  linear_task(data, model$design, model$terms, model$samples, NULL, model$protected, run)
-}
-
-test_interactions <- function(data, model, threads) {
-  run <- runtime(threads, "Testing cell types")
-  rust(.Call(wrap__test_interactions, interaction_task(data, model, run), run))
+test_interactions <- function(data, task, threads) {
+  linear_pass(wrap__test_interactions, data, task, threads, "Testing cell types")
 }
 
 report_untested <- function(p, probes) {
@@ -131,7 +125,8 @@ report_untested <- function(p, probes) {
 
 call_cell_types <- function(tests, threshold, probes, threads) {
   dmct <- rust(
-    .Call(wrap__call_cell_types, tests$Estimate, tests$adjP, threshold, runtime(threads))
+    wrap__call_cell_types, estimates = tests$Estimate, adjusted = tests$adjP, threshold = threshold,
+    runtime = runtime(threads)
   )
   dimnames(dmct) <- list(probes, c("DMC", names(tests$p)))
   dmct

@@ -33,7 +33,7 @@ fraction_effects <- function(fractions, formula, data = NULL, term = NULL, stand
   standardise <- check_flag(standardise, "standardise")
   once_per_kind({
     values <- t(without_dust(as_fractions(fractions)))
-    types <- new_methylation(values, dim(values), dimnames(values), "fractions")
+    types <- new_methylation(values, dim(values), dimnames(values), "fractions", "unchecked")
     types <- with_absent(types, absent, subset)
     tests <- test_term(types, formula, data, subset, term, moderated = FALSE, threads = 1L)
     spread <- unname(apply(values[, tests$samples, drop = FALSE], 1L, function(x) {

@@ -4,19 +4,19 @@ no_prior <- list(variance = 0, df = 0)
 
 # list(se, t, p) for a fit_term(). A probe without residual degrees of freedom takes the prior.
 t_tests <- function(fit, prior, threads) {
-  rust(.Call(
-    wrap__moderated_tests, fit[c("estimate", "unscaled", "sigma", "df")], prior$variance, prior$df,
-    sum(fit$df), runtime(threads)
-  ))
+  rust(
+    wrap__moderated_tests, fits = fit[c("estimate", "unscaled", "sigma", "df")],
+    variance = prior$variance, df = prior$df, most_df = sum(fit$df), runtime = runtime(threads)
+  )
 }
 
 # The scaled inverse chi-squared prior that matches the mean and variance of the log variances.
 variance_prior <- function(fit, threads) {
   half <- seq_len(max(fit$df)) / 2
-  logs <- rust(.Call(
-    wrap__variance_moments, fit$sigma, fit$df, digamma(half) - log(half), trigamma(half),
-    runtime(threads)
-  ))
+  logs <- rust(
+    wrap__variance_moments, sigma = fit$sigma, df = fit$df, bias = digamma(half) - log(half),
+    sampling = trigamma(half), runtime = runtime(threads)
+  )
   if (logs$count == 1) {
     return(list(variance = max(fit$sigma, na.rm = TRUE)^2, df = 0))
   }

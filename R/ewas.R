@@ -102,7 +102,7 @@ test_term <- function(data, formula, table, subset, term, moderated, threads = N
     study = list(
       term = tested$name, levels = tested$levels, where = tested$where, rows = data$n_probes,
       samples = length(model$samples), left_out = data$n_samples - length(model$samples),
-      aliased = aliased, df = length(model$samples) - length(model$kept),
+      aliased = aliased, df = length(model$samples) - length(model$kept), scale = fit$scale,
       prior_df = if (moderated) prior$df, prior_variance = if (moderated) prior$variance
     )
   )
@@ -118,16 +118,6 @@ fit_term <- function(data, model, column, threads, cluster) {
   check_residuals(fit$df, design, data)
   fit$estimate <- as.vector(fit$coefficients)
   fit$unscaled <- as.vector(fit$unscaled)
-  # As in limma, a probe with no residual keeps the fit of the leading columns.
-  sparse <- if (min(fit$df) == 0) which(fit$df == 0 & !is.na(fit$mean))
-  if (length(sparse) > 0L) {
-    leading <- suppressWarnings(
-      fit_probes(some_probes(data, sparse), design, term, model$samples, threads = threads),
-      classes = "epiprism_infinite"
-    )
-    fit$estimate[sparse] <- leading$coefficients
-    fit$unscaled[sparse] <- leading$unscaled
-  }
   if (anyNA(fit$estimate)) {
     untested <- is.na(fit$estimate)
     note(

@@ -1,83 +1,125 @@
 # Genome-wide passes over what as_methylation() gave. Data in memory are one block, and are not
-# copied; data read on demand come in blocks of rows.
+# copied. Other data come in blocks of whole chunks, so that each chunk is unpacked once. A band of
+# chunks that is too large for memory is unpacked into a temporary file, and read from there.
 
 block_bytes <- function() {
   check_number(getOption("epiprism.block_bytes", 2^26), "epiprism.block_bytes", min = 1)
 }
 
-# The row numbers of each block. Blocks end where the chunks of an HDF5 file do, where that fits.
-block_rows <- function(data) {
-  if (!is.function(data$values) && !needs_conversion(data)) {
-    return(list(seq_len(data$n_probes)))
+# The blocks of rows (`margin` 1) or of samples (2). Each has its `index`, and the `band` of indices
+# to unpack with it if that goes through a file.
+plan_blocks <- function(data, layout, margin) {
+  shape <- c(data$n_probes, data$n_samples)
+  if (is_usable_as_stored(data)) {
+    return(list(list(index = seq_len(shape[margin]))))
   }
-  size <- max(1, block_bytes() %/% (8 * data$n_samples))
-  chunk <- data$chunk_rows %||% 1
-  if (chunk <= 4 * size) size <- chunk * max(1, size %/% chunk)
-  lapply(seq(1, data$n_probes, by = size), function(first) {
-    first:min(first + size - 1, data$n_probes)
-  })
+  # Samples are shared among the threads, so a block of samples is twice as large.
+  size <- max(1, (margin * block_bytes()) %/% (8 * shape[-margin]))
+  bands <- split_whole(layout$places[[margin]] %||% seq_len(shape[margin]), size)
+  unlist(recursive = FALSE, lapply(bands, function(band) {
+    if (length(band) <= 4 * size / margin) {
+      return(list(list(index = band)))
+    }
+    lapply(split_evenly(length(band), size), function(part) list(index = band[part], band = band))
+  }))
 }
 
-needs_conversion <- function(data) data$scale %in% c("m", "percent")
-
-# Some rows, as a double matrix or a list of double columns. Declared scales become beta values.
-read_rows <- function(data, rows) {
-  values <- data$values
-  if (is.function(values)) {
-    values <- values(rows)
-    rows <- seq_along(rows)
-  }
-  if (!needs_conversion(data) && identical(rows, seq_len(stored_rows(values)))) {
-    return(values)
-  }
-  gather(values, rows, seq_along(rows), data$scale, threads = 1L)
-}
-
-stored_rows <- function(values) if (is.list(values)) length(values[[1L]]) else nrow(values)
-
-# A matrix of `rows`, in which neighbours with the same number in `markers` are averaged.
-gather <- function(values, rows, markers, scale, threads) {
-  gathered <- rust(
-    wrap__gather_markers, values = values, rows = rows, markers = markers, m_values = scale == "m",
-    runtime = runtime(threads)
-  )
-  if (scale == "percent") gathered / 100 else gathered
-}
-
-# The list of `visit(values, rows)` over the blocks.
-map_blocks <- function(data, visit, label = "Reading blocks") {
-  blocks <- block_rows(data)
-  report <- progress_reporter(label, environment())
-  lapply(seq_along(blocks), function(i) {
-    if (length(blocks) > 1L) report(i - 1L, length(blocks))
-    visit(read_block(data, blocks[[i]], collect = i > 1L), blocks[[i]])
-  })
-}
-
-# R would let several spent blocks pile up before collecting them.
-read_block <- function(data, rows, collect) {
-  if (collect && length(rows) * data$n_samples > 2^21) gc(full = FALSE)
-  if (!is.function(data$values) && !needs_conversion(data)) data$values else read_rows(data, rows)
-}
-
-# The same blocks, for a Rust routine to pull with `for_each_block`. Reading a block takes longer
-# than computing on it, so `report`, from progress_reporter(), is told of each.
-block_reader <- function(data, report = NULL) {
-  blocks <- block_rows(data)
-  function(number) {
+# The one way through the data. `consume(read, blocks)` gets the indices of each block, and a
+# function from a block's number to its values, or to NULL after the last; Rust's `for_each_block`
+# takes that function. It gives a list, which gains the rows that were `sampled` for check_scales().
+run_pass <- function(data, consume, report = NULL, margin = 1L) {
+  layout <- layout_of(data)
+  blocks <- plan_blocks(data, layout, margin)
+  whole <- list(seq_len(data$n_probes), seq_len(data$n_samples))
+  watched <- if (margin == 1L) watched_rows(data)
+  sampled <- list()
+  unpacked <- NULL
+  on.exit(unlink(unpacked$path, expand = FALSE))
+  read <- function(number) {
     if (number > length(blocks)) {
       return(NULL)
     }
+    # Reading a block takes longer than computing on it.
     if (length(blocks) > 1L && !is.null(report)) report(number - 1L, length(blocks))
-    tryCatch(read_block(data, blocks[[number]], collect = number > 1L), error = function(cause) {
-      text <- sprintf("Cannot read `%s`: %s", data$arg, conditionMessage(cause))
-      structure(text, class = c("epiprism_unreadable", class(cause)[1L]))
-    })
+    block <- blocks[[number]]
+    index <- replace(whole, margin, list(block$index))
+    if (number > 1L) collect_blocks(prod(lengths(index)))
+    if (!is.null(block$band) && !identical(block$band[1L], unpacked$first)) {
+      unpacked <<- list(path = unpacked$path %||% tempfile("epiprism-"), first = block$band[1L])
+      band <- replace(whole, margin, list(block$band))
+      unpacked$read <<- unpack_to_file(data, layout, band, unpacked$path, block_bytes() / 8)
+    }
+    values <- if (is.null(block$band)) {
+      read_rows(data, index[[1L]], if (margin == 2L) index[[2L]])
+    } else {
+      unpacked$read(index[[1L]], index[[2L]])
+    }
+    rows <- watched - index[[1L]][1L] + 1L
+    rows <- rows[rows >= 1L & rows <= length(index[[1L]])]
+    if (length(rows) > 0L) sampled[[number]] <<- gather(values, rows, seq_along(rows), "auto", 1L)
+    values
   }
+  result <- consume(read, lapply(blocks, `[[`, "index"))
+  c(result, list(sampled = do.call(rbind, sampled)))
 }
 
-# Everything as one named double matrix, for the few jobs that need it all at once.
-all_values <- function(data) {
-  rows <- seq_len(data$n_probes)
-  take_markers(data, list(rows = rows, markers = rows), data$probes, threads = 1L)
+# The list of `visit(values, index)` over the blocks. The scales of any `samples` are compared.
+map_blocks <- function(data, visit, label = "Reading blocks", margin = 1L, samples = NULL) {
+  limits <- NULL
+  step <- function(values, index) {
+    if (!is.null(samples)) {
+      summary <- pooled(summarise_columns(values)[samples, , drop = FALSE])
+      limits <<- c(min(limits, summary[, "min"]), max(limits, summary[, "max"]))
+    }
+    visit(values, index)
+  }
+  pass <- run_pass(data, function(read, blocks) {
+    list(results = lapply(seq_along(blocks), function(i) step(read(i), blocks[[i]])))
+  }, progress_reporter(label, environment()), margin)
+  if (!is.null(samples)) check_scales(pass$sampled, limits, data, samples)
+  pass$results
+}
+
+# One block's `values` as data of their own, whose scale is judged with the whole.
+as_block <- function(data, values, rows = seq_len(data$n_probes), columns = seq_len(data$n_samples)) {
+  dimnames <- list(data$probes[rows], data$samples[columns])
+  new_methylation(values, c(length(rows), length(columns)), dimnames, data$arg, "unchecked")
+}
+
+# The list of `scan(share, ...)` over the workers' shares of the rows; with no `cluster`, one share.
+# A share of data on disk is whole chunks, and only a way to read them. Any other is a copy, as the
+# worker would otherwise be sent all the rows.
+scan_shares <- function(data, cluster, scan, ...) {
+  if (is.null(check_cluster(cluster))) {
+    return(list(scan(data, ...)))
+  }
+  data$probes <- NULL
+  places <- layout_of(data)$places[[1L]]
+  shares <- lapply(share_out(places %||% seq_len(data$n_probes), cluster), function(rows) {
+    share <- some_probes(data, rows)
+    if (is.null(places)) share$values <- share$values(seq_along(rows))
+    share
+  })
+  map_on(cluster, shares, scan, ...)
+}
+
+# What the Rust passes over some `samples` noticed, from the `shares` of scan_shares(): warns of
+# infinite values, and gives the `range` and the `scale` of the data.
+review_pass <- function(shares, data, samples) {
+  limits <- range(unlist(lapply(shares, `[[`, "range")))
+  scale <- check_scales(do.call(rbind, lapply(shares, `[[`, "sampled")), limits, data, samples)
+  warn_infinite(sum_over(shares, "infinite"), data$arg)
+  list(range = limits, scale = scale)
+}
+
+sum_over <- function(shares, field) Reduce(`+`, lapply(shares, `[[`, field))
+
+warn_infinite <- function(count, arg) {
+  if (count > 0) {
+    warn(
+      "infinite",
+      "`%s` has %s, taken as missing. A beta value of 0 or 1 gives an infinite M-value.",
+      arg, count_of(count, "infinite value")
+    )
+  }
 }

@@ -7,7 +7,7 @@
 #   assay       The number of the assay that was asked for, or NULL.
 #   arg         The argument's name, for messages.
 # Nothing here modifies or copies a large double matrix. Take rows with marker_values(), and scan
-# all of them with map_blocks() or block_reader().
+# all of them with map_blocks() or run_pass().
 
 scales <- c("auto", "beta", "m", "percent")
 
@@ -99,9 +99,9 @@ transposed <- function(data) {
   read <- if (!is.null(turned)) {
     turned()
   } else if (is.list(stored)) {
-    function(rows) do.call(rbind, unname(stored[rows]))
+    function(rows, columns = TRUE) do.call(rbind, lapply(unname(stored[rows]), `[`, columns))
   } else {
-    function(rows) t(stored[, rows, drop = FALSE])
+    function(rows, columns = TRUE) t(stored[columns, rows, drop = FALSE])
   }
   new_methylation(
     read, c(data$n_samples, data$n_probes), list(data$samples, data$probes), data$arg, data$scale

@@ -1,4 +1,4 @@
-# Telling beta values from percentages, M-values and residuals.
+# Telling beta values from percentages, M-values, residuals and codes for missing values.
 
 # Batch correction can push beta values this far beyond [0, 1].
 overshoot <- 0.1
@@ -37,4 +37,72 @@ pooled <- function(summary) {
 
 describe_range <- function(summary) {
   sprintf("%.3g to %.4g", min(summary[, "min"]), max(summary[, "max"]))
+}
+
+is_near_unit <- function(summary) summary[, "min"] >= -overshoot & summary[, "max"] <= 1 + overshoot
+
+# No batch correction goes this far: such a value is a code, like -999, or a slip.
+is_stray <- function(values) abs(values - 0.5) > 1
+
+has_strays <- function(summary) summary[, "min"] < -0.5 | summary[, "max"] > 1.5
+
+# Codes for a missing value that are plain as such on other scales than that of beta values.
+is_code <- function(values, scale) {
+  nines <- 10^(3:6) - 1
+  values %in% c(-99, -nines, if (scale %in% c("m", "percent")) nines, if (scale == "percent") -1:-9)
+}
+
+refuse_codes <- function(codes, name) {
+  if (length(codes) > 0L) {
+    abort(
+      "range", "%s has values of %s, far from all others. Set codes for missing values to NA.",
+      name, enumerate(sprintf("%g", unique(codes)))
+    )
+  }
+}
+
+# Whole percentages reach nearly 100 and stop there, which counts of reads do not.
+is_counts <- function(values, summary) {
+  (summary[, "max"] < 70 || summary[, "max"] > 100) && all(values == round(values), na.rm = TRUE)
+}
+
+share_outside <- function(summary) (summary[, "negative"] + summary[, "high"]) / summary[, "finite"]
+
+# Which samples plainly hold beta values. On another scale a sample can lie between 0 and 1 by
+# chance, but then as many others lie half in that range; or because its array failed, but then it
+# neither spans that range nor follows the others from probe to probe.
+beta_samples <- function(values, summary) {
+  judged <- summary[, "finite"] >= 10 & summary[, "max"] > summary[, "min"]
+  near <- judged & share_outside(summary) < 0.1 & !has_strays(summary)
+  far <- judged & share_outside(summary) >= 0.4 & has_strays(summary)
+  if (sum(judged & !near & !far) >= sum(near)) {
+    return(logical(length(near)))
+  }
+  own <- values[, near, drop = FALSE]
+  near[near] <- colSums(own > 0 & own < 1, na.rm = TRUE) > 0
+  if (any(near) && sum(near) < sum(far) / 10) {
+    profile <- rowMeans(values[, far, drop = FALSE], na.rm = TRUE)
+    follows <- suppressWarnings(stats::cor(values[, near], profile, use = "pairwise")) > 0.5
+    near[near] <- follows %in% TRUE | summary[near, "max"] - summary[near, "min"] > 0.9
+  }
+  near
+}
+
+# `values`, a matrix, were declared to be on `scale`. Beta values would be converted a second time.
+check_declared <- function(values, scale) {
+  summary <- summarise_columns(values)
+  limits <- summary[, c("min", "max")]
+  refuse_codes(limits[is_code(limits, scale)], "The methylation table")
+  beta <- beta_samples(values, summary)
+  if (any(beta)) {
+    abort(
+      "scale",
+      paste(
+        "The data are declared as %s, but %s of the %s read hold beta values (%s). Leave `scale`",
+        "out, and put all samples on one scale."
+      ),
+      if (scale == "m") "M-values" else "percentages", with_commas(sum(beta)),
+      count_of(length(beta), "sample"), describe_range(summary[beta, , drop = FALSE])
+    )
+  }
 }

@@ -3,7 +3,7 @@
 # 2 * pt(-abs(t), df), as a plain vector. `df` is one number or one for each `t`; Inf gives the
 # normal distribution.
 two_sided_p <- function(t, df = Inf, threads = NULL) {
-  rust(.Call(wrap__t_tails, as.double(t), as.double(df), runtime(threads)))
+  rust(wrap__t_tails, t = as.double(t), df = as.double(df), runtime = runtime(threads))
 }
 
 # p.adjust(p, method), as a plain vector; for a list, of each of its vectors. Missing values are not
@@ -16,7 +16,7 @@ adjust_p <- function(p, method = "BH", threads = NULL) {
   if (!method %in% c("BH", "fdr", "BY")) {
     return(lapply(sets, stats::p.adjust, method))
   }
-  adjusted <- rust(.Call(wrap__benjamini_hochberg, sets, runtime(threads)))
+  adjusted <- rust(wrap__benjamini_hochberg, sets = sets, runtime = runtime(threads))
   if (method == "BY") {
     adjusted <- lapply(adjusted, function(q) pmin(1, q * sum(1 / seq_len(sum(!is.na(q))))))
   }

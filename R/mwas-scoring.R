@@ -56,9 +56,6 @@ run_task <- function(task, test, threads, cluster) {
   if (is.null(check_cluster(cluster))) {
     return(test(task, threads))
   }
-  cpgs <- unique(task$cpg)
-  groups <- split_evenly(length(cpgs), ceiling(length(cpgs) / BiocParallel::bpnworkers(cluster)))
-  group <- rep(seq_along(groups), lengths(groups))[match(task$cpg, cpgs)]
-  pieces <- lapply(unname(split(seq_along(group), group)), narrow_task, task = task)
+  pieces <- lapply(share_out(task$cpg, cluster), narrow_task, task = task)
   as.list(bind_rows(map_on(cluster, pieces, test, threads)))
 }

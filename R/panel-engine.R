@@ -33,13 +33,17 @@ rank_probes <- function(cells, design, rankings, test = significance(), threads 
   size <- vapply(rankings, `[[`, 0, "size")
   longest <- order(-size)[!duplicated(kind[order(-size)])]
   check_list_memory(size[longest], cells, threads)
-  report <- progress_reporter("Reading probes", environment())
-  reader <- ranking_reader(cells$data, report)
-  found <- rust(
-    wrap__rank_probes, reader = reader, design = design, requests = rankings[longest], test = test,
-    size = cells$data$n_probes, skipped = cells$skipped, hold = !is.null(cells$data$held),
-    heads = as.integer(cells$data$averaged$rows), runtime = runtime(threads, "Ranking probes")
-  )
+  found <- run_pass(cells$data, function(read, blocks) {
+    # The means of replicate probes come as a last block.
+    reader <- function(i) if (i == length(blocks) + 1L) cells$data$averaged$values else read(i)
+    rust(
+      wrap__rank_probes, reader = reader, design = design, requests = rankings[longest],
+      test = test, size = cells$data$n_probes, skipped = cells$skipped,
+      hold = !is.null(cells$data$held), heads = as.integer(cells$data$averaged$rows),
+      runtime = runtime(threads, "Ranking probes")
+    )
+  }, progress_reporter("Reading probes", environment()))
+  check_scales(found$sampled, found$range, cells$data, unlist(design$groups))
   report_incomplete(found, cells$data$arg)
   hold_rows(cells$data$held, found$held_rows, found$held_values)
   found$rows <- Map(function(size, lists) {
@@ -57,13 +61,6 @@ check_list_memory <- function(sizes, cells, threads) {
   check_memory(
     2 * 32 * sum(kept) * length(cells$types), "Ranking that many markers", "Ask for fewer."
   )
-}
-
-# The blocks of the data, and then the means of replicate probes as a last one.
-ranking_reader <- function(data, report) {
-  read <- block_reader(data, report)
-  last <- length(block_rows(data)) + 1L
-  function(number) if (number == last) data$averaged$values else read(number)
 }
 
 # For each type, the rows of several rankings one after another, without repeats.

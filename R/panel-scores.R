@@ -27,7 +27,8 @@ marker_scores <- function(x, cell_type, target = NULL, scale = "auto", threads =
     8 * data$n_probes * (24 + 3 * length(cells$types)),
     sprintf("Scoring %s", count_of(data$n_probes, "probe")), "Score a part of `x` at a time."
   )
-  blocks <- map_blocks(data, function(values, rows) block_scores(values, cells, target, threads))
+  score <- function(values, rows) block_scores(values, cells, target, threads)
+  blocks <- map_blocks(data, score, samples = which(!is.na(labels)))
   columns <- if (length(blocks) == 1L) blocks[[1L]] else do.call(Map, c(list(c), blocks))
   columns <- c(list(probe = data$probes), columns)
   list2DF(stats::setNames(columns, make.unique(names(columns))))

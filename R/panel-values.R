@@ -57,36 +57,3 @@ row_medians <- function(x) {
   sorted <- matrix(x[order(row(x), x)], ncol(x))
   (sorted[(ncol(x) + 1L) %/% 2L, ] + sorted[ncol(x) %/% 2L + 1L, ]) / 2
 }
-
-# Gives whether the markers are beta values. The engine takes any scale, but not a mixture of them.
-check_marker_scale <- function(values, cells) {
-  if (nrow(values) == 0L) {
-    return(TRUE)
-  }
-  used <- which(!is.na(cells$labels))
-  summary <- summarise_columns(values)[used, , drop = FALSE]
-  beta <- scale_of(summary) == "beta"
-  far <- !beta & (summary[, "max"] > 2 | summary[, "min"] < -1)
-  arg <- cells$data$arg
-  if (any(beta) && any(far) && nrow(values) >= 20L) {
-    abort(
-      "scale", "`%s` has beta values in %s, but not in %s (%s). Put all samples on one scale.",
-      arg, count_of(sum(beta), "sample"), enumerate(labels_at(colnames(values), used[far])),
-      describe_range(summary[far, , drop = FALSE])
-    )
-  }
-  on_beta <- scale_of(pooled(summary)) == "beta"
-  if (on_beta) {
-    refuse_strays(values[, used, drop = FALSE], sprintf("`%s`", arg))
-  } else {
-    warn(
-      "scale",
-      paste(
-        "The markers in `%s` range from %s, so they are not beta values, and the panel and its",
-        "gaps are on that scale. For beta values, give build_panel() scale = \"m\" or \"percent\"."
-      ),
-      arg, describe_range(summary)
-    )
-  }
-  on_beta
-}

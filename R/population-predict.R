@@ -72,22 +72,6 @@ check_scoring <- function(model, rescale) {
   }
 }
 
-# Each sample is judged alone, and one that is on no known scale gets no scores.
-scoring_betas <- function(values, data) {
-  summary <- summarise_columns(values)
-  report_infinite(summary, colnames(values), data$arg)
-  sample_scale <- beta_scales(summary, data)
-  other <- which(sample_scale == "other")
-  if (length(other) > 0L) {
-    warn(
-      "scale", "`%s` does not hold beta values in %s (%s), whose scores are NA.",
-      data$arg, count_of(length(other), "sample"), enumerate(labels_at(colnames(values), other))
-    )
-    values[, other] <- NA
-  }
-  as_beta_values(values, summary, sample_scale, data$arg)
-}
-
 # list(scores, by_score, by_sample), from a matrix of beta values with the model's probe IDs.
 score_values <- function(model, values, threads) {
   terms <- model$weights

@@ -110,43 +110,27 @@ screen_cohorts <- function(study, threads, cluster) {
 }
 
 screen_source <- function(source, models, threads, cluster) {
-  fit_cohorts <- function(data) {
-    lapply(models, function(model) {
-      fit_probes(
-        data, model$design, integer(), model$samples, model$pcs,
-        threads = threads, label = "Screening CpGs", cluster = cluster
-      )
-    })
-  }
-  blocks <- if (is.null(cluster)) fit_by_block(source, fit_cohorts) else list(fit_cohorts(source))
+  shares <- scan_shares(source, cluster, screen_rows, models, threads)
+  blocks <- unlist(shares, recursive = FALSE)
+  warn_infinite(sum_over(unlist(blocks, recursive = FALSE), "infinite"), source$arg)
   lapply(seq_along(models), function(i) {
-    joined <- function(field) do.call(rbind, lapply(blocks, function(fits) fits[[i]][[field]]))
+    fit <- join_fits(lapply(blocks, `[[`, i))
+    colnames(fit$slope) <- colnames(fit$slope_se) <- colnames(models[[i]]$pcs)
     list(
-      probes = source$probes, estimate = joined("slope"), se = joined("slope_se"),
-      dropped = models[[i]]$dropped
+      probes = source$probes, estimate = fit$slope, se = fit$slope_se, dropped = models[[i]]$dropped
     )
   })
 }
 
-# Data on disk are read once, however many cohorts they hold.
-fit_by_block <- function(source, fit_cohorts) {
-  infinite <- 0
-  fit_block <- function(values, rows) {
-    block <- new_methylation(values, c(length(rows), source$n_samples), NULL, source$arg)
-    any_infinite <- FALSE
-    fits <- withCallingHandlers(
-      fit_cohorts(block),
-      epiprism_infinite = function(condition) {
-        any_infinite <<- TRUE
-        invokeRestart("muffleWarning")
-      }
-    )
-    if (any_infinite) infinite <<- infinite + sum(summarise_columns(values)[, "infinite"])
-    fits
-  }
-  blocks <- map_blocks(source, fit_block, "Screening CpGs")
-  warn_infinite(infinite, source$arg)
-  blocks
+# For each block, the fit of each cohort. Data on disk are read once, however many cohorts they hold.
+screen_rows <- function(source, models, threads) {
+  label <- "Screening CpGs"
+  tasks <- lapply(models, function(model) {
+    linear_task(model$design, integer(), model$samples, model$pcs)
+  })
+  map_blocks(source, function(values, rows) {
+    lapply(tasks, fit_rows, data = as_block(source, values, rows), threads = threads, label = label)
+  }, label)
 }
 
 report_screens <- function(screens) {

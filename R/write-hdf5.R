@@ -1,11 +1,13 @@
 # Results as large as the data, written to an HDF5 file a block at a time.
 
 # NULL for a result in memory, once it is known that `copies` of the data fit; otherwise the path.
-result_path <- function(path, overwrite, data, copies) {
+result_path <- function(path, overwrite, x, data, copies) {
   overwrite <- check_flag(overwrite, "overwrite")
   if (!is.null(path)) {
     check_installed("HDF5Array", "to write the result to a file")
-    return(check_destination(check_string(path, "path"), overwrite))
+    check_destination(check_string(path, "path"), overwrite)
+    if (file.exists(path)) check_replaceable(path, x, data)
+    return(path)
   }
   check_memory(
     8 * copies * data$n_probes * data$n_samples, "The result",
@@ -14,36 +16,73 @@ result_path <- function(path, overwrite, data, copies) {
   NULL
 }
 
-# An HDF5Array with the shape and names of `data`, from blocks of `size` rows and columns.
-# `compute(rows, columns)` gives a block's values.
-write_blocks <- function(path, data, size, compute, label) {
-  shape <- as.integer(c(data$n_probes, data$n_samples))
-  size <- as.integer(pmin(size, shape))
-  grid <- DelayedArray::RegularArrayGrid(shape, size)
-  report <- progress_reporter(label, environment())
-  write <- function(draft) {
-    sink <- HDF5Array::HDF5RealizationSink(
-      shape, list(data$probes, data$samples),
-      filepath = draft, name = "beta", chunkdim = pmin(size, c(10000L, 100L)), level = 0L
-    )
-    for (i in seq_along(grid)) {
-      report(i - 1L, length(grid))
-      before <- (arrayInd(i, dim(grid)) - 1L) * size
-      DelayedArray::write_block(sink, grid[[i]], do.call(compute, Map(
-        function(before, count) before + seq_len(count), before, dim(grid[[i]])
-      )))
-      # R would let several spent blocks pile up before collecting them.
-      if (length(grid) > 1L && prod(size) > 2^21) gc(full = FALSE)
-    }
+# `overwrite` gives leave to replace an earlier result, but not the input or other data sets.
+check_replaceable <- function(path, x, data) {
+  sources <- c(character(), if (is.character(x) && is.null(dim(x))) x, layout_of(data)$files)
+  if (normalizePath(path) %in% normalizePath(sources, mustWork = FALSE)) {
+    abort("exists", "`%s` is read from %s, and would be lost. Choose another path.", data$arg, path)
   }
-  # A warning about the data is not a failure to write.
-  held <- list()
-  write_atomically(path, function(draft) {
-    withCallingHandlers(write(draft), epiprism_warning = function(condition) {
-      held <<- c(held, list(condition))
-      invokeRestart("muffleWarning")
-    })
+  held <- if (rhdf5::H5Fis_hdf5(normalizePath(path), showWarnings = FALSE) %in% TRUE) {
+    on_failure(rhdf5::h5ls(path, recursive = FALSE, datasetinfo = FALSE)$name, function(cause) NULL)
+  }
+  others <- setdiff(held, c("beta", ".beta_dimnames"))
+  if (length(others) > 0L) {
+    abort(
+      "exists", "%s holds other data (%s), which would be lost. Choose another path.",
+      path, enumerate(others)
+    )
+  }
+}
+
+# An HDF5Array with the shape and names of `data`. For a block of rows or of samples, which is data
+# in memory, `compute(block)` gives the `values` and a count of the `infinite` ones that it met. The
+# other arguments are those of map_blocks().
+write_blocks <- function(path, overwrite, data, compute, label, margin = 1L, samples = NULL) {
+  shape <- c(data$n_probes, data$n_samples)
+  # No larger than a block, and filled evenly.
+  chunk <- pmin(if (margin == 1L) c(1000L, 100L) else c(10000L, 10L), shape)
+  chunk <- as.integer(ceiling(shape / ceiling(shape / chunk)))
+  infinite <- 0
+  write <- function(draft, values, at) {
+    index <- replace(lapply(shape, seq_len), margin, list(at))
+    result <- compute(as_block(data, values, index[[1L]], index[[2L]]))
+    infinite <<- infinite + result$infinite
+    write_block(draft, result$values, index, chunk)
+  }
+  write_atomically(path, overwrite = overwrite, function(draft) {
+    names <- list(data$probes, data$samples)
+    widths <- vapply(names, function(ids) max(0, nchar(ids, "bytes")) + 1, 0)
+    reserve_room(draft, sum(lengths(names) * widths))
+    unlink(draft, expand = FALSE)
+    HDF5Array::HDF5RealizationSink(
+      shape, names, filepath = draft, name = "beta", chunkdim = chunk, level = 0L
+    )
+    # Data in memory would be one block.
+    source <- some_probes(data, seq_len(data$n_probes))
+    map_blocks(source, function(values, at) write(draft, values, at), label, margin, samples)
   })
-  for (condition in held) warning(condition)
+  warn_infinite(infinite, data$arg)
   HDF5Array::HDF5Array(path, "beta")
+}
+
+# rhdf5 does not report a failed write, so the last value is read back.
+write_block <- function(path, values, index, chunk) {
+  first <- vapply(index, min, 0)
+  last <- first + dim(values) - 1
+  # A chunk takes all its room when its first value is written.
+  new_chunks <- prod(ceiling(last / chunk) - ceiling((first - 1) / chunk))
+  reserve_room(path, new_chunks * (8 * prod(chunk) + 100))
+  rhdf5::h5write(values, path, "beta", start = first, count = dim(values))
+  written <- HDF5Array::h5mread(path, "beta", as.list(last))
+  if (!identical(c(written), values[[length(values)]])) stop("a block did not reach the disk")
+}
+
+# Once a write has failed, the HDF5 library crashes R at its next use or at exit. So the file is
+# first lengthened with zeros, where a full disk is an ordinary error. The library writes over them,
+# and cuts off the rest.
+reserve_room <- function(path, bytes) {
+  connection <- file(path, "ab")
+  on.exit(close(connection))
+  zeros <- raw(2^16)
+  for (i in 0:ceiling(bytes / length(zeros))) writeBin(zeros, connection)
 }

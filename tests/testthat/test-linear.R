@@ -145,6 +145,6 @@ test_that("a pair that is missing whole lowers the rank, and leaves the term as 
 test_that("a probe whose squares overflow is missing, and the rest go on", {
   y <- rbind(c(1e300, 1:7), c(1:7, -1e200), c(3, 1, 4, 1, 5, 9, 2, 6))
   result <- quietly(ewas(y, ~case, data.frame(case = 0:1, row = 1:8)))
-  expect_true(all(is.na(result[1:2, -1])))
+  expect_true(all(is.na(result[1:2, 2:6])))
   expect_equal(result$p[3], t.test(y[3, ] ~ rep(0:1, 4), var.equal = TRUE)$p.value)
 })

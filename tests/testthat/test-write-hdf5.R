@@ -38,3 +38,43 @@ test_that("a file is replaced only on request, and only by a whole result", {
   expect_identical(dim(quietly(bmiq(beta, type, path = path, overwrite = TRUE))), dim(beta))
   expect_error(bmiq(beta, type, path = file.path(path, "no", "b.h5")), class = "epiprism_file")
 })
+
+test_that("neither the input nor another data set is written over", {
+  path <- withr::local_tempfile()
+  own <- HDF5Array::writeHDF5Array(study$beta, path, "beta", with.dimnames = TRUE)
+  adjust <- function(x) adjust_for_cells(x, study$cells, path = path, overwrite = TRUE)
+  expect_error(adjust(own[1:50, ]), "is read from", class = "epiprism_exists")
+  HDF5Array::writeHDF5Array(beta, path, "raw")
+  expect_error(adjust(study$beta), "raw", class = "epiprism_exists")
+  expect_identical(as.matrix(own), study$beta)
+})
+
+test_that("a mixture of scales leaves no file", {
+  path <- withr::local_tempfile()
+  x <- cbind(100 * study$beta[, 1:3], study$beta[, -(1:3)])
+  expect_error(adjust_for_cells(x, study$cells, path = path), class = "epiprism_scale")
+  expect_false(file.exists(path))
+})
+
+test_that("a full disk leaves the old file whole, and R alive", {
+  skip_on_os("windows")
+  skip_on_cran()
+  output <- with_file_limit(1000L, quote({
+    set.seed(1)
+    x <- matrix(rbeta(4e5, 0.5, 0.5), ncol = 20)
+    cells <- proportions(matrix(runif(60), 20, dimnames = list(NULL, c("a", "b", "c"))), 1)
+    path <- tempfile()
+    adjust <- function(x, ...) suppressMessages(epiprism::adjust_for_cells(x, cells, ...))
+    old <- as.matrix(adjust(x[1:500, ], path = path))
+    fails <- function(expr) inherits(tryCatch(expr, error = identity), "epiprism_file")
+    long_names <- `rownames<-`(x, paste0(strrep("probe", 20), 1:20000))
+    cat(
+      fails(adjust(x, path = path, overwrite = TRUE)),
+      fails(adjust(long_names, path = path, overwrite = TRUE)),
+      fails(epiprism::bmiq(x, rep(1:2, 10000), path = path, overwrite = TRUE)),
+      identical(as.matrix(HDF5Array::HDF5Array(path, "beta")), old),
+      identical(as.matrix(adjust(x[1:500, ], path = tempfile())), old), "\n"
+    )
+  }))
+  expect_identical(output, "TRUE TRUE TRUE TRUE TRUE ")
+})

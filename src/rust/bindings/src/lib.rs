@@ -25,6 +25,7 @@ mod training;
 
 extendr_module! {
     mod epiprism;
+    use blocks;
     use bmiq;
     use components;
     use deconvolve;

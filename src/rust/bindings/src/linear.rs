@@ -7,9 +7,8 @@ use epiprism_core::{Error, Result};
 use extendr_api::symbol::dimnames_symbol;
 use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
 
-use crate::convert::{columns, from_indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
+use crate::convert::from_indices;
+use crate::reply::routine;
 use crate::sexp::Output;
 
 mod celldmc;
@@ -22,15 +21,14 @@ use task::Task;
 /// The coefficients and unscaled errors of the terms; sigma, df and the mean; and the slopes and
 /// errors of the outcomes. What has a column for each term or outcome is a matrix.
 #[extendr]
-fn fit_probes(task: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let task = Task::new(&task)?;
-        let design = task.design()?;
-        let (terms, outcomes) = (design.terms.len(), design.outcomes.ncols());
+fn fit_probes(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let task = Task::new(args)?;
+        let (terms, outcomes) = (task.design.terms.len(), task.design.outcomes.ncols());
         let widths = [terms, outcomes, terms, outcomes, 1, 1, 1];
         let mut outputs = task.outputs(widths)?;
         let all = outputs.iter_mut().flat_map(|out| out.values().chunks_mut(task.probes)).collect();
-        let scanned = task.scan(all, &runtime, |_, _, fits, parts| {
+        let scanned = task.scan(all, |_, _, fits, parts| {
             let readouts = 0..terms + outcomes;
             let estimates = readouts.clone().map(|index| fits.estimate(index));
             let spreads = readouts.map(|index| fits.spread(index));
@@ -45,33 +43,38 @@ fn fit_probes(task: Robj, runtime: Robj) -> Robj {
         Ok(list!(
             values = List::from_pairs(names.into_iter().zip(values).collect::<Vec<_>>()),
             kept = from_indices(scanned.model.kept().iter().copied()),
+            range = vec![scanned.seen.low, scanned.seen.high],
             infinite = scanned.seen.infinite as f64
         ))
     })
 }
 
-/// The residuals plus each probe's mean, in a matrix with `samples` columns and these `names`. The
+/// The residuals plus each probe's mean, in a matrix with `width` columns and these `names`. The
 /// samples that were left out are missing.
 #[extendr]
-fn residual_values(task: Robj, samples: i32, names: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let task = Task::new(&task)?;
-        let mut output = Output::new(task.probes * samples as usize)?;
+fn residual_values(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (task, width) = (Task::new(args)?, args.count("width")?);
+        let mut output = Output::new(task.probes * width)?;
         let mut all: Vec<_> = output.values().chunks_mut(task.probes).map(Some).collect();
         let used = task.samples.iter().filter_map(|&sample| all[sample].take()).collect();
         all.into_iter().flatten().for_each(|out| out.fill(MISSING));
-        let scanned = task.scan(used, &runtime, remove_effects)?;
-        let mut values = output.into_matrix(task.probes, samples as usize)?;
-        values.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
-        Ok(list!(values = values, infinite = scanned.seen.infinite as f64))
+        let seen = task.scan(used, remove_effects)?.seen;
+        let mut values = output.into_matrix(task.probes, width)?;
+        values.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
+        Ok(list!(
+            values = values,
+            range = vec![seen.low, seen.high],
+            infinite = seen.infinite as f64
+        ))
     })
 }
 
 /// The columns that do not depend on those before them.
 #[extendr]
-fn independent_columns(design: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (design, runtime) = (columns(&design)?, Runtime::new(&runtime)?);
+fn independent_columns(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (design, runtime) = (args.columns("design")?, args.runtime()?);
         let basis = runtime.run(Basis::seconds(&design), |job| Basis::within(&design, job))?;
         Ok(from_indices(basis.kept))
     })

@@ -12,6 +12,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 
 pub use self::eigen::{Eigen, eigen};
 use crate::linalg::{Basis, RANK_TOLERANCE};
+use crate::linear::Seen;
 use crate::{Columns, Job, Result};
 
 /// The probes prepared together.
@@ -40,7 +41,7 @@ pub struct CrossProduct {
 pub struct Totals {
     /// The probes that vary. The others are rows of zeros.
     pub probes: usize,
-    pub infinite: usize,
+    pub seen: Seen,
     /// The column sums of Z.
     pub sums: Vec<f64>,
 }
@@ -74,7 +75,7 @@ impl CrossProduct {
             let prepare = |(): &mut (), (tile, rows)| Ok(self.prepare(data, rows, tile));
             for totals in job.map(tiles.iter_mut().zip(ranges), || (), prepare)? {
                 self.totals.probes += totals.probes;
-                self.totals.infinite += totals.infinite;
+                self.totals.seen = self.totals.seen.and(totals.seen);
                 self.totals.sums.iter_mut().zip(totals.sums).for_each(|(sum, part)| *sum += part);
             }
             let views: Vec<_> = (tiles.iter().zip(ranges))
@@ -109,7 +110,7 @@ impl CrossProduct {
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || {
-                let (means, infinite) = centre(data, rows, tile);
+                let (means, seen) = centre(data, rows, tile);
                 let mut squares = row_squares(tile, rows.len());
                 let n = self.samples as f64;
                 // What is left of a constant probe, or of one that the covariates explain, is
@@ -132,11 +133,7 @@ impl CrossProduct {
                     column.iter_mut().zip(&factors).for_each(|(z, factor)| *z *= factor);
                     crate::linalg::kernels::dot(&column[..ones.len()], &ones)
                 };
-                Totals {
-                    probes,
-                    infinite,
-                    sums: tile.chunks_mut(STRIDE).map(scale_and_sum).collect(),
-                }
+                Totals { probes, seen, sums: tile.chunks_mut(STRIDE).map(scale_and_sum).collect() }
             },
         )
     }
@@ -177,13 +174,18 @@ fn view(tile: &[f64], samples: usize) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(tile, STRIDE, samples)
 }
 
-/// Fills the tile with the probes less their means. Gives the means and the count of infinities.
+/// Fills the tile with the probes less their means. Gives the means, and what else was seen.
 #[inline(always)]
-fn centre(data: &Columns, rows: &Range<usize>, tile: &mut [f64]) -> (Vec<f64>, usize) {
+fn centre(data: &Columns, rows: &Range<usize>, tile: &mut [f64]) -> (Vec<f64>, Seen) {
     let (mut means, mut counts, mut infinite) = (vec![0.0; rows.len()], vec![0.0; rows.len()], 0);
+    let (mut lows, mut highs) = (means.clone(), means.clone());
     for column in data.as_slice() {
-        for ((&x, sum), count) in column[rows.clone()].iter().zip(&mut means).zip(&mut counts) {
-            *sum += if x.is_finite() { x } else { 0.0 };
+        let totals = means.iter_mut().zip(&mut counts).zip(lows.iter_mut().zip(&mut highs));
+        for (&x, ((sum, count), (low, high))) in column[rows.clone()].iter().zip(totals) {
+            let known = if x.is_finite() { x } else { 0.0 };
+            *sum += known;
+            *low = if known < *low { known } else { *low };
+            *high = if known > *high { known } else { *high };
             *count += if x.is_finite() { 1.0 } else { 0.0 };
             infinite += usize::from(x.is_infinite());
         }
@@ -194,7 +196,8 @@ fn centre(data: &Columns, rows: &Range<usize>, tile: &mut [f64]) -> (Vec<f64>, u
             *z = if x.is_finite() { x - mean } else { 0.0 };
         }
     }
-    (means, infinite)
+    let (low, high) = (lows.into_iter().fold(0.0, f64::min), highs.into_iter().fold(0.0, f64::max));
+    (means, Seen { low, high, infinite })
 }
 
 #[inline(always)]

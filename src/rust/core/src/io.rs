@@ -48,6 +48,7 @@ mod table;
 
 pub mod beta;
 pub mod bisulfite;
+pub mod scratch;
 pub mod sites;
 
 #[cfg(test)]

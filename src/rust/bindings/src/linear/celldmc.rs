@@ -3,27 +3,26 @@
 use epiprism_core::linear::{TESTS_PER_TERM, call_directions, write_tests};
 use extendr_api::{List, Robj, extendr, extendr_module, list};
 
-use super::task::Task;
+use super::task::{Task, design, factorise};
 use crate::convert::from_indices;
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, list_of_doubles};
+use crate::reply::routine;
+use crate::sexp::{Output, Value};
 
 /// The estimate, standard error, t and p of each term in turn, as separate vectors; how many of
-/// each term's estimates lie `outside` [−1, 1]; and whether any of the data lie beyond [0, 1].
+/// each term's estimates lie `outside` [−1, 1]; and the `range` of the data.
 #[extendr]
-fn test_interactions(task: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let task = Task::new(&task)?;
-        let mut outputs = task.outputs(vec![1; TESTS_PER_TERM * task.design()?.terms.len()])?;
+fn test_interactions(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let task = Task::new(args)?;
+        let mut outputs = task.outputs(vec![1; TESTS_PER_TERM * task.design.terms.len()])?;
         let all = outputs.iter_mut().map(Output::values).collect();
-        let scanned = task.scan(all, &runtime, |_, _, fits, parts| write_tests(fits, parts))?;
+        let scanned = task.scan(all, |_, _, fits, parts| write_tests(fits, parts))?;
         let outside = |x: &mut Output| x.values().iter().filter(|x| x.abs() > 1.0).count() as f64;
         let outside: Vec<f64> = outputs.iter_mut().step_by(TESTS_PER_TERM).map(outside).collect();
         Ok(list!(
             values = List::from_values(outputs.into_iter().map(Output::into_vector)),
             outside = outside,
-            beyond_unit = scanned.seen.beyond_unit,
+            range = vec![scanned.seen.low, scanned.seen.high],
             infinite = scanned.seen.infinite as f64
         ))
     })
@@ -31,22 +30,24 @@ fn test_interactions(task: Robj, runtime: Robj) -> Robj {
 
 /// Whether each term can be estimated when no value is missing, and the columns that are kept.
 #[extendr]
-fn examine_design(task: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let model = Task::new(&task)?.model(&Runtime::new(&runtime)?)?;
+fn examine_design(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let model = factorise(&design(args.list("task")?)?, &args.runtime()?)?;
         let kept = from_indices(model.kept().iter().copied());
         Ok(list!(estimable = model.estimable().collect::<Vec<_>>(), kept = kept))
     })
 }
 
 #[extendr]
-fn call_cell_types(estimates: Robj, adjusted: Robj, threshold: f64, runtime: Robj) -> Robj {
-    reply(|| {
-        let (estimates, adjusted) = (list_of_doubles(&estimates)?, list_of_doubles(&adjusted)?);
+fn call_cell_types(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let estimates = args.each("estimates", Value::doubles)?;
+        let adjusted = args.each("adjusted", Value::doubles)?;
+        let threshold = args.number("threshold")?;
         let (rows, columns) = (estimates[0].len(), 1 + estimates.len());
         let mut output = Output::new(rows * columns)?;
         let out = output.values();
-        Runtime::new(&runtime)?.run(3e-9 * out.len() as f64, |job| {
+        args.runtime()?.run(3e-9 * out.len() as f64, |job| {
             call_directions(&estimates, &adjusted, threshold, out, job)
         })?;
         output.into_matrix(rows, columns)

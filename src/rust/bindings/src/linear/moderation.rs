@@ -4,18 +4,16 @@ use epiprism_core::Error;
 use epiprism_core::stats::moderation::{Prior, log_variance_moments};
 use extendr_api::{Robj, extendr, extendr_module, list};
 
-use crate::convert::columns;
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, doubles};
+use crate::reply::routine;
+use crate::sexp::Output;
 
 /// The fields of `Moments`.
 #[extendr]
-fn variance_moments(sigma: Robj, df: Robj, bias: Robj, sampling: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (sigma, df) = (doubles(&sigma)?, doubles(&df)?);
-        let (bias, sampling) = (doubles(&bias)?, doubles(&sampling)?);
-        let found = Runtime::new(&runtime)?.run(1e-8 * sigma.len() as f64, |job| {
+fn variance_moments(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (sigma, df) = (args.doubles("sigma")?, args.doubles("df")?);
+        let (bias, sampling) = (args.doubles("bias")?, args.doubles("sampling")?);
+        let found = args.runtime()?.run(1e-8 * sigma.len() as f64, |job| {
             log_variance_moments(sigma, df, bias, sampling, job)
         })?;
         Ok(list!(
@@ -28,17 +26,21 @@ fn variance_moments(sigma: Robj, df: Robj, bias: Robj, sampling: Robj, runtime: 
     })
 }
 
-/// `fits` are the estimates, unscaled errors, sigma and df; the next three make a `Prior`.
+/// `fits` are the estimates, unscaled errors, sigma and df; the other arguments make a `Prior`.
 #[extendr]
-fn moderated_tests(fits: Robj, variance: f64, df: f64, most_df: f64, runtime: Robj) -> Robj {
-    reply(|| {
-        let fits = columns(&fits)?;
+fn moderated_tests(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let fits = args.columns("fits")?;
         let rows = fits.nrows();
         let fits = fits.as_slice().try_into().map_err(Error::internal)?;
         let [mut se, mut t, mut p] = [Output::new(rows)?, Output::new(rows)?, Output::new(rows)?];
-        let (prior, outputs) =
-            (Prior { variance, df, most_df }, [se.values(), t.values(), p.values()]);
-        Runtime::new(&runtime)?.run(1e-8 * rows as f64, |job| prior.test(fits, outputs, job))?;
+        let prior = Prior {
+            variance: args.number("variance")?,
+            df: args.number("df")?,
+            most_df: args.number("most_df")?,
+        };
+        let outputs = [se.values(), t.values(), p.values()];
+        args.runtime()?.run(1e-8 * rows as f64, |job| prior.test(fits, outputs, job))?;
         Ok(list!(se = se.into_vector(), t = t.into_vector(), p = p.into_vector()))
     })
 }

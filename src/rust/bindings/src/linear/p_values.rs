@@ -5,17 +5,16 @@ use epiprism_core::stats::tails::t_two_sided_each;
 use epiprism_core::{Error, Result};
 use extendr_api::{List, Robj, extendr, extendr_module};
 
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, doubles, list_of_doubles};
+use crate::reply::routine;
+use crate::sexp::{Output, Value};
 
 const PIECE: usize = 4096;
 
 /// Two-sided p-values. `df` is one number, or one for each of `t`.
 #[extendr]
-fn t_tails(t: Robj, df: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (t, df) = (doubles(&t)?, doubles(&df)?);
+fn t_tails(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (t, df) = (args.doubles("t")?, args.doubles("df")?);
         let shared = match df {
             _ if df.len() == t.len() => None,
             &[df] => Some(vec![df; PIECE]),
@@ -23,7 +22,7 @@ fn t_tails(t: Robj, df: Robj, runtime: Robj) -> Robj {
         };
         let mut output = Output::new(t.len())?;
         let pieces = t.chunks(PIECE).zip(output.values().chunks_mut(PIECE)).enumerate();
-        Runtime::new(&runtime)?.run(1e-8 * t.len() as f64, |job| {
+        args.runtime()?.run(1e-8 * t.len() as f64, |job| {
             job.map(
                 pieces,
                 || (),
@@ -40,13 +39,13 @@ fn t_tails(t: Robj, df: Robj, runtime: Robj) -> Robj {
 
 /// The Benjamini-Hochberg adjustment of each vector of a list.
 #[extendr]
-fn benjamini_hochberg(sets: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let sets = list_of_doubles(&sets)?;
+fn benjamini_hochberg(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let sets = args.each("sets", Value::doubles)?;
         let mut outputs = sets.iter().map(|p| Output::new(p.len())).collect::<Result<Vec<_>>>()?;
         let pieces: Vec<_> = sets.iter().zip(outputs.iter_mut().map(Output::values)).collect();
         let seconds = 1e-8 * sets.iter().map(|p| p.len()).sum::<usize>() as f64;
-        Runtime::new(&runtime)?.run(seconds, |job| {
+        args.runtime()?.run(seconds, |job| {
             job.map(pieces, BenjaminiHochberg::default, |space, (p, out)| {
                 space.adjust(p, out);
                 Ok(())

@@ -3,23 +3,19 @@
 use epiprism_core::linalg::Basis;
 use epiprism_core::linear::{Design, Fits, Model, Seen};
 use epiprism_core::{Columns, Error, Result};
-use extendr_api::{Conversions, Robj};
 
+use crate::args::Args;
 use crate::blocks::for_each_block;
-use crate::convert::{columns, indices};
 use crate::runtime::Runtime;
 use crate::sexp::Output;
 
-/// What R's `linear_task()` made.
-pub struct Task {
-    reader: Robj,
+/// The `task` that R's `linear_task()` made, for the `probes` rows that `reader` gives.
+pub struct Task<'a> {
+    args: Args<'a>,
     pub probes: usize,
     /// The columns of the data that the rows of the design describe.
     pub samples: Vec<usize>,
-    design: Robj,
-    terms: Vec<usize>,
-    protected: usize,
-    outcomes: Robj,
+    pub design: Design<'a>,
 }
 
 pub struct Scanned {
@@ -27,36 +23,24 @@ pub struct Scanned {
     pub seen: Seen,
 }
 
-impl Task {
-    pub fn new(task: &Robj) -> Result<Self> {
-        let malformed = || Error::internal("expected a linear task");
-        let count = |x: &Robj| x.as_integer().map(|count| count as usize).ok_or_else(malformed);
-        let parts: Vec<Robj> = task.as_list().ok_or_else(malformed)?.values().collect();
-        let [reader, probes, samples, design, terms, protected, outcomes] =
-            parts.try_into().map_err(|_| malformed())?;
-        Ok(Self {
-            reader,
-            probes: count(&probes)?,
-            samples: indices(&samples)?,
-            design,
-            terms: indices(&terms)?,
-            protected: count(&protected)?,
-            outcomes,
-        })
-    }
+pub fn design(task: Args<'_>) -> Result<Design<'_>> {
+    Ok(Design {
+        columns: task.columns("design")?,
+        terms: task.indices("terms")?,
+        protected: task.count("protected")?,
+        protect_saturated: task.flag("protect_saturated")?,
+        outcomes: task.columns("outcomes")?,
+    })
+}
 
-    pub fn design(&self) -> Result<Design<'_>> {
-        Ok(Design {
-            columns: columns(&self.design)?,
-            terms: self.terms.clone(),
-            protected: self.protected,
-            outcomes: columns(&self.outcomes)?,
-        })
-    }
+pub fn factorise(design: &Design, runtime: &Runtime) -> Result<Model> {
+    runtime.run(Basis::seconds(&design.columns), |job| Model::new(design, job))
+}
 
-    pub fn model(&self, runtime: &Runtime) -> Result<Model> {
-        let design = self.design()?;
-        runtime.run(Basis::seconds(&design.columns), |job| Model::new(&design, job))
+impl<'a> Task<'a> {
+    pub fn new(args: Args<'a>) -> Result<Self> {
+        let (task, probes) = (args.list("task")?, args.count("probes")?);
+        Ok(Self { args, probes, samples: task.indices("samples")?, design: design(task)? })
     }
 
     /// A vector for each of `widths`, with that many values for every probe.
@@ -69,21 +53,20 @@ impl Task {
     pub fn scan(
         &self,
         mut outputs: Vec<&mut [f64]>,
-        runtime: &Robj,
         write: impl Fn(&Design, &Columns, &Fits, &mut [&mut [f64]]) + Sync,
     ) -> Result<Scanned> {
-        let (design, runtime, probes) = (self.design()?, Runtime::new(runtime)?, self.probes);
-        let model = self.model(&runtime)?;
+        let (design, runtime, probes) = (&self.design, self.args.runtime()?, self.probes);
+        let model = factorise(design, &runtime)?;
         let (mut seen, mut read) = (Seen::default(), 0);
-        for_each_block(&self.reader, |block, first| {
+        for_each_block(&self.args.object("reader")?, |block, first| {
             let data = block.select(&self.samples);
             read = first + data.nrows();
             let parts = outputs.iter_mut().map(|out| &mut out[first..read]).collect();
             seen = seen.and(runtime.run(model.seconds(data.nrows()), |job| {
                 job.expect(probes);
                 job.advance(first);
-                model.scan(&design, &data, parts, job, |fits, parts| {
-                    write(&design, &data, fits, parts)
+                model.scan(design, &data, parts, job, |fits, parts| {
+                    write(design, &data, fits, parts)
                 })
             })?);
             Ok(())

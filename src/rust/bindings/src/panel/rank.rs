@@ -103,6 +103,7 @@ fn rank_probes(args: Robj) -> Robj {
             complete = scan.census.complete as f64,
             incomplete = scan.census.incomplete as f64,
             infinite = scan.census.infinite as f64,
+            range = vec![scan.census.low, scan.census.high],
             held_rows = from_indices(held_rows),
             held_values = from_array(held_values.view())?,
             passes = passes

@@ -18,6 +18,9 @@ pub struct Design<'a> {
     /// Dropping a column takes its coefficient for 0. That is not allowed for this many leading
     /// columns: a term that would absorb the effect of one of them has no estimate.
     pub protected: usize,
+    /// Whether that also holds for a probe whose missing values leave it no residual. If not, it
+    /// keeps the fit of the leading columns, as in limma.
+    pub protect_saturated: bool,
     /// Each of these is regressed on the design and the probe, for the slope of the probe.
     pub outcomes: Columns<'a>,
 }

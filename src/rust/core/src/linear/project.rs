@@ -18,8 +18,9 @@ const STREAMS: usize = 8;
 /// What a scan noticed of the values.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Seen {
-    /// Whether a finite value lies outside [0, 1].
-    pub beyond_unit: bool,
+    /// The least and the greatest of 0 and the finite values.
+    pub low: f64,
+    pub high: f64,
     /// Infinite values, which count as missing.
     pub infinite: usize,
 }
@@ -27,7 +28,8 @@ pub struct Seen {
 impl Seen {
     pub fn and(self, other: Self) -> Self {
         Self {
-            beyond_unit: self.beyond_unit || other.beyond_unit,
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
             infinite: self.infinite + other.infinite,
         }
     }
@@ -159,6 +161,5 @@ fn pack_with<S: Simd>(simd: S, to: &mut Projection, chunk: &[&[f64]], rows: Rang
             (sums[i], squares[i], flags[i]) = (sum.1, square.1, lacking.1);
         }
     }
-    let beyond_unit = low.smallest() < 0.0 || high.largest() > 1.0;
-    Seen { beyond_unit, infinite: infinite.sum() as usize }
+    Seen { low: low.smallest(), high: high.largest(), infinite: infinite.sum() as usize }
 }

@@ -51,7 +51,11 @@ fn reduced_model(design: &Design, y: &[f64], observed: usize, job: &Job) -> Resu
         columns: Columns::from_matrix(&columns, observed, design.columns.ncols()),
         outcomes: Columns::from_matrix(&outcomes, observed, design.outcomes.ncols()),
         terms: design.terms.clone(),
-        protected: design.protected,
+        ..*design
     };
-    Model::new(&reduced, job)
+    let model = Model::new(&reduced, job)?;
+    if model.rank() == observed && design.protected > 0 && !design.protect_saturated {
+        return Model::new(&Design { protected: 0, ..reduced }, job);
+    }
+    Ok(model)
 }

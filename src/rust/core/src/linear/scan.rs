@@ -183,6 +183,7 @@ mod tests {
                 columns: Columns::from_matrix(&columns, samples, width),
                 terms: (0..width).collect(),
                 protected: 0,
+                protect_saturated: true,
                 outcomes: Columns::from_matrix(&outcome, samples, 1),
             };
             let mut values = draw(&mut random, probes * samples);
@@ -211,7 +212,9 @@ mod tests {
                     }
                 }
             };
-            assert_eq!(model.scan(&design, &data, Vec::new(), &job, compare), Ok(Seen::default()));
+            let expected =
+                Seen { high: values.iter().copied().fold(0.0, f64::max), ..Seen::default() };
+            assert_eq!(model.scan(&design, &data, Vec::new(), &job, compare), Ok(expected));
             assert_eq!(job.progress().0, probes);
         }
     }

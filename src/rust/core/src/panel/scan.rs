@@ -20,12 +20,15 @@ use crate::{Columns, Job, Result};
 const PIECE: usize = 32 * TILE;
 
 /// The probes that were not skipped.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Census {
     pub complete: usize,
     /// Those with a value that is missing or infinite.
     pub incomplete: usize,
     pub infinite: usize,
+    /// The least and the greatest of 0 and the values of the complete probes.
+    pub low: f64,
+    pub high: f64,
 }
 
 /// Rows appended to the table, from row `first` on, and ranked in the places of earlier `rows`.
@@ -193,6 +196,8 @@ impl<'a> Scan<'a> {
             all.census.complete += worker.census.complete;
             all.census.incomplete += worker.census.incomplete;
             all.census.infinite += worker.census.infinite;
+            all.census.low = all.census.low.min(worker.census.low);
+            all.census.high = all.census.high.max(worker.census.high);
             for (sum, part) in all.types.iter_mut().zip(worker.types) {
                 sum.counts.iter_mut().zip(part.counts).for_each(|(sum, count)| *sum += count);
                 sum.exact.extend(part.exact);
@@ -232,6 +237,14 @@ impl<'a> Scan<'a> {
         census.infinite -= skipped.iter().filter(|&row| infinite(row - start)).count();
         skipped.iter().for_each(|row| tile.unusable[row - start] = f64::NAN);
         let complete = tile.unusable.iter().filter(|&&mark| mark == 0.0).count();
+        let total = tile.total();
+        for i in 0..len.min(TILE) {
+            // A new extreme is rare, so that is tested first.
+            let (low, high) = (total.min[i], total.max[i]);
+            if (low < census.low || high > census.high) && tile.unusable[i] == 0.0 {
+                (census.low, census.high) = (census.low.min(low), census.high.max(high));
+            }
+        }
         census.complete += complete;
         census.incomplete += len - skipped.len() - complete;
     }

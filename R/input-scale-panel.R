@@ -15,8 +15,7 @@ common_scale <- function(values, centroids, data, reference, estimator) {
 
 # `result` as it must be where either side reaches outside [0, 1].
 reconcile_scales <- function(result, summary, panel_summary, data, reference, estimator) {
-  sample_scale <- scale_of(summary)
-  if (data$scale != "auto") sample_scale[!is.na(sample_scale) & is_near_unit(summary)] <- "beta"
+  sample_scale <- sample_scales(result$values, summary, data)
   coefficients <- holds_coefficients(result$centroids)
   panel_scale <- if (coefficients) "beta" else scale_of(panel_summary)
   if (panel_scale != "beta" || (!coefficients && is_sparse_counts(panel_summary))) {
@@ -32,21 +31,12 @@ reconcile_scales <- function(result, summary, panel_summary, data, reference, es
   }
   if (!isTRUE(reference$any_scale) && !coefficients) refuse_strays(result$centroids, reference$name)
   result$off_scale <- which(sample_scale == "other")
-  if (length(result$off_scale) >= max(1, sum(!is.na(sample_scale)) / 2)) {
-    abort_not_beta(summary[result$off_scale, , drop = FALSE], data$arg, reference$name)
-  }
+  require_betas(sample_scale, summary, data, tolerated = TRUE)
   result$values <- as_beta_values(result$values, summary, sample_scale, data$arg)
   result
 }
 
 within_unit <- function(summary) all(summary[, "min"] >= 0, summary[, "max"] <= 1)
-
-is_near_unit <- function(summary) summary[, "min"] >= -overshoot & summary[, "max"] <= 1 + overshoot
-
-# No batch correction goes this far: such a value is a code, like -999, or a slip.
-is_stray <- function(values) abs(values - 0.5) > 1
-
-has_strays <- function(summary) summary[, "min"] < -0.5 | summary[, "max"] > 1.5
 
 # Sparse expression lies mostly under 1 too, but more than a slip or two of it lies far above.
 is_sparse_counts <- function(summary) summary[, "max"] > 1.5 & summary[, "high"] > 2
@@ -72,16 +62,6 @@ refuse_strays <- function(values, name) {
   }
 }
 
-report_infinite <- function(summary, samples, arg) {
-  infinite <- summary[, "infinite"]
-  if (any(infinite > 0)) {
-    warn(
-      "infinite", "`%s` has %s at markers, in %s. They were treated as missing.",
-      arg, count_of(sum(infinite), "infinite value"), enumerate(labels_at(samples, infinite > 0))
-    )
-  }
-}
-
 # RPC is unchanged by the panel's unit, but no method survives a panel of M-values.
 check_panel_scale <- function(panel_summary, summary, reference, arg, estimator) {
   only_unit_differs <- panel_summary[, "negative"] < panel_summary[, "finite"] / 20
@@ -94,41 +74,28 @@ check_panel_scale <- function(panel_summary, summary, reference, arg, estimator)
   }
 }
 
-abort_not_beta <- function(summary, arg, name) {
-  abort(
-    "scale",
-    paste(
-      "%s holds beta values, but `%s` does not: in %s the markers range from %s. For M-values,",
-      "add scale = \"m\", and for percentages scale = \"percent\". Residuals and z-scores cannot",
-      "be deconvolved: use the beta values that they came from."
-    ),
-    name, arg, count_of(nrow(summary), "sample"), describe_range(summary)
-  )
-}
-
-# Each sample is judged alone, so that it gets the same fractions in any batch.
-as_beta_values <- function(values, summary, sample_scale, arg) {
-  percent <- which(sample_scale == "percent")
-  if (length(percent) > 0L) {
-    note(
-      "scale", "`%s` holds percentages in %s, which were divided by 100.",
-      arg, count_of(length(percent), "sample")
-    )
-    values <- if (length(percent) == ncol(values)) {
-      values / 100
-    } else {
-      values / rep(ifelse(sample_scale %in% "percent", 100, 1), each = nrow(values))
-    }
+# Gives whether the markers of sorted `cells` are beta values. The engine takes any one scale.
+check_marker_scale <- function(values, cells) {
+  if (nrow(values) == 0L) {
+    return(TRUE)
   }
-  strayed <- which(sample_scale == "beta" & has_strays(summary))
-  if (length(strayed) > 0L) {
-    stray <- which(is_stray(values[, strayed]))
+  used <- which(!is.na(cells$labels))
+  values <- values[, used, drop = FALSE]
+  summary <- summarise_columns(values)
+  arg <- cells$data$arg
+  refuse_mixture(values, summary, labels_at(cells$data$samples, used), arg)
+  on_beta <- scale_of(pooled(summary)) == "beta"
+  if (on_beta) {
+    refuse_strays(values, sprintf("`%s`", arg))
+  } else {
     warn(
-      "range", "`%s` has %s far outside [0, 1], such as %g, in %s. They were treated as missing.",
-      arg, count_of(length(stray), "value"), values[, strayed][stray[1L]],
-      enumerate(labels_at(colnames(values), strayed))
+      "scale",
+      paste(
+        "The markers in `%s` range from %s, so they are not beta values, and the panel and its",
+        "gaps are on that scale. For beta values, give build_panel() scale = \"m\" or \"percent\"."
+      ),
+      arg, describe_range(summary)
     )
-    values[, strayed][stray] <- NA
   }
-  values
+  on_beta
 }

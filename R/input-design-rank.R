@@ -1,0 +1,17 @@
+# The rank and the size of a design.
+
+# The numbers of the columns that do not depend on those before them, by lm()'s rule.
+independent_columns <- function(design) {
+  check_design_size(nrow(design), ncol(design))
+  storage.mode(design) <- "double"
+  rust(wrap__independent_columns, design = design, runtime = runtime(1L))
+}
+
+# A fit holds several copies of the design and its factor Q, and a few squares of its width.
+check_design_size <- function(n, columns) {
+  check_memory(
+    8 * as.double(columns) * (5 * n + 2 * columns),
+    sprintf("A model of %s for %s", count_of(columns, "coefficient"), count_of(n, "sample")),
+    "Drop a factor or an interaction with many levels."
+  )
+}

@@ -1,0 +1,94 @@
+# The scale of data that a genome-wide pass takes as they are. Any one scale will do, but a mixture
+# of scales or a code such as -999 would pass for an effect. The pass gives the range of all values
+# and a few whole rows, so the check reads nothing of its own.
+
+# At most 256 rows, in runs that lie evenly through the data.
+watched_rows <- function(data) {
+  if (data$scale == "unchecked") {
+    return(integer())
+  }
+  if (data$n_probes <= 256L) {
+    return(seq_len(data$n_probes))
+  }
+  rep(as.integer(0:31 * (data$n_probes - 8) / 31), each = 8L) + 1:8
+}
+
+# "beta", "percent", "m" or "other", for `samples` of `data`, of which `values` are the watched
+# rows and `limits` the range.
+check_scales <- function(values, limits, data, samples) {
+  if (is.null(values)) {
+    return("other")
+  }
+  if (limits[1L] >= 0 && limits[2L] <= 1) {
+    return("beta")
+  }
+  values <- values[, samples, drop = FALSE]
+  summary <- summarise_columns(values)
+  refuse_mixture(values, summary, labels_at(data$samples, samples), data$arg)
+  values <- values[, unique(round(seq(1, length(samples), length.out = 48L))), drop = FALSE]
+  known <- values[is.finite(values)]
+  scale <- if (holds_betas(known)) "beta" else unbounded_scale(values, pooled(summary))
+  # Batch correction may pass the limits of is_stray(), but never these.
+  far <- scale == "beta" & (limits <= -1 | limits > 2)
+  refuse_codes(limits[far | is_code(limits, scale)], sprintf("`%s`", data$arg))
+  if (scale == "other" && limits[1L] >= 0) warn_counts(known, limits[2L], data)
+  scale
+}
+
+# Whether these are beta values, but for whole numbers, which may be codes. Expression that lies
+# mostly under 1 has a tail of other values, residuals are often negative, and counts are all whole.
+holds_betas <- function(values) {
+  values <- values[values != round(values)]
+  length(values) >= 10L && mean(is_stray(values)) <= 0.002 && mean(values < 0) < 0.2
+}
+
+# M-values differ from residuals and z-scores in that each probe has a level of its own.
+unbounded_scale <- function(values, summary) {
+  levels <- rowMeans(replace(values, is.infinite(values), NA), na.rm = TRUE)
+  if (identical(scale_of(summary), "percent") && !is_counts(values, summary)) {
+    "percent"
+  } else if (any(levels < -1, na.rm = TRUE) && all(abs(levels) < 12, na.rm = TRUE)) {
+    "m"
+  } else {
+    "other"
+  }
+}
+
+# Stops where the samples fall into two groups, on two scales.
+refuse_mixture <- function(values, summary, names, arg) {
+  groups <- list(`beta values` = beta_samples(values, summary), percentages = FALSE)
+  far <- share_outside(summary) >= 0.4 & has_strays(summary)
+  if (!any(groups[[1L]])) {
+    negative <- summary[, "negative"] / summary[, "finite"]
+    judged <- summary[, "finite"] >= 10
+    far <- judged & negative >= 0.15 & summary[, "min"] < -1 & summary[, "max"] < 20
+    groups$percentages <- judged & negative == 0 & scale_of(summary) == "percent"
+    # M-values and percentages leave no sample between them, as scaled expression might.
+    if (sum(far | groups$percentages) < 0.95 * sum(judged)) far <- FALSE
+  }
+  scale <- Position(any, groups)
+  if (!is.na(scale) && any(far, na.rm = TRUE)) {
+    abort(
+      "scale",
+      paste(
+        "`%s` holds %s in %s (%s), but ranges from %s in %s (%s). Put all samples on one scale:",
+        "percentages are 100 * beta, and M-values log2(beta / (1 - beta)). Set any codes to NA."
+      ),
+      arg, names(groups)[scale], count_of(sum(groups[[scale]]), "sample"),
+      enumerate(names[groups[[scale]]], 3L), describe_range(summary[which(far), , drop = FALSE]),
+      count_of(length(which(far)), "sample"), enumerate(names[which(far)], 3L)
+    )
+  }
+}
+
+# Counts of reads rise with the depth of sequencing. Genes' counts are left to the user.
+warn_counts <- function(values, top, data) {
+  if (top > 2 && all(values == round(values)) &&
+        (is.null(data$probes) || look_like_probes(data$probes))) {
+    warn(
+      "scale",
+      "`%s` holds whole numbers up to %s. If they count reads, divide them by the coverage first.",
+      data$arg, with_commas(top)
+    )
+  }
+}
