@@ -15,9 +15,9 @@ check_agreement <- function(numbers, label, advice, columns = NULL, min_df = 2) 
 # list(problem, gap). `problem` is NULL, or says what is wrong. `gap` ranks candidates for a role:
 # it is near 0 where the columns give the same test, at most 1, and NA if nothing can be compared.
 agreement <- function(numbers, columns = NULL, min_df = 2) {
-  numbers <- numbers[lengths(numbers) > 0L]
   n <- max(0L, lengths(numbers))
   if (n > 1000L) numbers <- lapply(numbers, `[`, round(seq(1, n, length.out = 1000L)))
+  numbers <- Filter(function(x) !all(is.na(x)), numbers)
   called <- function(role) sprintf("`%s`", if (role %in% names(columns)) columns[[role]] else role)
   problem <- impossible_values(numbers, called)
   if (!is.null(problem)) {

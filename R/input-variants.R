@@ -4,10 +4,11 @@
 
 pack_variants <- function(id, chromosome = NA, position = NA, effect_allele, other_allele) {
   n <- length(id)
-  rust(.Call(
-    wrap__pack_variants, as_text(id), rep_len(chromosome_numbers(chromosome), n),
-    rep_len(as_positions(position), n), as_text(effect_allele), as_text(other_allele)
-  ))
+  rust(
+    wrap__pack_variants, id = as_text(id), chromosome = rep_len(chromosome_numbers(chromosome), n),
+    position = rep_len(as_positions(position), n), effect = as_text(effect_allele),
+    other = as_text(other_allele)
+  )
 }
 
 # read.table() takes a column of T alleles for logical.
@@ -25,7 +26,7 @@ as_positions <- function(x) {
 # PLINK's numbers, with X as 23; NA for other contigs.
 chromosome_numbers <- function(x) {
   names <- unique(x)
-  rust(.Call(wrap__number_chromosomes, as_text(names)))[match(x, names)]
+  rust(wrap__number_chromosomes, names = as_text(names))[match(x, names)]
 }
 
 chromosome_labels <- function(numbers) {
@@ -36,7 +37,7 @@ chromosome_labels <- function(numbers) {
 n_variants <- function(variants) length(variants$position)
 
 select_variants <- function(variants, rows) {
-  rust(.Call(wrap__select_variants, variants, as.integer(rows)))
+  rust(wrap__select_variants, variants = variants, rows = as.integer(rows))
 }
 
 bind_variants <- function(lists) {
@@ -63,7 +64,7 @@ merge_variants <- function(lists, rows) {
   if (length(kept) == 1L) {
     return(list(variants = kept[[1L]], rows = unlist(rows)))
   }
-  distinct <- rust(.Call(wrap__distinct_variants, bind_variants(kept), runtime(1L)))
+  distinct <- rust(wrap__distinct_variants, variants = bind_variants(kept), runtime = runtime(1L))
   counts <- vapply(kept, n_variants, 0L)
   before <- (cumsum(counts) - counts)[among_kept]
   list(variants = distinct$variants, rows = distinct$place[unlist(Map(`+`, rows, before))])
@@ -72,7 +73,7 @@ merge_variants <- function(lists, rows) {
 # A data frame of id, chromosome, position, effect_allele and other_allele.
 variant_table <- function(variants, rows = NULL) {
   if (!is.null(rows)) variants <- select_variants(variants, rows)
-  text <- rust(.Call(wrap__variant_strings, variants))
+  text <- rust(wrap__variant_strings, variants = variants)
   id <- as.character(unlist(text$id))
   alleles <- lapply(text[-1L], function(allele) allele$levels[allele$codes])
   list2DF(c(list(id = id), variants[c("chromosome", "position")], alleles))

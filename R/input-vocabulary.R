@@ -119,8 +119,9 @@ vocabulary <- list(
   ),
 
   map = list(
-    chromosome = c("chromosome", "chr", "chrom"), position = c("position", "pos", "positionbp", "bp"),
-    cm = c("cm", "geneticmapcm", "mapcm", "poscm")
+    chromosome = c("chromosome", "chr", "chrom"),
+    position = c("position", "pos", "positionbp", "bp", "pposition"),
+    cm = c("cm", "geneticmapcm", "mapcm", "poscm", "gposition", "morgans", "morgan", "geneticmapm")
   ),
 
   sumstats = list(
@@ -130,7 +131,9 @@ vocabulary <- list(
     marker = c("variant", "variantid", "varid", "markername", "snpid", "markerid", "snp", "id"),
     chromosome = c("chromosome", "chr", "chrom", "xchrom", "snpchr"),
     position = c("basepairlocation", "position", "bp", "pos", "snppos", "ps"),
-    effect_allele = c("effectallele", "ea", "testedallele", "codedallele", "effallele", "a1"),
+    effect_allele = c(
+      "effectallele", "ea", "testedallele", "codedallele", "effallele", "a1", "riskallele"
+    ),
     other_allele = c("otherallele", "noneffectallele", "nea", "oa", "noncodedallele", "a2", "a0"),
     alternative = character(),
     z = c("z", "zscore", "zstat", "zvalue"),
@@ -141,7 +144,8 @@ vocabulary <- list(
     p = c("pvalue", "p", "pval"),
     log10_p = c("neglog10pvalue", "log10p", "mlogp", "neglog10p", "mlog10p", "lp"),
     n = c("n", "samplesize", "totalsamplesize", "ntotal", "obsct"),
-    n_controls = character(), test = character(),
+    n_controls = character(), test = character(), vcf_keys = character(), study = character(),
+    signed = "signed",
     low_confidence = c("lowconfidencevariant", "lowconfidence"),
     cpg = c("cpg", "probe", "probeid", "cpgid", "phenotypeid", "gene"), cis = c("cistrans", "cis")
   ),

@@ -47,7 +47,10 @@ mwas_enrichment <- function(x, sets, genes = NULL, min_genes = 2, max_genes = 50
   size <- unname(lengths(ranks))
   # The statistic does not depend on the scale, and on this one no sum can overflow.
   magnitudes <- abs(scores) / 2^floor(log2(max(abs(scores))))
-  observed <- rust(.Call(wrap__score_gene_sets, unlist(ranks, use.names = FALSE), size, magnitudes))
+  observed <- rust(
+    wrap__score_gene_sets, members = unlist(ranks, use.names = FALSE), counts = size,
+    sizes = magnitudes
+  )
   null <- random_gene_sets(size, observed$score, magnitudes, n_permutations, threads)
   p <- (1 + null$as_extreme) / (1 + null$same_sign)
   edge <- Map(function(members, score, peak) {
@@ -101,7 +104,10 @@ random_gene_sets <- function(size, observed, magnitudes, n_permutations, threads
   for (done in seq(0, n_permutations - 1, by = batch)) {
     draw <- function(i) sample.int(n, largest, useHash = largest < n / 8)
     draws <- vapply(seq_len(min(batch, n_permutations - done)), draw, integer(largest))
-    null <- rust(.Call(wrap__draw_gene_sets, size, observed, magnitudes, draws, runtime(threads)))
+    null <- rust(
+      wrap__draw_gene_sets, counts = size, scores = observed, sizes = magnitudes, draws = draws,
+      runtime = runtime(threads)
+    )
     total <- Map(`+`, total, null)
     report(done + batch, n_permutations)
   }

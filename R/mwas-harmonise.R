@@ -1,6 +1,6 @@
 # Aligning a source of variants (models, a GWAS, an mQTL table) to the counted alleles of a panel.
 
-# In the order of the core's `Outcome`. The first four are matches.
+# By the core's names for them. The first four are matches.
 outcome_labels <- c(
   same = "as written", swapped = "with alleles swapped", strand = "on the other strand",
   strand_swapped = "swapped and on the other strand", ambiguous = "A/T or C/G of unknown strand",
@@ -21,12 +21,11 @@ allele_rules <- function(ambiguous = "auto", other_build = "stop") {
 # the `counts` of outcomes. `labels` name the two sides in messages.
 align_variants <- function(variants, panel, labels, rules, threads = NULL) {
   aligned <- with_alignment_checks(panel, labels, rules, function(rules) {
-    value <- rust(.Call(
-      wrap__harmonise, variants, panel, rules, runtime(threads, "Aligning alleles")
-    ))
+    run <- runtime(threads, "Aligning alleles")
+    value <- rust(wrap__harmonise, variants = variants, panel = panel, rules = rules, runtime = run)
     c(value, list(first = variants))
   })
-  aligned$sign <- c(1, -1, 1, -1)[aligned$outcome]
+  aligned$outcome <- match(aligned$tally$outcomes, names(outcome_labels))[aligned$outcome]
   aligned[c("row", "sign", "outcome", "counts")]
 }
 
@@ -56,9 +55,10 @@ align_gwas <- function(gwas, panel, label, rules, threads, with_n = FALSE) {
   rules$one_allele <- gwas$one_allele
   if (identical(gwas$format, "FinnGen")) rules$other_build <- "by_id"
   aligned <- with_alignment_checks(panel, c(label, "the panel"), rules, function(rules) {
-    value <- rust(.Call(
-      wrap__harmonise_z, gwas$variants, gwas$z, panel, rules, runtime(threads, "Aligning alleles")
-    ))
+    value <- rust(
+      wrap__harmonise_z, variants = gwas$variants, z = gwas$z, panel = panel, rules = rules,
+      runtime = runtime(threads, "Aligning alleles")
+    )
     c(value, list(first = gwas$variants))
   })
   list(z = aligned$z, n = if (with_n) as.double(gwas$n)[aligned$from], counts = aligned$counts)
@@ -69,7 +69,7 @@ align_gwas <- function(gwas, panel, label, rules, threads, with_n = FALSE) {
 with_alignment_checks <- function(panel, labels, rules, align) {
   aligned <- align(rules)
   tally <- aligned$tally
-  counts <- stats::setNames(tally$outcomes, names(outcome_labels))
+  counts <- stats::setNames(tally$counts, tally$outcomes)[names(outcome_labels)]
   # dbSNP moves a few IDs with each release; another build moves nearly all.
   if (counts[["moved"]] > 0.05 * (counts[["moved"]] + tally$confirmed)) {
     if (rules$other_build == "stop") abort_moved(tally, counts[["moved"]], panel, labels)

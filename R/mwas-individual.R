@@ -72,7 +72,7 @@ mwas_individual <- function(models, genotypes, trait, covariates = NULL,
 }
 
 wald_tests <- function(task, threads) {
-  rust(.Call(wrap__test_individuals, task, task$cohorts, runtime(threads, "Testing CpGs")))
+  rust(wrap__test_individuals, task = task, runtime = runtime(threads, "Testing CpGs"))
 }
 
 #' @rdname mwas_individual
@@ -92,11 +92,11 @@ predict.epiprism_models <- function(object, genotypes, method = NULL,
   models <- align_models(models, genotypes$variants, "the genotypes", rules, threads)
   rows <- best_fits(models)
   scored <- which(!is.na(rows))
-  rust(.Call(
-    wrap__predict_scores, scoring_task(models, rows[scored], genotypes$bed), scored,
-    list(CpG = models$cpgs$CpG, person = genotypes$people$id),
-    runtime(threads, "Predicting methylation")
-  ))
+  rust(
+    wrap__predict_scores, task = scoring_task(models, rows[scored], genotypes$bed), rows = scored,
+    names = list(CpG = models$cpgs$CpG, person = genotypes$people$id),
+    runtime = runtime(threads, "Predicting methylation")
+  )
 }
 
 # The people with complete data, and their trait and covariates as numbers.

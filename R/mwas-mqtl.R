@@ -9,8 +9,8 @@
 index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n = NULL,
                        threads = NULL) {
   source <- statistics_source(mqtl, "mqtl", mqtl = TRUE)
-  sized <- !is.null(source$roles[["n"]]) &&
-    !(is.data.frame(mqtl) && all(is.na(source$columns[[source$roles[["n"]]]])))
+  sizes <- source$roles[["n"]] %||% source$roles[["study"]]
+  sized <- !is.null(sizes) && (is.null(source$columns) || !all(is.na(source$columns[[sizes]])))
   if (is.null(n) && !sized) {
     abort("columns", "%s gives no sample size. Add a column `n`, or set `n_mqtl`.", source$label)
   }
@@ -22,9 +22,12 @@ index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n
   on.exit(unlink(target$scratch, expand = FALSE))
   labels <- c("the mQTL table", "the panel")
   found <- with_alignment_checks(panel$variants, labels, rules, function(rules) {
-    rust(.Call(
-      wrap__index_mqtl, source, panel$variants, rules, target, runtime(threads, "Reading mQTL")
-    ))
+    index <- rust(
+      wrap__index_mqtl, source = source, panel = panel$variants, rules = rules, target = target,
+      runtime = runtime(threads, "Reading mQTL")
+    )
+    check_statistics(index$sample, source)
+    index
   })
   row <- replace(found$row, found$row == 0L, NA)
   list(
@@ -40,6 +43,8 @@ index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n
 # CpG), z (signed for the panel's counted allele), n and cis (TRUE if the table does not say).
 mqtl_rows <- function(index, which) {
   counts <- index$cpgs$n_snps[which]
-  pairs <- rust(.Call(wrap__read_mqtl_index, index$file, index$cpgs$start[which], counts))
+  pairs <- rust(
+    wrap__read_mqtl_index, file = index$file, starts = index$cpgs$start[which], counts = counts
+  )
   list2DF(c(list(cpg = rep(which, counts)), pairs))
 }

@@ -146,9 +146,3 @@ note_thin_tests <- function(table) {
     )
   }
 }
-
-#' @rdname mwas
-#' @param x A result.
-#' @param ... Passed to [plot_manhattan()].
-#' @export
-plot.epiprism_mwas <- function(x, ...) plot_manhattan(x, ...)

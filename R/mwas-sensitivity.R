@@ -53,10 +53,10 @@ mwas_sensitivity <- function(mqtl, gwas, ld, cpgs, n_mqtl = NULL, n_gwas = NULL,
   fits <- do.call(c, lapply(split_evenly(length(cpgs), 64), function(batch) {
     report(batch[1L], length(cpgs))
     snps <- lapply(entries[batch], candidate_snps, index, gwas)
-    pruned <- rust(.Call(
-      wrap__prune_snps, panel$bed, lapply(snps, function(x) as.integer(x$row)), limits$r2,
-      min(100L, panel$bed$people %/% 5L), runtime(threads)
-    ))
+    pruned <- rust(
+      wrap__prune_snps, bed = panel$bed, rows = lapply(snps, function(x) as.integer(x$row)),
+      max_r2 = limits$r2, most = min(100L, panel$bed$people %/% 5L), runtime = runtime(threads)
+    )
     Map(sensitivity_of, snps, pruned, panel$bed$people, limits$z)
   }))
   # The panel's IDs are unpacked once, for all CpGs.

@@ -2,7 +2,8 @@
 #'
 #' @inheritParams mwas
 #' @param gwas One GWAS, as for [mwas()].
-#' @param cpgs The names of the CpGs, or a result of [mwas()], whose significant CpGs are taken.
+#' @param cpgs The names of the CpGs, a table or file of them, or a result of [mwas()], whose
+#'   significant CpGs are taken.
 #' @return A data frame with a row for each SNP of each satisfactory model: the columns of
 #'   [`coef()`][epiprism_models], then `z` (the GWAS z-score of the model's effect allele), `used`,
 #'   and the `reason` why not.
@@ -26,7 +27,7 @@ mwas_snps <- function(models, gwas, ld, cpgs, ambiguous = c("auto", "keep", "dro
     scored <- aligned & has_variance(study$panel$covariances, snps$CpG, snps$id)
   } else {
     task <- scoring_task(models, rows, study$panel$bed)
-    usable <- rust(.Call(wrap__usable_variants, task, runtime(threads)))
+    usable <- rust(wrap__usable_variants, task = task, runtime = runtime(threads))
     key <- function(counts, variant) rep(as.double(rows), counts) * length(models$row) + variant
     keys <- key(task$count, variant)
     scored <- keys %in% key(lengths(usable), unlist(usable)) & !duplicated(keys)
@@ -35,29 +36,21 @@ mwas_snps <- function(models, gwas, ld, cpgs, ambiguous = c("auto", "keep", "dro
   # Later reasons take precedence.
   reason <- c("not in the GWAS", NA)[1L + snps$used]
   reason[!scored] <- "constant in the panel, or repeated"
-  reason[!aligned] <- paste("panel:", outcome_labels)[models$outcome[variant[!aligned]]]
+  reason[!aligned] <- paste("panel:", outcome_labels[models$outcome[variant[!aligned]]])
   snps$reason <- reason
   snps
 }
 
 # Distinct names, from those or from the significant rows of a result.
 cpgs_to_follow <- function(cpgs) {
-  if (is.data.frame(cpgs)) {
+  if (is.data.frame(cpgs) && "CpG" %in% names(cpgs)) {
     significant <- one_trait(cpgs, "cpgs")[["significant"]] %||% rep(TRUE, nrow(cpgs))
     cpgs <- cpgs[["CpG"]][significant %in% TRUE]
     if (is.character(cpgs) && length(cpgs) == 0L) {
       abort("empty", "`cpgs` is a result with no significant CpG. Give the names of the CpGs.")
     }
   }
-  as_cpg_names(cpgs)
-}
-
-as_cpg_names <- function(cpgs) {
-  if (is.factor(cpgs)) cpgs <- as.character(cpgs)
-  if (!is.character(cpgs) || length(cpgs) == 0L || anyNA(cpgs)) {
-    abort("argument", "`cpgs` must be the names of CpGs, with no NA, but it is %s.", describe(cpgs))
-  }
-  unique(as.vector(cpgs))
+  as_probe_list(cpgs %||% character(), "cpgs")
 }
 
 one_trait <- function(result, arg) {

@@ -116,7 +116,7 @@ train_mwas <- function(mqtl, ld, tuning = NULL, validation = NULL, cpg_positions
   control <- training_control(control)
   search <- training_search(penalties, theta, lambda, control)
   selection <- list(
-    cpgs = if (!is.null(cpgs)) as_cpg_names(cpgs),
+    cpgs = as_probe_list(cpgs, "cpgs"),
     window = check_number(window, "window", min = 0, finite = FALSE),
     window_given = !missing(window), remove_mhc = check_flag(remove_mhc, "remove_mhc"),
     n = as_sample_size(n_mqtl, "n_mqtl"),

@@ -96,12 +96,12 @@ mwas <- function(models, gwas, ld, cpg_positions = NULL, ambiguous = c("auto", "
 }
 
 burden_tests <- function(task, threads) {
-  rust(.Call(wrap__test_burden, task, task$z, runtime(threads, "Testing CpGs")))
+  rust(wrap__test_burden, task = task, runtime = runtime(threads, "Testing CpGs"))
 }
 
 # A list of GWAS, which is named unless there is just one.
 as_traits <- function(gwas) {
-  if (is.data.frame(gwas) || (is.character(gwas) && length(gwas) == 1L)) {
+  if (length(dim(gwas)) == 2L || (is.character(gwas) && length(gwas) == 1L)) {
     return(list(gwas))
   }
   if (!typeof(gwas) %in% c("list", "character") || length(gwas) == 0L) {

@@ -36,7 +36,7 @@ read_gmt <- function(path, encoding = "UTF-8") {
 
 # A row for each field of the file: its line, its place in that line, and its text.
 gmt_cells <- function(path, encoding) {
-  lines <- rust(.Call(wrap__read_lines, as_files(check_string(path, "path"), "path", encoding)))
+  lines <- rust(wrap__read_lines, file = as_files(check_string(path, "path"), "path", encoding))
   lines <- as_text(lines)
   # At worst every byte ends a field, which takes a place in several vectors.
   check_memory(60 * sum(nchar(lines, "bytes")), sprintf("Reading %s", path), "Split the file.")

@@ -1,60 +1,97 @@
 #' Read a genetic map
 #'
-#' Recognises the maps of SHAPEIT4 (`pos chr cM`), Eagle, IMPUTE2 and HapMap by their headers, and
-#' without a header PLINK's `.map` (chromosome, ID, cM, position) and Pickrell's interpolated maps
-#' (ID, position, cM). Where a file has no chromosome column, `chr<N>` in its name gives it.
+#' Recognises the maps of SHAPEIT4 (`pos chr cM`), SHAPEIT2, Eagle, IMPUTE2 and HapMap by their
+#' headers, and without a header PLINK's `.map` and `.bim` (chromosome, ID, cM, position) and
+#' Pickrell's interpolated maps (ID, position, cM).
+#' Where a file has no chromosome column, `chr<N>` in its name gives it.
 #'
 #' A SNP's genetic position is interpolated from its position in bases, never joined by ID.
 #'
-#' @param path One file, or one for each chromosome.
+#' @param path One file, one for each chromosome, or a data frame.
 #' @param chromosome The chromosome of each file that does not say.
+#' @param unit The unit of the genetic positions: `"cM"`, or `"M"` for Morgans, which PLINK allows.
+#'   People have about 1 cM in each Mb, so by default a map with under 0.1 is taken as Morgans and
+#'   converted, with a note. If it is too short for that to be clear, the call stops.
+#' @param columns The names of columns that are not recognised, by the roles `chromosome`,
+#'   `position` and `cm`, as in `c(cm = "sex_average")`.
+#' @inheritParams read_beta
 #' @return A data frame with `chromosome` (X is 23), `position` and `cm`, in genome order.
 #' @examples
 #' head(read_genetic_map(system.file("extdata", "mwas", "map.txt", package = "epiprism")))
 #' @export
-read_genetic_map <- function(path, chromosome = NULL) {
-  paths <- existing_paths(path, "path")
-  if (!is.null(chromosome) && (!is.atomic(chromosome) || length(chromosome) != length(paths))) {
+read_genetic_map <- function(path, chromosome = NULL, unit = c("auto", "cM", "M"), columns = NULL,
+                             sep = NULL, dec = NULL, skip = NULL) {
+  unit <- check_choice(unit, c("auto", "cM", "M"), "unit")
+  inputs <- if (is.null(dim(path))) existing_paths(path, "path") else list(path)
+  known <- if (is.atomic(chromosome)) !is.na(chromosome_numbers(chromosome))
+  if (!is.null(chromosome) && !identical(known, rep(TRUE, length(inputs)))) {
     abort(
-      "argument", "`chromosome` must have one value for each of the %s.",
-      count_of(length(paths), "file")
+      "argument", "`chromosome` must name one, such as 20 or \"X\", for each of the %s.",
+      count_of(length(inputs), "file")
     )
   }
-  named <- regexpr("(?i)(?<=chr)([0-9]{1,2}|X)(?![0-9])", basename(paths), perl = TRUE)
-  in_name <- substring(basename(paths), named, named + attr(named, "match.length") - 1L)
-  checked_map(bind_rows(Map(read_map_file, paths, chromosome %||% in_name)), enumerate(paths, 2L))
+  maps <- once_per_kind(lapply(seq_along(inputs), function(i) {
+    table <- as_table(inputs[[i]], "map", sep = sep, dec = dec, skip = skip)
+    map <- map_columns(table, columns)
+    named <- map$chromosome %||% chromosome[i] %||% chromosome_of_file(inputs[[i]])
+    map$chromosome <- rep_len(chromosome_numbers(named), length(map$position))
+    map <- checked_map(map[c("chromosome", "position", "cm")], table$label)
+    replace(map, "cm", list(in_centimorgans(map$cm, map, table$label, unit)))
+  }))
+  map <- if (length(maps) == 1L) maps[[1L]] else checked_map(bind_rows(maps), enumerate(path, 2L))
+  structure(map, unit = if (unit != "auto") "cM")
 }
 
-find_map_columns <- function(names) vapply(vocabulary$map, column_named, 0L, plain_names(names))
+chromosome_of_file <- function(path) {
+  name <- if (is.character(path)) basename(path) else ""
+  regmatches(name, regexpr("(?i)(?<=chr)([0-9]{1,2}|X)(?![0-9])", name, perl = TRUE))[1L]
+}
 
-read_map_file <- function(path, chromosome) {
-  file <- as_files(path, "path")
-  names <- peek(file)$names
-  at <- find_map_columns(names)
-  has_header <- !anyNA(at[-1L])
-  if (!has_header) {
-    top <- rust(.Call(wrap__top_fields, file))
-    at <- switch(as.character(length(top)), `3` = c(NA, 2L, 3L), `4` = c(1L, 4L, 3L))
-    if (is.null(at) || !grepl("^[0-9]", top[at[2L]])) {
-      abort(
-        "columns",
-        "%s starts with %s, which is no known genetic map. Head its columns pos, chr and cM.",
-        path, enumerate(top, 8L)
-      )
-    }
+map_columns <- function(table, columns) {
+  at <- find_columns(table, vocabulary$map, columns)
+  if (table$has_header && !anyNA(at[-1L])) {
+    return(table_columns(table, at[1L], at[-1L]))
   }
-  texts <- at[1L][!is.na(at[1L])]
-  found <- rust(if (has_header) {
-    .Call(wrap__read_columns, file, texts, at[-1L], NULL, runtime(NULL))
-  } else {
-    .Call(wrap__read_headerless, file, texts, at[-1L], runtime(NULL))
-  })
-  chromosome <- chromosome_numbers(if (length(texts) > 0L) found$texts[[1L]] else chromosome)
-  position <- found$numbers[[1L]]
-  list(
-    chromosome = rep_len(chromosome, length(position)), position = position,
-    cm = found$numbers[[2L]]
-  )
+  top <- if (is.null(table$file)) table$names else rust(wrap__top_fields, file = table$file)
+  at <- if (length(top) == 3L) c(NA, 2L, 3L) else if (length(top) %in% c(4L, 6L)) c(1L, 4L, 3L)
+  if (is.null(table$file) || is.null(at) || is.na(parse_numbers(top[at[2L]]))) {
+    abort(
+      "columns", "%s starts with %s, which is no known genetic map. %s", table$label,
+      enumerate(top, 8L), "Name its columns, as in read_genetic_map(path, columns = c(cm = \"d\"))."
+    )
+  }
+  found <- headerless_columns(table$file, stats::na.omit(at[1L]), at[-1L])
+  list(chromosome = unlist(found$texts), position = found$numbers[[1L]], cm = found$numbers[[2L]])
+}
+
+# A whole map has about 1 cM in each Mb from the chromosome's start. A local one may start from 0,
+# and if it is short and has under 0.1, it could be in Morgans or a stretch that seldom recombines.
+in_centimorgans <- function(cm, sites, label, unit = "auto") {
+  if (unit != "auto") {
+    return(if (unit == "M") 100 * cm else cm)
+  }
+  rows <- split(seq_along(cm), match(sites$chromosome, unique(sites$chromosome)))
+  ends <- function(x) rowSums(vapply(rows, function(i) range(x[i]), c(0, 0)))
+  genetic <- ends(cm)
+  mb <- ends(replace(sites$position, is.na(sites$position), 0)) / 1e6
+  from_start <- genetic[2L] / mb[2L]
+  rate <- max(from_start, diff(genetic) / diff(mb), na.rm = TRUE)
+  if (rate >= 0.1 && max(cm) < 1e4) {
+    return(cm)
+  }
+  is_long <- from_start >= 0.002 || diff(mb) >= 5
+  if (rate < 0.002 || rate >= 0.1 || !is_long) {
+    abort(
+      "map",
+      paste(
+        "The genetic positions of %s rise by %.2g in each Mb, where cM rise by about 1 and Morgans",
+        "by 0.01. Give a map, and its unit with read_genetic_map(path, unit = \"cM\") or \"M\"."
+      ),
+      label, rate
+    )
+  }
+  note("map_unit", "Took %s to be in Morgans, as it has %.2g in each Mb.", label, rate)
+  100 * cm
 }
 
 checked_map <- function(map, label) {
@@ -81,53 +118,4 @@ checked_map <- function(map, label) {
     abort("map", "%s is not a genetic map: %s. Head its columns pos, chr and cM.", label, problem)
   }
   map
-}
-
-# The cM of every variant of the PLINK file set `panel`. `map` is NULL, a path or a data frame.
-genetic_positions <- function(map, panel) {
-  sites <- panel$variants
-  if (is.null(map)) {
-    if (length(panel$cm) > 0L && !anyNA(panel$cm)) {
-      note("map", "No genetic map was given, so the cM of the .bim file are used.")
-      return(panel$cm)
-    }
-    note("map", "No genetic map was given and the .bim file has no cM, so 1 Mb is taken as 1 cM.")
-    return(sites$position / 1e6)
-  }
-  map <- as_genetic_map(map)
-  rows <- split(seq_along(sites$position), sites$chromosome)
-  if (all(is.na(map$chromosome)) && length(rows) == 1L) map$chromosome <- as.integer(names(rows))
-  points <- split(seq_len(nrow(map)), map$chromosome)
-  mapped <- intersect(names(rows), names(points)[lengths(points) > 1L])
-  if (length(mapped) == 0L) {
-    abort(
-      "map", "The map has chromosome %s and the panel %s. Set `chromosome` in read_genetic_map().",
-      enumerate(unique(map$chromosome)), enumerate(names(rows))
-    )
-  }
-  if (length(mapped) < length(rows)) {
-    unmapped <- enumerate(setdiff(names(rows), mapped))
-    note("map", "The map lacks chromosome %s, where 1 Mb is taken as 1 cM.", unmapped)
-  }
-  cm <- sites$position / 1e6
-  for (chromosome in mapped) {
-    known <- take_rows(map, points[[chromosome]])
-    wanted <- sites$position[rows[[chromosome]]]
-    found <- stats::approx(known$position, known$cm, wanted, rule = 2, ties = "ordered")
-    cm[rows[[chromosome]]] <- found$y
-  }
-  cm
-}
-
-as_genetic_map <- function(map) {
-  if (is.character(map)) {
-    return(read_genetic_map(map))
-  }
-  at <- find_map_columns(names(map))
-  if (!is.data.frame(map) || anyNA(at[-1L])) {
-    abort("argument", "`map` must be a path, or a data frame of chromosome, position and cm.")
-  }
-  chromosome <- chromosome_numbers(if (is.na(at[1L])) rep(NA, nrow(map)) else map[[at[1L]]])
-  numbers <- lapply(at[-1L], function(j) parse_column(map[[j]], names(map)[j], NULL, "map"))
-  checked_map(c(list(chromosome = chromosome), numbers), "`map`")
 }

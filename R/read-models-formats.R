@@ -17,7 +17,7 @@ mimosa_fit <- function(entry, method) {
   if (!isTRUE(entry[[1L]]) || is.na(fit$r2)) {
     return(c(fit, status = "unusable"))
   }
-  snps <- tryCatch(named_snp_columns(entry[[2L]]), error = function(cause) NULL)
+  snps <- on_failure(named_snp_columns(entry[[2L]]), function(cause) NULL)
   weight <- if (isS4(entry[[3L]])) as.matrix(entry[[3L]]) else entry[[3L]]
   if (is.null(snps) || length(weight) != length(snps$id) || !is_weights(weight)) {
     return(c(fit, status = "malformed"))
@@ -138,7 +138,7 @@ read_predictdb <- function(path) {
   )
   on.exit(DBI::dbDisconnect(database))
   table <- function(name, columns) {
-    content <- tryCatch(DBI::dbReadTable(database, name), error = conditionMessage)
+    content <- on_failure(DBI::dbReadTable(database, name), conditionMessage)
     if (!all(columns %in% names(content))) {
       abort(
         "damaged", "%s has no readable table `%s` with the columns %s%s. Is it a PredictDB file?",

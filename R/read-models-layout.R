@@ -24,7 +24,7 @@ new_models <- function(cpgs, fits, variants, variant, weight, source, methods = 
   fits$satisfactory <- fits$status == "ok"
   fits$cpg <- as.integer(fits$cpg)
   fits$r2 <- as.double(fits$r2)
-  distinct <- rust(.Call(wrap__distinct_variants, variants, runtime(1L)))
+  distinct <- rust(wrap__distinct_variants, variants = variants, runtime = runtime(1L))
   as_models_object(list(
     cpgs = complete_cpgs(cpgs), fits = take_rows(fits, order(fits$cpg)),
     variants = distinct$variants, variant = distinct$place[variant[kept]],

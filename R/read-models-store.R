@@ -50,7 +50,7 @@ write_store <- function(models, path) {
     put(c(stored_forms$store$version, length(sections)))
     for (name in names(sections)) write_section(put, name, sections[[name]])
   })
-  rust(.Call(wrap__seal_file, path, runtime(1L)))
+  rust(wrap__seal_file, path = path, runtime = runtime(1L))
 }
 
 write_section <- function(put, name, values) {
@@ -81,7 +81,7 @@ read_store <- function(path) {
     values
   }
   check_sound <- function(expr) {
-    value <- tryCatch(expr, error = identity, warning = identity)
+    value <- tryCatch(on_failure(expr, identity), warning = identity)
     if (inherits(value, "condition")) abort_damaged_store(path, "is not laid out as one")
     value
   }
@@ -90,7 +90,7 @@ read_store <- function(path) {
   version <- check_sound(take("integer"))
   check_version(version, "store")
   check_memory(3 * size, sprintf("The model store %s", path), "Free some memory.")
-  if (!rust(.Call(wrap__file_is_intact, path, runtime(1L)))) {
+  if (!rust(wrap__file_is_intact, path = path, runtime = runtime(1L))) {
     abort_damaged_store(path, "does not match its checksum")
   }
   check_sound(check_model_layout(models_of_sections(read_sections(take))))

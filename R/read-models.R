@@ -178,7 +178,7 @@ read_model_files <- function(index, read_file, source, cluster) {
 read_model_batch <- function(index, read_file, source) {
   unreadable <- function(cause) paste("unreadable:", conditionMessage(cause))
   per_cpg <- lapply(index$file, function(file) {
-    tryCatch(read_file(file), error = unreadable, warning = unreadable)
+    tryCatch(on_failure(read_file(file), unreadable), warning = unreadable)
   })
   failed <- vapply(per_cpg, is.character, NA)
   index$status <- replace(rep(NA_character_, nrow(index)), failed, unlist(per_cpg[failed]))

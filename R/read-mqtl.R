@@ -8,6 +8,7 @@
 #' The file is streamed, so `cpgs` can pick a few CpGs from a table of any size. Functions that take
 #' `mqtl` also take a path, and never hold the table in memory.
 #'
+#' @inheritSection read_sumstats Checks
 #' @inheritParams read_sumstats
 #' @param path A file, several files with the same columns, or a data frame.
 #' @param cpgs The CpGs whose rows to keep. The default is all.
@@ -20,10 +21,11 @@
 #' head(read_mqtl(path, cpgs = "cg_sim03"))
 #' @export
 read_mqtl <- function(path, cpgs = NULL, effect_allele = NULL, columns = NULL, encoding = "UTF-8",
-                      threads = NULL) {
-  chosen <- chosen_columns(effect_allele, columns)
+                      threads = NULL, sep = NULL, dec = NULL, skip = NULL, signed = FALSE,
+                      z_from = c("auto", "p")) {
+  settings <- statistics_settings(effect_allele, columns, z_from, signed)
   once_per_kind({
-    source <- statistics_source(path, "path", chosen, mqtl = TRUE, encoding = encoding)
+    source <- statistics_source(path, "path", settings, mqtl = TRUE, encoding, sep, dec, skip)
     statistics_table(source, as_probe_list(cpgs, "cpgs"), threads)
   })
 }

@@ -34,11 +34,12 @@ read_plink <- function(path, threads = NULL) {
     )
   }
   bims <- lapply(files(".bim"), function(path) {
-    rust(.Call(wrap__read_bim, six_columns(path), runtime(threads, "Reading variants")))
+    run <- runtime(threads, "Reading variants")
+    rust(wrap__read_bim, file = plink_text(path, 6L), runtime = run)
   })
   counts <- vapply(bims, function(bim) n_variants(bim$variants), 0L)
   bed <- list(paths = normalizePath(files(".bed")), variants = counts, people = nrow(people[[1L]]))
-  rust(.Call(wrap__check_bed, bed))
+  rust(wrap__check_bed, bed = bed)
   cm <- lapply(bims, `[[`, "cm")
   if (any(lengths(cm) > 0L)) cm <- Map(function(x, n) if (length(x)) x else numeric(n), cm, counts)
   new_result(
@@ -83,17 +84,18 @@ plink_prefixes <- function(prefix) {
 # The paths <prefix><chromosome>, in order, for which a file with `ending` exists.
 by_chromosome <- function(prefix, ending) {
   for (link in c("", ".", "-", "_", "chr", ".chr", "-chr", "_chr")) {
-    candidates <- paste0(prefix, link, c(1:26, "X", "Y", "XY", "MT"))
+    candidates <- paste0(prefix, link, c(id_text(1:26), "X", "Y", "XY", "MT"))
     found <- candidates[file.exists(paste0(candidates, ending))]
     if (length(found) > 0L) break
   }
   found
 }
 
-six_columns <- function(path) {
+# Some programs add further phenotypes to the six columns of a .fam file.
+plink_text <- function(path, most) {
   file <- as_files(path, "path")
-  fields <- rust(.Call(wrap__top_fields, file))
-  if (length(fields) != 6L) {
+  fields <- rust(wrap__top_fields, file = file)
+  if (length(fields) < 6L || length(fields) > most) {
     abort(
       "damaged", "%s has %s, but PLINK writes 6. Its first line is: %s. Write the file set again.",
       path, count_of(length(fields), "column"), enumerate(fields, 8L)
@@ -104,16 +106,25 @@ six_columns <- function(path) {
 
 # A person's ID is the one within the family, unless those repeat.
 read_fam <- function(path) {
-  file <- six_columns(path)
-  columns <- rust(.Call(wrap__read_headerless, file, 1:6, integer(), runtime(1L)))$texts
+  columns <- headerless_columns(plink_text(path, Inf), 1:6, NULL)$texts
   names(columns) <- c("family", "person", "father", "mother", "sex", "phenotype")
   id <- columns$person
   list2DF(c(list(id = if (anyDuplicated(id)) paste0(columns$family, "_", id) else id), columns))
 }
 
+headerless_columns <- function(file, texts, numbers) {
+  rust(
+    wrap__read_headerless, file = file, texts = as.integer(texts), numbers = as.integer(numbers),
+    runtime = runtime(NULL)
+  )
+}
+
 # People x `rows`: allele counts, or genotypes with a missing call at the mean and unit mean square.
 read_genotypes <- function(plink, rows, standardised = FALSE, threads = NULL) {
-  rust(.Call(wrap__read_bed, plink$bed, as.integer(rows), standardised, runtime(threads)))
+  rust(
+    wrap__read_bed, bed = plink$bed, rows = as.integer(rows), standardised = standardised,
+    runtime = runtime(threads)
+  )
 }
 
 # Runs of variants whose genotypes take about 32 MB as numbers.
@@ -127,9 +138,10 @@ write_plink <- function(prefix, variants, people, counts) {
   bim <- lapply(variants, function(x) replace(id_text(x), is.na(x), "0"))
   write_atomically(paths, overwrite = FALSE, function(drafts) {
     write_bed(drafts[1L], length(people), nrow(variants), counts)
-    fields <- c(bim[c("chromosome", "id")], 0, bim[c("position", "effect_allele", "other_allele")])
+    alleles <- c("effect_allele", "other_allele")
+    fields <- c(bim[c("chromosome", "id")], "0", bim[c("position", alleles)])
     writeLines(do.call(paste, c(fields, sep = "\t")), drafts[2L])
-    writeLines(paste(people, people, 0, 0, 0, -9), drafts[3L])
+    writeLines(paste(people, people, "0 0 0 -9"), drafts[3L])
   })
   read_plink(prefix)
 }

@@ -1,100 +1,61 @@
-# Telling from a header which column plays which role. Names are compared in lower case and without
-# punctuation, and the first that a role lists wins.
+# Telling from a header which column of a GWAS or mQTL table plays which role.
 
-# A format has every name of `has`; an entry that lists several is met by any of them. Its `roles`
-# replace the usual ones.
-sumstats_formats <- list(
-  list(name = "GoDMC", has = c("cpg", "betaa1"), roles = list(
-    effect_allele = c("allele1", "a1"), other_allele = c("allele2", "a2"), p = NULL
-  )),
-  list(name = "harmonised GWAS-SSF", has = "hmeffectallele", roles = list(
-    id = "hmrsid", marker = "hmvariantid", chromosome = "hmchrom", position = "hmpos",
-    effect_allele = "hmeffectallele", other_allele = "hmotherallele", z = NULL, beta = "hmbeta",
-    odds_ratio = "hmoddsratio"
-  )),
-  list(name = "GWAS-SSF", has = c("effectallele", "basepairlocation")),
-  # PLINK's NMISS counts the people who are not missing; GEMMA's n_miss counts those who are.
-  list(name = "PLINK 1", has = c("nmiss", "test", "stat"), roles = list(
-    z = "stat", test = "test", n = "nmiss"
-  )),
-  list(name = "PLINK 1", has = c("fa", "fu"), roles = list(chi_squared = "chisq", se = NULL)),
-  list(name = "PLINK 2", has = list(c("chrom", "xchrom"), "obsct"), roles = list(
-    other_allele = "ref", alternative = c("alt", "alt1"), z = c("tstat", "zstat", "torzstat"),
-    test = "test"
-  )),
-  list(name = "REGENIE", has = c("genpos", "log10p"), roles = list(
-    position = "genpos", effect_allele = "allele1", other_allele = "allele0", test = "test"
-  )),
-  list(name = "SAIGE", has = "afallele2", roles = list(
-    effect_allele = "allele2", other_allele = "allele1"
-  )),
-  list(name = "BOLT-LMM", has = list(c("pboltlmminf", "pboltlmm")), roles = list(
-    effect_allele = "allele1", other_allele = "allele0", p = c("pboltlmminf", "pboltlmm")
-  )),
-  list(
-    name = "METAL", has = list("markername", "allele1", c("direction", "stderr", "weight")),
-    roles = list(
-      effect_allele = "allele1", other_allele = "allele2", n = c("totalsamplesize", "n", "weight")
-    )
-  ),
-  list(name = "Neale lab", has = c("variant", "ytx"), roles = list(
-    effect_allele = NULL, other_allele = NULL, n = "ncompletesamples"
-  )),
-  list(name = "FinnGen", has = list(c("chrom", "xchrom"), "sebeta", "alt"), roles = list(
-    effect_allele = "alt", other_allele = "ref"
-  )),
-  list(name = "a plain table", has = character())
-)
-
-# Where one of a pair is the effect allele, its partner is the other.
-allele_pairs <- list(
-  c("a1", "a2"), c("a1", "a0"), c("allele1", "allele2"), c("allele1", "allele0"), c("alt", "ref"),
-  c("effectallele", "otherallele"), c("ea", "nea"), c("ea", "oa")
-)
-
-# list(format, roles): the number of the column of each role that is filled.
-recognise_columns <- function(names, chosen, label, mqtl) {
-  plain <- plain_names(names)
-  fits <- function(format) all(vapply(format$has, function(any_of) any(any_of %in% plain), NA))
-  format <- Find(fits, sumstats_formats)
-  known <- vocabulary$sumstats
-  known[names(format$roles)] <- format$roles
-  if (!mqtl) known[c("cpg", "cis")] <- NULL
-  roles <- vapply(known, column_named, 0L, plain)
-  groups <- list(c("ncase", "ncases"), c("nctrl", "ncontrol", "ncontrols"))
-  groups <- vapply(groups, column_named, 0L, plain)
-  if (is.na(roles[["n"]]) && !anyNA(groups)) roles[c("n", "n_controls")] <- groups
-  if (!"effect_allele" %in% names(chosen)) {
-    check_effect_allele(roles, names, format$name, label, mqtl)
+# list(format, roles): the format's entry, and the place of the column of each role that is filled.
+recognise_columns <- function(table, chosen, mqtl) {
+  plain <- plain_names(table$names)
+  format <- Find(function(format) {
+    has <- vapply(format$has, function(any_of) any(any_of %in% plain), NA)
+    all(has, format$filled %in% plain[!table$is_empty])
+  }, sumstats_formats)
+  known <- replace(vocabulary$sumstats, names(format$roles), format$roles)
+  known[c(names(chosen), if (!mqtl) c("cpg", "cis"))] <- list(NULL)
+  roles <- find_columns(table, known)
+  groups <- find_columns(table, sample_size_parts)
+  if (is.na(roles[["n"]]) && !anyNA(groups)) roles[names(groups)] <- groups
+  if (is.na(roles[["id"]]) && !nzchar(plain[1L]) && table$is_text[1L]) roles[["id"]] <- 1L
+  unflipped <- names(format$flipped)[!table$names[roles[names(format$flipped)]] %in% format$flipped]
+  set_aside <- table$names[stats::na.omit(roles[unflipped])]
+  roles[unflipped] <- NA
+  if (!"effect_allele" %in% names(chosen)) check_effect_allele(roles, table, format$name, mqtl)
+  if (!is.na(roles[["vcf_keys"]]) && !"study" %in% names(chosen)) {
+    roles[["study"]] <- only_study(table, roles[["vcf_keys"]])
   }
-  roles <- with_chosen_columns(roles, chosen, names, label)
+  roles <- with_chosen_columns(roles, chosen, table)
   roles <- with_other_allele(roles, plain, "other_allele" %in% names(chosen))
+  # A score or likelihood-ratio test need not agree with the effect over its SE, and is the better.
+  if (!is.na(roles[["chi_squared"]])) roles[["se"]] <- NA
   roles <- roles[!is.na(roles)]
-  twice <- roles[plain[roles] %in% plain[duplicated(plain)] & !names(roles) %in% names(chosen)]
-  if (length(twice) > 0L) {
-    abort(
-      "columns", "%s has several columns called `%s`. Rename all but the right one.",
-      label, names[twice[1L]]
-    )
-  }
-  check_roles(names(roles), names, label, mqtl)
-  list(format = format$name, roles = roles)
+  check_roles(names(roles), table, set_aside, mqtl)
+  list(format = format, roles = roles)
 }
 
-check_effect_allele <- function(roles, names, format, label, mqtl) {
+# A GWAS-VCF has a column for each study, after FORMAT.
+only_study <- function(table, keys) {
+  studies <- table$names[-seq_len(keys)]
+  if (length(studies) != 1L) {
+    abort(
+      "columns", "%s holds %s. Choose one, as in read_sumstats(path, columns = c(study = \"%s\")).",
+      table$label, count_of(length(studies), "study", "studies"), studies[1L]
+    )
+  }
+  keys + 1L
+}
+
+check_effect_allele <- function(roles, table, format, mqtl) {
+  names <- table$names
   plain <- plain_names(names)
   cause <- if (may_be_munged(plain) && identical(plain[roles[["effect_allele"]]], "a1")) {
     "has SNP, CHR, BP, A1 and A2, where MungeSumstats means A2 for the effect allele and others A1"
   } else if (!is.na(roles[["effect_allele"]]) || format == "Neale lab") {
     return(invisible())
   } else if (all(c("nmiss", "r2", "t") %in% plain)) {
-    abort("effect_allele", "%s is PLINK's .qassoc, which names no allele. Use --linear.", label)
+    abort("effect_allele", "%s is PLINK's .qassoc, with no allele. Use --linear.", table$label)
   } else {
     paste("has the columns", enumerate(names, 15L), "- and none is clearly the effect allele")
   }
   abort(
     "effect_allele", "%s %s. Name its column, as in %s(path, effect_allele = \"%s\").",
-    label, cause, reader_name(mqtl), c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
+    table$label, cause, reader_name(mqtl), c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
   )
 }
 
@@ -111,28 +72,19 @@ may_be_munged <- function(plain) {
   all(diff(at) == 1L) || !(for_fusion || any(grepl("^(fa|frqa[0-9]+)$", plain)))
 }
 
-with_chosen_columns <- function(roles, chosen, names, label) {
-  if (length(chosen) == 0L) {
-    return(roles)
-  }
-  at <- match(chosen, names)
-  at[is.na(at)] <- match(plain_names(chosen), plain_names(names))[is.na(at)]
-  if (any(is.na(at) & !is.na(chosen))) {
-    abort(
-      "columns", "%s has no column %s. It has %s.",
-      label, enumerate(chosen[is.na(at) & !is.na(chosen)]), enumerate(names, 30L)
-    )
-  }
-  given <- names(chosen)[!is.na(at)]
+with_chosen_columns <- function(roles, chosen, table) {
+  at <- unlist(overridden_columns(table, chosen[!is.na(chosen)], names(roles)))
   # What the user names must not lose to a column that was only recognised.
-  if (any(c("beta", "odds_ratio", "se") %in% given)) roles["z"] <- NA
-  if ("odds_ratio" %in% given) roles["beta"] <- NA
-  if ("p" %in% given) roles["log10_p"] <- NA
-  if ("n" %in% given) roles["n_controls"] <- NA
+  for (role in names(at)) roles[outranked_by[[role]]] <- NA
   roles[roles %in% at & names(roles) %in% c("beta", "odds_ratio", "z", "p", "log10_p")] <- NA
-  roles[names(chosen)] <- at
-  roles
+  roles[names(chosen)] <- NA
+  replace(roles, names(at), at)
 }
+
+outranked_by <- list(
+  beta = "z", odds_ratio = c("z", "beta"), se = c("z", "chi_squared"), p = "log10_p",
+  n = "n_controls"
+)
 
 with_other_allele <- function(roles, plain, chosen) {
   effect <- roles[["effect_allele"]]
@@ -153,19 +105,21 @@ with_other_allele <- function(roles, plain, chosen) {
 
 reader_name <- function(mqtl) if (mqtl) "read_mqtl" else "read_sumstats"
 
-check_roles <- function(filled, names, label, mqtl) {
+check_roles <- function(filled, table, set_aside, mqtl) {
   has <- function(...) any(c(...) %in% filled)
   lacking <- c(
     "variant ID, nor a chromosome and a position" =
       !has("id", "marker") & !(has("chromosome") & has("position")),
     "z, nor an effect with its SE or p-value" =
-      !has("z") & !(has("beta", "odds_ratio") & has("se", "p", "log10_p", "chi_squared")),
+      !has("z", "study") & !(has("beta", "odds_ratio") & has("se", "p", "log10_p", "chi_squared")),
     "CpG column" = mqtl & !has("cpg")
   )
   if (any(lacking)) {
+    unflipped <- sprintf(" The harmoniser swaps alleles but does not flip `%s`.", set_aside)
     abort(
-      "columns", "%s has no %s, among %s. Name the columns with `columns` in %s().",
-      label, names(lacking)[lacking][1L], enumerate(names, 15L), reader_name(mqtl)
+      "columns", "%s has no %s, among %s.%s Name the columns with `columns` in %s().",
+      table$label, names(lacking)[lacking][1L], enumerate(table$names, 15L),
+      paste(unflipped, collapse = ""), reader_name(mqtl)
     )
   }
 }

@@ -6,10 +6,12 @@
 #'
 #' | Format | Effect allele | Notes |
 #' |---|---|---|
-#' | GWAS-SSF | `effect_allele` | If there are `hm_` columns, only those |
+#' | GWAS-SSF | `effect_allele` | Of a harmonised file, only the columns that the harmoniser flips |
+#' | GWAS-VCF | `ALT` | `ES`, `SE`, `LP`, `EZ` and `SS` of one study |
 #' | PLINK 1 | `A1` | Rows of the `ADD` test. Regressions name no other allele |
 #' | PLINK 2 | `A1` | Rows of the `ADD` test. The other is `REF` or `ALT` |
-#' | REGENIE, BOLT-LMM | `ALLELE1` | |
+#' | REGENIE | `ALLELE1`, or `Alt` with `--htp` | Sized by `CHISQ`, so failed tests are dropped |
+#' | BOLT-LMM | `ALLELE1` | |
 #' | SAIGE | `Allele2` | |
 #' | METAL | `Allele1` | |
 #' | Neale lab UK Biobank | The last part of `variant` | Low-confidence rows are never tested |
@@ -24,32 +26,66 @@
 #'
 #' z is taken from its own column, or else from the effect (or the log of an odds or hazard ratio)
 #' over its SE, or else from the effect's sign and the p-value. A p-value such as `1e-400` is read
-#' on the log scale. Rows that give no finite z are dropped, and counted in the note.
+#' on the log scale. Rows that give no finite z are dropped, and counted in the note. Alleles
+#' coded 1 to 4 are read as A, C, G and T.
+#'
+#' @section Checks:
+#' A header only proposes what a column is. On about 1,000 rows from all over the table, the call
+#' stops if SEs or odds ratios are negative or p-values lie outside 0 to 1, if z and the effect
+#' differ in sign, or if the effect over its SE, z and the p-value give different tests. Rounding,
+#' genomic control and corrected p-values on some rows are allowed for. If `BETA` holds odds
+#' ratios, for example, set `columns = c(odds_ratio = "BETA")`; to leave a wrong z aside, set
+#' `columns = c(z = NA)`.
+#'
+#' A table in which no effect is negative may have been aligned to the risk allele, or may hold odds
+#' ratios or z without its sign. The call stops unless the other columns show which, or `signed` is
+#' set. [mwas()] and [train_mwas()] make the same checks, and take this function's result.
 #'
 #' @param path A file, several files with the same columns, or a data frame. A prefix stands for
 #'   the files `<prefix>-<chromosome>.sumstats`.
 #' @param effect_allele The name of the column whose allele the effects are for.
 #' @param columns Other columns, as in `c(id = "Marker", beta = "b_fixed")`, by these roles: `id`,
 #'   `chromosome`, `position`, `effect_allele`, `other_allele`, `z`, `beta`, `odds_ratio`, `se`,
-#'   `p`, `log10_p`, `n`, and for mQTL `cpg` and `cis`. `NA` leaves a role unfilled.
+#'   `p`, `log10_p`, `n`, for mQTL `cpg` and `cis`, and for a GWAS-VCF the `study`. `NA` leaves a
+#'   role unfilled.
 #' @param z_from `"p"` takes the size of z from the p-value, which is better where effects and SEs
 #'   were rounded to a digit or two.
-#' @param encoding The file's text encoding.
+#' @param signed `TRUE` vouches that effects and z have their sign although none is negative, as
+#'   when the effect allele is always the risk allele.
+#' @inheritParams read_beta
 #' @inheritParams mwas
 #' @return A data frame with `id`, `chromosome` (X is 23), `position`, `effect_allele`,
 #'   `other_allele`, `z` and `n`, which are `NA` where the file does not give them; and
-#'   `low_confidence` if it has that. The attribute `format` names the format.
+#'   `low_confidence` if it has that. If no z is negative, a column `signed` records that this was
+#'   checked. The attribute `format` names the format.
 #' @examples
 #' head(read_sumstats(system.file("extdata", "mwas", "gwas.tsv.gz", package = "epiprism")))
 #' @export
 read_sumstats <- function(path, effect_allele = NULL, columns = NULL, z_from = c("auto", "p"),
-                          encoding = "UTF-8", threads = NULL) {
-  chosen <- chosen_columns(effect_allele, columns)
-  prefer_p <- check_choice(z_from, c("auto", "p"), "z_from") == "p"
+                          encoding = "UTF-8", threads = NULL, sep = NULL, dec = NULL, skip = NULL,
+                          signed = FALSE) {
+  settings <- statistics_settings(effect_allele, columns, z_from, signed)
   once_per_kind({
-    source <- statistics_source(path, "path", chosen, prefer_p, encoding = encoding)
+    source <- statistics_source(path, "path", settings, mqtl = FALSE, encoding, sep, dec, skip)
     statistics_table(source, NULL, threads)
   })
+}
+
+statistics_settings <- function(effect_allele = NULL, columns = NULL, z_from = "auto",
+                                signed = FALSE) {
+  if (!is.null(effect_allele)) effect_allele <- check_string(effect_allele, "effect_allele")
+  chosen <- c(if (!is.null(effect_allele)) list(effect_allele = effect_allele), as.list(columns))
+  roles <- names(chosen) %||% character(length(chosen))
+  if (!all(roles %in% names(vocabulary$sumstats), lengths(chosen) == 1L)) {
+    abort(
+      "argument", "`columns` must give one column for each role that it names, among %s.",
+      enumerate(names(vocabulary$sumstats), 30L)
+    )
+  }
+  list(
+    chosen = chosen[!duplicated(roles)], signed = check_flag(signed, "signed"),
+    prefer_p = check_choice(z_from, c("auto", "p"), "z_from") == "p"
+  )
 }
 
 statistics_table <- function(source, cpgs, threads) {
@@ -67,17 +103,20 @@ statistics_table <- function(source, cpgs, threads) {
   if (anyNA(found$z)) {
     lost <- which(is.na(found$z))
     (if (length(lost) == nrow(table)) abort else note)(
-      "missing", "Dropped %s of %s without a variant or a finite z, such as %s.",
-      with_commas(length(lost)),
-      count_of(nrow(table), "row"), describe_variants(found$variants, lost[1L])
+      "missing", "Dropped %s of %s without a variant or one finite z, such as %s.",
+      with_commas(length(lost)), count_of(nrow(table), "row"),
+      describe_variants(found$variants, lost[1L])
     )
     table <- take_rows(table, -lost)
   }
+  if (is_one_sided(table$z)) table$signed <- TRUE
   structure(table, format = source$format)
 }
 
 read_statistics <- function(source, cpgs, threads) {
-  found <- rust(.Call(wrap__read_statistics, source, cpgs, runtime(threads, "Reading statistics")))
+  run <- runtime(threads, "Reading statistics")
+  found <- rust(wrap__read_statistics, source = source, cpgs = cpgs, runtime = run)
+  check_statistics(found$sample, source)
   if (length(found$z) > 0L && found$other_tests > 0) {
     note(
       "tests", "Passed over %s of %s whose TEST is not ADD.",
@@ -106,94 +145,6 @@ as_sumstats <- function(gwas, threads, with_n = TRUE) {
   found <- read_statistics(source, NULL, threads)
   if (any(found$low_confidence)) found$z[found$low_confidence] <- NA
   c(found[c("variants", "z", "n")], source[c("format", "one_allele")])
-}
-
-chosen_columns <- function(effect_allele, columns) {
-  if (!is.null(effect_allele)) effect_allele <- check_string(effect_allele, "effect_allele")
-  chosen <- c(effect_allele = effect_allele, unlist(columns))
-  if (!is.null(chosen) && !is.character(chosen) && !(is.logical(chosen) && all(is.na(chosen)))) {
-    abort("argument", "`columns` must give names of columns, but it is %s.", describe(columns))
-  }
-  unknown <- setdiff(names(chosen) %||% rep("", length(chosen)), names(vocabulary$sumstats))
-  if (length(unknown) > 0L) {
-    abort(
-      "argument", "`columns` must be named by role, among %s, but it has \"%s\".",
-      enumerate(names(vocabulary$sumstats), 30L), unknown[1L]
-    )
-  }
-  chosen[!duplicated(names(chosen))]
-}
-
-# What Rust reads rows from: `files` or `columns`, and the `roles` of their columns.
-statistics_source <- function(x, arg, chosen = NULL, prefer_p = FALSE, mqtl = FALSE,
-                              encoding = "UTF-8") {
-  if (!is.data.frame(x) && !is.character(x)) {
-    abort("argument", "`%s` must be a path or a data frame, but it is %s.", arg, describe(x))
-  }
-  source <- if (is.data.frame(x)) {
-    list(files = NULL, names = names(x), label = sprintf("`%s`", arg))
-  } else {
-    statistics_files(x, arg, encoding)
-  }
-  found <- recognise_columns(source$names, chosen, source$label, mqtl)
-  roles <- found$roles
-  if (prefer_p && !any(c("p", "log10_p") %in% names(roles))) {
-    abort(
-      "columns", "%s has no p-value to take z from. Name its column in `columns`.", source$label
-    )
-  }
-  named <- source$names[roles["effect_allele"]]
-  if (!is.data.frame(x) || !identical(named, "effect_allele")) {
-    note(
-      "effect_allele", "Read %s as %s, with %s as the effect allele.", source$label, found$format,
-      if (is.na(named)) "the last part of `variant`" else sprintf("`%s`", named)
-    )
-  }
-  source$one_allele <- !is.na(named) & !"other_allele" %in% names(roles)
-  source[c("format", "columns", "roles")] <- list(found$format, NULL, as.list(roles))
-  if (is.data.frame(x)) source <- with_columns_of(source, x, roles)
-  source$roles$prefer_p <- prefer_p
-  source
-}
-
-# Rust is handed only the columns that have a role, in the type that it needs.
-with_columns_of <- function(source, table, roles) {
-  source$format <- attr(table, "format") %||% source$format
-  source$columns <- Map(statistics_column, unclass(table)[roles], names(roles))
-  source$roles[] <- seq_along(roles)
-  other <- source$roles[["other_allele"]]
-  if (!is.null(other)) source$one_allele <- !any(nzchar(source$columns[[other]]))
-  source
-}
-
-statistics_files <- function(paths, arg, encoding) {
-  if (length(paths) == 1L && !is.na(paths) && !utils::file_test("-f", paths)) {
-    found <- lapply(c(".sumstats", ".sumstats.gz"), function(ending) {
-      paste0(by_chromosome(paths, ending), ending, recycle0 = TRUE)
-    })
-    paths <- Find(length, found) %||% paths
-  }
-  paths <- existing_paths(paths, arg)
-  headers <- lapply(paths, function(path) header_of(as_files(path, arg, encoding)))
-  odd <- which(!vapply(headers, identical, NA, headers[[1L]]))
-  if (length(odd) > 0L) {
-    abort(
-      "columns", "%s and %s have different columns. Read them one at a time.", paths[1L],
-      paths[odd[1L]]
-    )
-  }
-  list(
-    files = as_files(paths, arg, encoding), names = headers[[1L]],
-    label = enumerate(basename(paths), 2L)
-  )
-}
-
-statistics_column <- function(x, role) {
-  if (role %in% c("id", "marker", "cpg", "test") && is.double(x)) {
-    x <- replace(id_text(x), is.na(x), NA)
-  }
-  textual <- c("id", "marker", "effect_allele", "other_allele", "alternative", "cpg", "test")
-  if (role %in% textual || !(is.numeric(x) || is.logical(x))) as_text(x) else as.double(x)
 }
 
 # "height" for "gwas/height.tsv.gz".

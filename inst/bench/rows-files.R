@@ -68,7 +68,9 @@ snps <- data.frame(
   chr = 1L, rsid = paste0("rs", sample.int(1e8, n)), cm = seq_len(n) / 1e4, pos = 100L * seq_len(n),
   effect_allele = sample(c("A", "C"), n, TRUE), other_allele = "G"
 )
-gwas <- cbind(snps[-3L], beta = round(stats::rnorm(n), 5), se = 0.0123, p = 0.4321, n = 50000L)
+effect <- round(stats::rnorm(n, sd = 0.0123), 5)
+p <- round(2 * stats::pnorm(-abs(effect / 0.0123)), 4)
+gwas <- cbind(snps[-3L], beta = effect, se = 0.0123, p = p, n = 50000L)
 reader_row("read_sumstats, 500,000 rows (fread)", gwas, function(path, threads) {
   read_sumstats(path, threads = threads)
 })

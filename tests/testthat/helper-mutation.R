@@ -78,7 +78,7 @@ model_targets <- function(target, folder) {
   store <- readBin(store, "raw", file.size(store) - 4L)
   reseal <- function(path) {
     writeBin(mutated_bytes(store), path)
-    rust(.Call(wrap__seal_file, path, runtime(1L)))
+    rust(wrap__seal_file, path = path, runtime = runtime(1L))
   }
   sound <- list.files(write_models(models, file.path(folder, "m"), "mimosa"), full.names = TRUE)[1L]
   fusion <- list(

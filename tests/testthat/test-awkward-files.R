@@ -33,7 +33,7 @@ test_that("statistics and maps in data frames withstand awkward values", {
   expect_labels_are_text(read_sumstats, args, "rs1")
   expect_withstands(read_mqtl, c(args, list(cpgs = c("c1", "c2"))))
   expect_labels_are_text(read_mqtl, c(args, list(cpgs = "c1")), c("c1", "rs1"))
-  expect_withstands(as_genetic_map, list(map = data.frame(chr = 1, pos = 1:3, cm = 1:3 / 10)))
+  expect_withstands(read_genetic_map, list(path = data.frame(chr = 1, pos = 1:3, cm = 1:3 / 10)))
 })
 
 test_that("write_models() withstands awkward arguments and names", {

@@ -111,7 +111,10 @@ test_that("instruments are pruned as a search over their genotypes would", {
     if (left > 0.1 && all(crossprod(x[, kept], x[, snp])^2 < 0.8)) kept <- c(kept, snp)
   }
   for (most in c(5L, 200L)) {
-    pruned <- rust(.Call(wrap__prune_snps, study$panel$bed, list(order), 0.8, most, runtime(1)))
+    pruned <- rust(
+      wrap__prune_snps, bed = study$panel$bed, rows = list(order), max_r2 = 0.8, most = most,
+      runtime = runtime(1)
+    )
     pruned <- pruned[[1]]
     expect_identical(order[pruned$kept], head(kept, most))
     expect_close(pruned$ld, c(crossprod(x[, head(kept, most)])), 1e-12)

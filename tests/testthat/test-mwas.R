@@ -93,7 +93,8 @@ test_that("a bad model marks its own row", {
     transform(fit("absent", 1, 1), id = "rs0", position = 5L),
     fit("twice", c(1, 1, 2, 2), c(1, 1, 2, 3))
   )
-  result <- run(models_from(weights), cbind(variants, z = 1:240), plink_from(counts, variants))
+  gwas <- cbind(variants, z = c(1:239, -1))
+  result <- run(models_from(weights), gwas, plink_from(counts, variants))
   none <- "no SNP in both the GWAS and the panel"
   expect_identical(result$status, c(
     "no variance in the panel", none, "no satisfactory model", "no satisfactory model", "ok", none,

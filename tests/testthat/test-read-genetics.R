@@ -51,7 +51,8 @@ test_that("every route to z gives the same z", {
   rows <- data.frame(SNP = paste0("rs", 1:3), A1 = "a", A2 = "g")
   p <- 2 * pnorm(-abs(z))
   routes <- list(
-    list(Z = z, BETA = 1, SE = 1), list(BETA = z / 10, SE = 0.1, P = 0.5), list(b = z, P = p),
+    list(Z = z, BETA = z / 9, SE = 0.1), list(BETA = z / 10, SE = 0.1, P = p^0.9),
+    list(b = z, P = p),
     list(OR = exp(z / 10), SE = 0.1), list(OR = exp(z), P = p), list(BETA = z, LOG10P = -log10(p))
   )
   for (route in routes) {
@@ -209,11 +210,6 @@ test_that("row numbers before a MungeSumstats header do not hide it", {
 test_that("GEMMA's count of missing people is not a sample size", {
   table <- data.frame(rs = "rs1", n_miss = 4, allele1 = "A", allele0 = "C", beta = 1, se = 0.5)
   expect_identical(quietly(read_sumstats(table, "allele1"))$n, NA_real_)
-})
-
-test_that("a chromosome may be typed in full-width characters", {
-  names <- c("\uff12\uff10", "chr\uff38", "\u00e9")
-  expect_identical(chromosome_numbers(names), c(20L, 23L, NA))
 })
 
 test_that("MungeSumstats' columns are in doubt in any order, and a daner file's are not", {

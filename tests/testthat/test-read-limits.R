@@ -65,7 +65,7 @@ test_that("a count in the store's header is not believed", {
   )
   for (bytes in forged) {
     writeBin(utils::head(bytes, -4L), path)
-    rust(.Call(wrap__seal_file, path, runtime(1L)))
+    rust(wrap__seal_file, path = path, runtime = runtime(1L))
     expect_error(read_models(path), "not laid out", class = "epiprism_damaged")
   }
 })

@@ -40,7 +40,7 @@ pub fn inputs(files: &Robj) -> Result<Vec<Input>> {
 }
 
 /// A path is in the session's own encoding, which on Windows is UTF-8.
-fn native_path(path: &Text) -> std::path::PathBuf {
+pub fn native_path(path: &Text) -> std::path::PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path.bytes()).into();
     #[cfg(not(unix))]

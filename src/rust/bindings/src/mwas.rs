@@ -1,7 +1,6 @@
 //! Genetic data and the tests of predicted methylation.
 
-use epiprism_core::{Error, Result};
-use extendr_api::{Conversions, Robj, extendr_module};
+use extendr_api::extendr_module;
 
 mod association;
 pub mod files;
@@ -16,20 +15,6 @@ extendr_module! {
     use files;
     use statistics;
     use variants;
-}
-
-/// An element of a list that R built for a routine.
-pub fn field(list: &Robj, name: &str) -> Result<Robj> {
-    let found = list.as_list().and_then(|list| list.iter().find(|(key, _)| *key == name));
-    found.map(|(_, value)| value).ok_or_else(|| Error::internal(format!("no field {name}")))
-}
-
-pub fn integers(x: &Robj) -> Result<&[i32]> {
-    x.as_integer_slice().ok_or_else(|| Error::internal("expected integers"))
-}
-
-pub fn flag(list: &Robj, name: &str) -> Result<bool> {
-    field(list, name)?.as_bool().ok_or_else(|| Error::internal("expected TRUE or FALSE"))
 }
 
 /// Counts as R's integers.

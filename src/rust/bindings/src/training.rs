@@ -14,7 +14,7 @@ use crate::reply::routine;
 fn cohort<'a>(task: &Args<'a>, name: &str) -> Result<Cohort<'a>> {
     let cohort = task.list(name)?;
     Ok(Cohort {
-        bed: open_bed(&cohort.object("bed")?)?,
+        bed: open_bed(cohort.list("bed")?)?,
         people: cohort.indices("people")?,
         rows: cohort.indices("rows")?,
         signs: cohort.doubles("signs")?,
@@ -37,7 +37,7 @@ fn train_shard(args: Robj) -> Robj {
             search.lists("penalties")?.into_iter().map(family).collect::<Result<_>>()?;
         let training = Training {
             cpgs: cpgs.ok_or_else(|| Error::internal("too few SNPs"))?,
-            panel: &open_bed(&task.object("bed")?)?,
+            panel: &open_bed(task.list("bed")?)?,
             rows: &task.indices("rows")?,
             cm: task.doubles("cm")?,
             shrinkage: Shrinkage::new(

@@ -10,6 +10,7 @@ pub mod individual;
 mod logistic;
 pub mod lookup;
 pub mod mqtl;
+pub mod plink;
 pub mod prune;
 pub mod records;
 pub mod scores;

@@ -14,6 +14,7 @@ mod parsers {
         pub mod bed;
         pub mod lookup;
         pub mod mqtl;
+        pub mod plink;
         pub mod records;
         pub mod seal;
         pub mod sumstats;
@@ -75,6 +76,8 @@ pub fn roles_of(table: &Table) -> Option<Roles> {
         low_confidence: at("w"),
         cpg: at("g"),
         cis: at("d"),
+        vcf: at("F").zip(at("V")),
         prefer_p: at("P").is_some(),
+        ..Roles::default()
     })
 }

@@ -2,10 +2,9 @@
 
 #![no_main]
 
-use epiprism_fuzz::io::{Separator, Wanted, select};
+use epiprism_fuzz::io::{Wanted, select};
 use epiprism_fuzz::mwas::bed::Bed;
-use epiprism_fuzz::mwas::records::Source;
-use epiprism_fuzz::mwas::sumstats::Roles;
+use epiprism_fuzz::mwas::plink::{headerless, read_bim};
 use epiprism_fuzz::{Job, accepted, file_of, table_of};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -32,10 +31,8 @@ fn check(bytes: &[u8]) -> Option<()> {
 }
 
 fn check_text(bytes: &[u8]) -> Option<()> {
-    let table = accepted(table_of(bytes)?.reinterpret(Separator::Blanks, false))?;
+    let table = accepted(headerless(&table_of(bytes)?))?;
     (table.width() == 6).then_some(())?;
     accepted(select(&table, &[0, 1, 2, 3, 4, 5], &[], &Wanted::All, &Job::default()));
-    let [chromosome, id, position, effect, other] = [0, 1, 3, 4, 5].map(Some);
-    let roles = Roles { chromosome, id, position, effect, other, ..Roles::default() };
-    accepted(roles.scan(&Source::Files(vec![table]), &Job::default(), |_| Ok(()))).map(drop)
+    accepted(read_bim(table, &Job::default())).map(drop)
 }

@@ -11,47 +11,43 @@ use epiprism_core::mwas::scores::{Cpg, Models, Score, Term};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Job, Result, memory};
 use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, Conversions, Length, List, Robj, extendr, extendr_module, list};
+use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
 
 use super::files::open_bed;
-use super::{field, flag, from_counts, integers};
-use crate::convert::{columns, from_indices, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, doubles};
+use super::from_counts;
+use crate::args::Args;
+use crate::convert::from_indices;
+use crate::reply::routine;
+use crate::sexp::{Output, Value};
 
 /// Runs `work` on what R's `scoring_task()` made. Its fits are in order of CpG.
 fn run<T: Send>(
-    task: &Robj,
-    runtime: &Robj,
+    args: Args,
     work: impl FnOnce(&Models, &Bed, &Job) -> Result<T> + Send,
 ) -> Result<T> {
-    let part = |name| field(task, name);
-    let (variant, weight) = (part("variant")?, part("weight")?);
-    let (cpg, start, count) = (part("cpg")?, part("start")?, part("count")?);
-    let (row, sign) = (part("row")?, part("sign")?);
+    let task = args.list("task")?;
     let entries = |(&start, &count): (&f64, &i32)| start as usize..start as usize + count as usize;
-    let mut fits = doubles(&start)?.iter().zip(integers(&count)?).map(entries);
+    let mut fits = task.doubles("start")?.iter().zip(task.integers("count")?).map(entries);
     let aligned = |(&row, &sign): (&i32, &f64)| (row > 0).then(|| (row as u32 - 1, sign as f32));
-    let groups = integers(&cpg)?.chunk_by(PartialEq::eq);
+    let groups = task.integers("cpg")?.chunk_by(PartialEq::eq);
     let models = Models {
         cpgs: groups.map(|group| fits.by_ref().take(group.len()).collect()).collect(),
-        variant: integers(&variant)?,
-        weight: doubles(&weight)?,
-        aligned: integers(&row)?.iter().zip(doubles(&sign)?).map(aligned).collect(),
-        per_allele: flag(task, "per_allele")?,
+        variant: task.integers("variant")?,
+        weight: task.doubles("weight")?,
+        aligned: task.integers("row")?.iter().zip(task.doubles("sign")?).map(aligned).collect(),
+        per_allele: task.flag("per_allele")?,
     };
-    let bed = open_bed(&part("bed")?)?;
+    let bed = open_bed(task.list("bed")?)?;
     let seconds = 1e-9 * (models.weight.len() * bed.people()) as f64;
-    Runtime::new(runtime)?.run(seconds, |job| work(&models, &bed, job))
+    args.runtime()?.run(seconds, |job| work(&models, &bed, job))
 }
 
 /// Both results run through traits within fits.
 #[extendr]
-fn test_burden(task: Robj, z: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let z = columns(&z)?;
-        let tests = run(&task, &runtime, |models, bed, job| burden_tests(models, &z, bed, job))?;
+fn test_burden(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let z = args.list("task")?.columns("z")?;
+        let tests = run(args, |models, bed, job| burden_tests(models, &z, bed, job))?;
         Ok(list!(
             z = tests.iter().map(|test| test.z).collect::<Vec<_>>(),
             used = from_counts(tests.iter().map(|test| test.used))
@@ -59,24 +55,17 @@ fn test_burden(task: Robj, z: Robj, runtime: Robj) -> Robj {
     })
 }
 
-fn elements(list: &Robj) -> Result<Vec<Robj>> {
-    Ok(list.as_list().ok_or_else(|| Error::internal("expected a list"))?.values().collect())
-}
-
-/// Each of `cohorts` is R's `list(people, covariates, y, binary)` for one trait. The results run
+/// Each of the task's `cohorts` is R's `list(people, covariates, y, binary)` for one trait. The results run
 /// through traits within fits.
 #[extendr]
-fn test_individuals(task: Robj, cohorts: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let cohorts = elements(&cohorts)?;
-        let parts = |name| cohorts.iter().map(|x| field(x, name)).collect::<Result<Vec<_>>>();
-        let (ys, designs) = (parts("y")?, parts("covariates")?);
+fn test_individuals(args: Robj) -> Robj {
+    routine(&args, |args| {
         let mut traits = Vec::new();
-        for ((cohort, y), design) in cohorts.iter().zip(&ys).zip(&designs) {
-            let (people, binary) = (indices(&field(cohort, "people")?)?, flag(cohort, "binary")?);
-            traits.push((people, columns(design)?, doubles(y)?, binary));
+        for cohort in args.list("task")?.lists("cohorts")? {
+            let (people, binary) = (cohort.indices("people")?, cohort.flag("binary")?);
+            traits.push((people, cohort.columns("covariates")?, cohort.doubles("y")?, binary));
         }
-        let tests = run(&task, &runtime, |models, bed, job| {
+        let tests = run(args, |models, bed, job| {
             let prepare = |(): &mut (), (people, design, y, binary)| {
                 Ok(Regression::new(people, &design, y, binary))
             };
@@ -94,14 +83,15 @@ fn test_individuals(task: Robj, cohorts: Robj, runtime: Robj) -> Robj {
 /// CpGs x people, with `names` as its dimnames: R would copy the matrix to add them. The task has
 /// one fit for each of `rows`, and other rows are NA.
 #[extendr]
-fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (height, people) = (field(&names, "CpG")?.len(), field(&names, "person")?.len());
-        let rows = indices(&rows)?;
+fn predict_scores(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let names = args.list("names")?;
+        let (height, people) = (names.texts("CpG")?.len(), names.texts("person")?.len());
+        let rows = args.indices("rows")?;
         let mut output = Output::new(height * people)?;
         output.values().fill(MISSING);
         let values = Mutex::new(output.values());
-        let used = run(&task, &runtime, |models, bed, job| {
+        let used = run(args, |models, bed, job| {
             models.map(bed, job, Score::default, |score, cpg| {
                 score.compute(&cpg, &cpg.models[0]);
                 if score.used() > 0 {
@@ -117,7 +107,7 @@ fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
             counts[row] = used;
         }
         let mut scores = output.into_matrix(height, people)?;
-        scores.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
+        scores.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
         scores.set_attrib("snps_used", from_counts(counts)).map_err(Error::internal)?;
         Ok(scores)
     })
@@ -125,9 +115,9 @@ fn predict_scores(task: Robj, rows: Robj, names: Robj, runtime: Robj) -> Robj {
 
 /// For each fit, the variants that enter its score.
 #[extendr]
-fn usable_variants(task: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let per_cpg = run(&task, &runtime, |models, bed, job| {
+fn usable_variants(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let per_cpg = run(args, |models, bed, job| {
             let variants =
                 |terms: &Vec<Term>| from_counts(terms.iter().map(|t| t.variant as usize + 1));
             let list =
@@ -140,16 +130,17 @@ fn usable_variants(task: Robj, runtime: Robj) -> Robj {
 
 /// For each vector of `rows`, the places in it of the SNPs that are kept, and their correlations.
 #[extendr]
-fn prune_snps(bed: Robj, rows: Robj, max_r2: f64, most: i32, runtime: Robj) -> Robj {
-    reply(|| {
-        let bed = open_bed(&bed)?;
-        let rows: Vec<_> = elements(&rows)?.iter().map(indices).collect::<Result<_>>()?;
+fn prune_snps(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let bed = open_bed(args.list("bed")?)?;
+        let (max_r2, most) = (args.number("max_r2")?, args.count("most")?);
+        let rows = args.each("rows", Value::indices)?;
         let seconds = 1e-8 * (bed.people() * rows.iter().map(Vec::len).sum::<usize>()) as f64;
-        let pruned = Runtime::new(&runtime)?.run(seconds, |job| {
+        let pruned = args.runtime()?.run(seconds, |job| {
             let one = |(): &mut (), rows: &Vec<usize>| {
                 let bytes = rows.len() as f64 * Calls::bytes(bed.people());
                 memory::require(bytes, "Choosing one CpG's SNPs", "Use a panel of fewer people.")?;
-                Ok(prune(&Calls::read(&bed, rows, job)?, max_r2, most as usize))
+                Ok(prune(&Calls::read(&bed, rows, job)?, max_r2, most))
             };
             job.map(&rows, || (), one)
         })?;

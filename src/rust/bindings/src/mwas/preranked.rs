@@ -6,32 +6,32 @@ use extendr_api::{Robj, extendr, extendr_module, list};
 
 use super::from_counts;
 use super::variants::strings;
-use crate::convert::{from_indices, indices};
+use crate::convert::from_indices;
 use crate::io::inputs;
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::doubles;
+use crate::reply::routine;
 
 /// `members` holds the sorted ranks of one set after another, and `counts` how many each has.
 #[extendr]
-fn score_gene_sets(members: Robj, counts: Robj, sizes: Robj) -> Robj {
-    reply(|| {
-        let (members, sizes) = (indices(&members)?, doubles(&sizes)?);
+fn score_gene_sets(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (members, sizes) = (args.indices("members")?, args.doubles("sizes")?);
         let mut rest = members.as_slice();
         let score =
             |last: usize| enrichment_score(rest.split_off(..=last).unwrap_or_default(), sizes);
-        let (scores, peaks): (Vec<_>, Vec<_>) = indices(&counts)?.into_iter().map(score).unzip();
+        let (scores, peaks): (Vec<_>, Vec<_>) =
+            args.indices("counts")?.into_iter().map(score).unzip();
         Ok(list!(score = scores, peak = from_indices(peaks)))
     })
 }
 
 #[extendr]
-fn draw_gene_sets(counts: Robj, scores: Robj, sizes: Robj, draws: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let counts = indices(&counts)?.into_iter().map(|last| last + 1);
-        let sets: Vec<_> = counts.zip(doubles(&scores)?.iter().copied()).collect();
-        let (sizes, draws) = (doubles(&sizes)?, indices(&draws)?);
-        let nulls = Runtime::new(&runtime)?
+fn draw_gene_sets(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let counts = args.indices("counts")?.into_iter().map(|last| last + 1);
+        let sets: Vec<_> = counts.zip(args.doubles("scores")?.iter().copied()).collect();
+        let (sizes, draws) = (args.doubles("sizes")?, args.indices("draws")?);
+        let nulls = args
+            .runtime()?
             .run(2e-7 * draws.len() as f64, |job| compare_with_draws(&sets, sizes, &draws, job))?;
         Ok(list!(
             same_sign = from_counts(nulls.iter().map(|null| null.same_sign)),
@@ -43,8 +43,10 @@ fn draw_gene_sets(counts: Robj, scores: Robj, sizes: Robj, draws: Robj, runtime:
 
 /// A GMT file's lines differ in length, so it is no table. Empty lines are NA.
 #[extendr]
-fn read_lines(file: Robj) -> Robj {
-    reply(|| Ok(strings(lines(&inputs(&file)?[0])?.iter().map(Vec::as_slice))))
+fn read_lines(args: Robj) -> Robj {
+    routine(&args, |args| {
+        Ok(strings(lines(&inputs(&args.object("file")?)?[0])?.iter().map(Vec::as_slice)))
+    })
 }
 
 extendr_module! {

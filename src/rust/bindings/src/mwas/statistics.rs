@@ -3,49 +3,46 @@
 use std::fs::File;
 use std::path::Path;
 
-use epiprism_core::io::{Held, Separator, Table, Wanted, select};
+use epiprism_core::io::{Table, Wanted, select};
 use epiprism_core::mwas::mqtl::{Indexer, disk_error, read_pairs};
+use epiprism_core::mwas::plink;
 use epiprism_core::mwas::records::{Column, Source};
-use epiprism_core::mwas::sumstats::{Entry, Roles};
-use epiprism_core::mwas::variants::Variants;
+use epiprism_core::mwas::sumstats::{Entry, REPORTED, Roles, Sample};
+use epiprism_core::mwas::variants::{Numbering, Variants};
 use epiprism_core::{Error, Result};
-use extendr_api::{Conversions, List, Rinternals, Robj, extendr, extendr_module, list};
+use extendr_api::{List, Robj, extendr, extendr_module, list};
 
+use super::from_counts;
 use super::variants::{from_tally, harmoniser, pack, strings, unpack};
-use super::{field, flag, from_counts, integers};
-use crate::convert::{from_indices, indices};
-use crate::io::{inputs, make_room, open, seconds};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Text, doubles, texts};
+use crate::args::Args;
+use crate::convert::from_indices;
+use crate::io::{make_room, open, seconds};
+use crate::reply::routine;
+use crate::sexp::{Text, Value};
 
-/// Runs `work` on R's `list(files, columns, roles)`, in which one of the first two is `NULL`.
-fn with_source<T>(
-    source: &Robj,
-    work: impl FnOnce(&Source, &Roles, f64) -> Result<T>,
-) -> Result<T> {
-    let (files, roles) = (field(source, "files")?, roles(&field(source, "roles")?)?);
-    if !files.is_null() {
-        let tables = inputs(&files)?.iter().map(Table::open).collect::<Result<Vec<_>>>()?;
+/// Runs `work` on what R's `statistics_source()` made, which has `files` or `columns`.
+fn with_source<T>(source: Args, work: impl FnOnce(&Source, &Roles, f64) -> Result<T>) -> Result<T> {
+    let roles = roles(source)?;
+    if let Some(files) = source.optional("files", |source, name| source.each(name, Some))? {
+        let tables =
+            files.into_iter().map(|file| open(&file.into())).collect::<Result<Vec<_>>>()?;
         let time = tables.iter().map(seconds).sum();
         make_room(tables.iter().map(Table::size).sum());
         return work(&Source::Files(tables), &roles, time);
     }
-    let list = field(source, "columns")?.as_list().ok_or_else(|| Error::internal("no columns"))?;
-    let vectors: Vec<(&str, Robj)> = list.iter().collect();
-    let mut columns = Vec::new();
-    for (name, x) in &vectors {
-        columns.push(match x.is_string() {
-            true => (*name, Column::Text(texts(x)?.iter().map(Text::bytes).collect())),
-            false => (*name, Column::Numbers(doubles(x)?)),
-        });
-    }
-    let rows = vectors.first().map_or(0, |(_, x)| extendr_api::Length::len(x));
-    work(&Source::Memory(columns), &roles, 2e-7 * rows as f64)
+    let columns = source.each("columns", |x: Value| match x.doubles() {
+        Some(numbers) => Some(Column::Numbers(numbers)),
+        None => Some(Column::Text(x.texts()?.iter().map(Text::bytes).collect())),
+    })?;
+    let names = source.texts("called")?.iter().map(|x| str::from_utf8(x.bytes()).unwrap_or("?"));
+    let source = Source::Memory(names.zip(columns).collect());
+    work(&source, &roles, 2e-7 * source.rows() as f64)
 }
 
-fn roles(list: &Robj) -> Result<Roles> {
-    let role = |name| field(list, name).and_then(|x| indices(&x)).ok()?.first().copied();
+fn roles(source: Args) -> Result<Roles> {
+    let places = source.list("roles")?;
+    let role = |name| places.indices(name).ok()?.first().copied();
+    let numberings = [("plink", Numbering::Plink), ("ssf", Numbering::GwasSsf)];
     Ok(Roles {
         id: role("id"),
         marker: role("marker"),
@@ -67,12 +64,21 @@ fn roles(list: &Robj) -> Result<Roles> {
         low_confidence: role("low_confidence"),
         cpg: role("cpg"),
         cis: role("cis"),
-        prefer_p: flag(list, "prefer_p")?,
+        vcf: role("vcf_keys").zip(role("study")),
+        numbering: source.choice("numbering", &numberings)?,
+        numbered_alleles: false,
+        prefer_p: source.flag("prefer_p")?,
     })
 }
 
-fn wanted_cpgs<'a, Set: FromIterator<&'a [u8]>>(cpgs: &'a Robj) -> Result<Option<Set>> {
-    Ok(if cpgs.is_null() { None } else { Some(texts(cpgs)?.iter().map(Text::bytes).collect()) })
+fn wanted_cpgs<'a, Set: FromIterator<&'a [u8]>>(args: Args<'a>) -> Result<Option<Set>> {
+    Ok(args.optional("cpgs", Args::texts)?.map(|cpgs| cpgs.iter().map(Text::bytes).collect()))
+}
+
+/// A column for each kind of statistic.
+fn from_sample(sample: &Sample) -> Result<List> {
+    let column = |j: usize| sample.iter().map(|row| row[j]).collect::<Vec<_>>();
+    List::from_names_and_values(REPORTED, (0..REPORTED.len()).map(column)).map_err(Error::internal)
 }
 
 #[derive(Default)]
@@ -95,7 +101,7 @@ impl Statistics {
         }
         self.variants.push(entry.variant);
         self.z.push(entry.z);
-        self.n.extend(roles.n.map(|_| entry.n));
+        self.n.extend((roles.n.is_some() || roles.vcf.is_some()).then_some(entry.n));
         self.low_confidence.extend(roles.low_confidence.map(|_| entry.low_confidence));
         self.cpg.extend(roles.cpg.map(|_| entry.cpg.into()));
         self.cis.extend(roles.cis.map(|_| entry.cis));
@@ -113,29 +119,23 @@ impl Statistics {
     }
 }
 
-/// Variants, each with a few numbers, and `more` bytes, are held now and then copied twice.
-fn count_variants(held: Option<&Held>, variants: &Variants, more: usize) -> Result<()> {
-    let bytes = variants.text().len() + 32 * variants.len() + more;
-    held.map_or(Ok(()), |held| held.add(bytes + bytes / 2, 2 * bytes))
-}
-
 /// Every row, or those of `cpgs`.
 #[extendr]
-fn read_statistics(source: Robj, cpgs: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let wanted: Option<std::collections::HashSet<_>> = wanted_cpgs(&cpgs)?;
-        let all = with_source(&source, |source, roles, time| {
-            Runtime::new(&runtime)?.run(time, |job| {
+fn read_statistics(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let wanted: Option<std::collections::HashSet<_>> = wanted_cpgs(args)?;
+        let (all, sample) = with_source(args.list("source")?, |source, roles, time| {
+            args.runtime()?.run(time, |job| {
                 let held = source.held(wanted.is_none(), job);
-                let parts = roles.scan(source, job, |entries| {
+                let (parts, sample) = roles.scan(source, job, |entries| {
                     let mut part = Statistics::default();
                     let kept =
                         |entry: &&Entry| wanted.as_ref().is_none_or(|w| w.contains(entry.cpg));
                     entries.iter().filter(kept).for_each(|entry| part.push(entry, roles));
                     let names = part.cpg.iter().map(|name| name.len() + 32).sum();
-                    count_variants(held.as_ref(), &part.variants, names).map(|()| part)
+                    part.variants.count_in(held.as_ref(), names).map(|()| part)
                 })?;
-                Ok(parts.into_iter().fold(Statistics::default(), Statistics::append))
+                Ok((parts.into_iter().fold(Statistics::default(), Statistics::append), sample))
             })
         })?;
         Ok(list!(
@@ -145,24 +145,24 @@ fn read_statistics(source: Robj, cpgs: Robj, runtime: Robj) -> Robj {
             low_confidence = all.low_confidence,
             cpg = strings(all.cpg.iter().map(AsRef::as_ref)),
             cis = all.cis,
-            other_tests = all.other_tests as f64
+            other_tests = all.other_tests as f64,
+            sample = from_sample(&sample)?
         ))
     })
 }
 
 /// `target` is R's `list(file, scratch, cpgs, n)`.
 #[extendr]
-fn index_mqtl(source: Robj, panel: Robj, rules: Robj, target: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (panel, cpgs) = (unpack(&panel)?, field(&target, "cpgs")?);
-        let (harmoniser, palindromes) = harmoniser(&panel, &rules)?;
-        let (wanted, n) = (wanted_cpgs(&cpgs)?, field(&target, "n")?.as_real());
+fn index_mqtl(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (panel, target) = (unpack(args.list("panel")?)?, args.list("target")?);
+        let (harmoniser, palindromes) = harmoniser(&panel, args.list("rules")?)?;
+        let (wanted, n) = (wanted_cpgs(target)?, target.optional("n", Args::number)?);
         let indexer = Indexer { harmoniser, palindromes, wanted, n };
-        let (file, scratch) = (field(&target, "file")?, field(&target, "scratch")?);
-        let [file, scratch] = [&file, &scratch].map(|x| Path::new(x.as_str().unwrap_or_default()));
-        let index = with_source(&source, |source, roles, time| {
-            Runtime::new(&runtime)?
-                .run(time, |job| indexer.run((source, roles), file, scratch, job))
+        let (file, scratch) =
+            (Path::new(target.string("file")?), Path::new(target.string("scratch")?));
+        let index = with_source(args.list("source")?, |source, roles, time| {
+            args.runtime()?.run(time, |job| indexer.run((source, roles), file, scratch, job))
         })?;
         let cpgs = index.cpgs.iter();
         Ok(list!(
@@ -170,16 +170,17 @@ fn index_mqtl(source: Robj, panel: Robj, rules: Robj, target: Robj, runtime: Rob
             n_snps = from_counts(cpgs.clone().map(|cpg| cpg.pairs)),
             row = from_counts(cpgs.map(|cpg| cpg.anchor.map_or(0, |anchor| anchor.2 + 1))),
             tally = from_tally(&index.tally),
-            first = pack(&index.first)
+            first = pack(&index.first),
+            sample = from_sample(&index.sample)?
         ))
     })
 }
 
 #[extendr]
-fn read_mqtl_index(file: &str, starts: Robj, counts: Robj) -> Robj {
-    reply(|| {
-        let (file, mut pairs) = (File::open(file).map_err(disk_error)?, Vec::new());
-        for (&start, &count) in doubles(&starts)?.iter().zip(integers(&counts)?) {
+fn read_mqtl_index(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (file, mut pairs) = (File::open(args.string("file")?).map_err(disk_error)?, Vec::new());
+        for (&start, &count) in args.doubles("starts")?.iter().zip(args.integers("counts")?) {
             pairs.extend(read_pairs(&file, start as usize..start as usize + count as usize)?);
         }
         Ok(list!(
@@ -191,29 +192,27 @@ fn read_mqtl_index(file: &str, starts: Robj, counts: Robj) -> Robj {
     })
 }
 
-/// PLINK's files and most maps have no header, and take spaces and tabs alike.
-fn headerless(file: &Robj) -> Result<Table> {
-    let table = open(file)?;
-    let separator =
-        if table.separator == Separator::Tab { Separator::Blanks } else { table.separator };
-    table.reinterpret(separator, false)
+fn headerless(args: Args) -> Result<Table> {
+    plink::headerless(&open(&args.object("file")?)?)
 }
 
 /// The fields of a table's top line, as they are when it has no header.
 #[extendr]
-fn top_fields(file: Robj) -> Robj {
-    reply(|| {
-        let table = headerless(&file)?;
+fn top_fields(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let table = headerless(args)?;
         let fields: Vec<_> = table.separator.split(table.top_line()).map(|f| f.bytes).collect();
         Ok(strings(fields.into_iter()))
     })
 }
 
 #[extendr]
-fn read_headerless(file: Robj, texts: Robj, numbers: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (table, texts, numbers) = (headerless(&file)?, indices(&texts)?, indices(&numbers)?);
-        let found = Runtime::new(&runtime)?
+fn read_headerless(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (table, texts, numbers) =
+            (headerless(args)?, args.indices("texts")?, args.indices("numbers")?);
+        let found = args
+            .runtime()?
             .run(seconds(&table), |job| select(&table, &texts, &numbers, &Wanted::All, job))?;
         Ok(list!(
             texts = List::from_values(found.texts.iter().map(crate::io::strings)),
@@ -224,28 +223,11 @@ fn read_headerless(file: Robj, texts: Robj, numbers: Robj, runtime: Robj) -> Rob
 
 /// The file has six columns. `cm` is empty if they are all 0.
 #[extendr]
-fn read_bim(file: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let table = headerless(&file)?;
-        let time = seconds(&table);
-        let [chromosome, id, genetic, position, effect, other] = [0, 1, 2, 3, 4, 5].map(Some);
-        let roles = Roles { chromosome, id, position, effect, other, ..Roles::default() };
-        let parts = Runtime::new(&runtime)?.run(time, |job| {
-            let source = Source::Files(vec![table]);
-            let held = source.held(true, job);
-            source.scan(job, |records| {
-                let (mut variants, mut cm) = (Variants::default(), Vec::new());
-                while let Some(record) = records.advance()? {
-                    variants.push(roles.variant(&record)?);
-                    cm.push(record.number(genetic)?);
-                }
-                count_variants(held.as_ref(), &variants, 0).map(|()| (variants, cm))
-            })
-        })?;
-        let mut variants = Variants::default();
-        parts.iter().for_each(|part| variants.append(&part.0));
-        let cm = parts.iter().flat_map(|part| part.1.iter().copied());
-        let cm: Vec<f64> = if cm.clone().all(|cm| cm == 0.0) { Vec::new() } else { cm.collect() };
+fn read_bim(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let table = headerless(args)?;
+        let (variants, cm) =
+            args.runtime()?.run(seconds(&table), |job| plink::read_bim(table, job))?;
         Ok(list!(variants = pack(&variants), cm = cm))
     })
 }

@@ -3,25 +3,24 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use epiprism_core::mwas::alleles::{Harmoniser, Match, Palindromes, Tally};
+use epiprism_core::mwas::alleles::{Harmoniser, Match, Outcome, Palindromes, Tally};
 use epiprism_core::mwas::lookup::Lookup;
 use epiprism_core::mwas::variants::{Site, Variant, Variants, chromosome_number};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Result};
-use extendr_api::{CanBeNA, Length, List, Raw, Robj, Strings, extendr, extendr_module, list};
+use extendr_api::{CanBeNA, List, Raw, Robj, Strings, extendr, extendr_module, list};
 
-use super::{field, flag, from_counts, integers};
-use crate::convert::{from_indices, indices};
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::{Output, doubles, interrupt_pending, texts};
+use crate::args::Args;
+use crate::convert::from_indices;
+use crate::reply::routine;
+use crate::sexp::{Output, interrupt_pending};
 
 const NA_INTEGER: i32 = i32::MIN;
 
-fn sites(chromosome: &Robj, position: &Robj) -> Result<Vec<Site>> {
+fn sites(args: Args) -> Result<Vec<Site>> {
     let site =
         |(&c, &p): (&i32, &i32)| Site { chromosome: c.max(0) as u32, position: p.max(0) as u32 };
-    Ok(integers(chromosome)?.iter().zip(integers(position)?).map(site).collect())
+    Ok(args.integers("chromosome")?.iter().zip(args.integers("position")?).map(site).collect())
 }
 
 fn known_or_na(numbers: impl Iterator<Item = u32>) -> Vec<i32> {
@@ -29,11 +28,8 @@ fn known_or_na(numbers: impl Iterator<Item = u32>) -> Vec<i32> {
 }
 
 /// From R's `list(text, chromosome, position)`.
-pub fn unpack(packed: &Robj) -> Result<Variants> {
-    let text = field(packed, "text")?;
-    let text = text.as_raw_slice().ok_or_else(|| Error::internal("expected raw bytes"))?;
-    let sites = sites(&field(packed, "chromosome")?, &field(packed, "position")?)?;
-    Variants::from_parts(text.to_vec(), sites)
+pub fn unpack(packed: Args) -> Result<Variants> {
+    Variants::from_parts(packed.bytes("text")?.to_vec(), sites(packed)?)
 }
 
 pub fn pack(variants: &Variants) -> List {
@@ -47,13 +43,13 @@ pub fn pack(variants: &Variants) -> List {
 
 /// The strings hold no NA.
 #[extendr]
-fn pack_variants(id: Robj, chromosome: Robj, position: Robj, effect: Robj, other: Robj) -> Robj {
-    reply(|| {
-        let (id, effect, other) = (texts(&id)?, texts(&effect)?, texts(&other)?);
+fn pack_variants(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (id, effect, other) = (args.texts("id")?, args.texts("effect")?, args.texts("other")?);
         let variant = |(i, site): (usize, Site)| {
             Variant::new(id[i].bytes(), site, effect[i].bytes(), other[i].bytes())
         };
-        Ok(pack(&sites(&chromosome, &position)?.into_iter().enumerate().map(variant).collect()))
+        Ok(pack(&sites(args)?.into_iter().enumerate().map(variant).collect()))
     })
 }
 
@@ -83,10 +79,10 @@ fn repeated_strings<'a>(texts: impl Iterator<Item = &'a [u8]>) -> List {
 
 /// R takes seconds over millions of new strings, so the IDs come in pieces, with room for Ctrl-C.
 #[extendr]
-fn variant_strings(packed: Robj) -> Robj {
+fn variant_strings(args: Robj) -> Robj {
     const PIECE: usize = 1 << 17;
-    reply(|| {
-        let variants = unpack(&packed)?;
+    routine(&args, |args| {
+        let variants = unpack(args.list("variants")?)?;
         let all = || (0..variants.len()).map(|row| variants.get(row));
         let mut ids = Vec::new();
         for first in (0..variants.len()).step_by(PIECE) {
@@ -105,42 +101,43 @@ fn variant_strings(packed: Robj) -> Robj {
 }
 
 #[extendr]
-fn number_chromosomes(names: Robj) -> Robj {
-    reply(|| Ok(known_or_na(texts(&names)?.iter().map(|name| chromosome_number(name.bytes())))))
-}
-
-#[extendr]
-fn select_variants(packed: Robj, rows: Robj) -> Robj {
-    reply(|| {
-        let variants = unpack(&packed)?;
-        Ok(pack(&indices(&rows)?.into_iter().map(|row| variants.get(row)).collect()))
+fn number_chromosomes(args: Robj) -> Robj {
+    routine(&args, |args| {
+        Ok(known_or_na(args.texts("names")?.iter().map(|name| chromosome_number(name.bytes()))))
     })
 }
 
 #[extendr]
-fn distinct_variants(packed: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let all = unpack(&packed)?;
+fn select_variants(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let variants = unpack(args.list("variants")?)?;
+        Ok(pack(&args.indices("rows")?.into_iter().map(|row| variants.get(row)).collect()))
+    })
+}
+
+#[extendr]
+fn distinct_variants(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let all = unpack(args.list("variants")?)?;
         let (distinct, places) =
-            Runtime::new(&runtime)?.run(2e-7 * all.len() as f64, |job| all.distinct(job))?;
+            args.runtime()?.run(2e-7 * all.len() as f64, |job| all.distinct(job))?;
         Ok(list!(variants = pack(&distinct), place = from_indices(places)))
     })
 }
 
 /// `rules` is R's `list(ambiguous, use_sites, one_allele)`.
-pub fn harmoniser<'a>(panel: &'a Variants, rules: &Robj) -> Result<(Harmoniser<'a>, Palindromes)> {
-    let palindromes = match field(rules, "ambiguous")?.as_str() {
-        Some("keep") => Palindromes::Keep,
-        Some("drop") => Palindromes::Drop,
-        _ => Palindromes::Auto,
-    };
-    let (use_sites, one_allele) = (flag(rules, "use_sites")?, flag(rules, "one_allele")?);
+pub fn harmoniser<'a>(panel: &'a Variants, rules: Args) -> Result<(Harmoniser<'a>, Palindromes)> {
+    use Palindromes::{Auto, Drop, Keep};
+    let palindromes =
+        rules.choice("ambiguous", &[("auto", Auto), ("keep", Keep), ("drop", Drop)])?;
+    let (use_sites, one_allele) = (rules.flag("use_sites")?, rules.flag("one_allele")?);
     Ok((Harmoniser { panel: Lookup::new(panel), use_sites, one_allele }, palindromes))
 }
 
 pub fn from_tally(tally: &Tally) -> List {
     list!(
-        outcomes = tally.outcomes.map(|count| count as f64).to_vec(),
+        outcomes = Outcome::NAMES.to_vec(),
+        counts = tally.outcomes.map(|count| count as f64).to_vec(),
         confirmed = tally.confirmed as f64,
         by_site = tally.by_site as f64,
         by_site_mismatched = tally.by_site_mismatched as f64,
@@ -150,16 +147,10 @@ pub fn from_tally(tally: &Tally) -> List {
 }
 
 /// What became of each of `source`, and the tally of that.
-fn align(
-    source: &Robj,
-    values: Option<&[f64]>,
-    panel: &Robj,
-    rules: &Robj,
-    runtime: &Robj,
-) -> Result<(Vec<Match>, List)> {
-    let (source, panel) = (unpack(source)?, unpack(panel)?);
-    let (harmoniser, palindromes) = harmoniser(&panel, rules)?;
-    let matches = Runtime::new(runtime)?.run(1e-7 * source.len() as f64, |job| {
+fn align(args: Args, values: Option<&[f64]>) -> Result<(Vec<Match>, List)> {
+    let (source, panel) = (unpack(args.list("variants")?)?, unpack(args.list("panel")?)?);
+    let (harmoniser, palindromes) = harmoniser(&panel, args.list("rules")?)?;
+    let matches = args.runtime()?.run(1e-7 * source.len() as f64, |job| {
         harmoniser.align(&source, values, palindromes, job)
     })?;
     let mut tally = Tally::default();
@@ -167,15 +158,19 @@ fn align(
     Ok((matches, from_tally(&tally)))
 }
 
-/// `row` is NA unless the variant was matched. `outcome` counts from 1.
+/// `row` is NA unless the variant was matched. `outcome` is a place in the tally's `outcomes`.
 #[extendr]
-fn harmonise(source: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (matches, tally) = align(&source, None, &panel, &rules, &runtime)?;
+fn harmonise(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (matches, tally) = align(args, None)?;
         let row = |found: &Match| found.outcome.sign().map_or(0, |_| found.row + 1);
         Ok(list!(
             row = known_or_na(matches.iter().map(row)),
-            outcome = from_counts(matches.iter().map(|found| found.outcome as usize + 1)),
+            sign = matches
+                .iter()
+                .map(|found| found.outcome.sign().unwrap_or(MISSING))
+                .collect::<Vec<_>>(),
+            outcome = from_indices(matches.iter().map(|found| found.outcome as usize)),
             tally = tally
         ))
     })
@@ -183,10 +178,10 @@ fn harmonise(source: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
 
 /// For each variant of `panel`: `z`, signed for its counted allele, and the row that it came `from`.
 #[extendr]
-fn harmonise_z(source: Robj, z: Robj, panel: Robj, rules: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (z, length) = (doubles(&z)?, field(&panel, "position")?.len());
-        let (matches, tally) = align(&source, Some(z), &panel, &rules, &runtime)?;
+fn harmonise_z(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (z, length) = (args.doubles("z")?, args.list("panel")?.integers("position")?.len());
+        let (matches, tally) = align(args, Some(z))?;
         let (mut signed, mut from) = (Output::new(length)?, vec![NA_INTEGER; length]);
         let values = signed.values();
         values.fill(MISSING);

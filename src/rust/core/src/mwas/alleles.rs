@@ -26,6 +26,22 @@ pub enum Outcome {
 
 impl Outcome {
     pub const COUNT: usize = Self::Conflicting as usize + 1;
+    /// In the order of the variants.
+    pub const NAMES: [&str; Self::COUNT] = [
+        "same",
+        "swapped",
+        "strand",
+        "strand_swapped",
+        "ambiguous",
+        "mismatch",
+        "indel",
+        "no_allele",
+        "no_value",
+        "absent",
+        "moved",
+        "repeated",
+        "conflicting",
+    ];
 
     /// What turns the source's effect into that of the panel's counted allele.
     pub fn sign(self) -> Option<f64> {

@@ -14,7 +14,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::alleles::{Harmoniser, Match, Outcome, Palindromes, Strands, Tally};
 use super::records::Source;
-use super::sumstats::{Entry, Roles};
+use super::sumstats::{Entry, Roles, Sample};
 use super::variants::Variants;
 use crate::{Error, Job, Result, memory};
 
@@ -112,6 +112,7 @@ pub struct Index {
     pub tally: Tally,
     /// The table's first variants, for messages.
     pub first: Variants,
+    pub sample: Sample,
 }
 
 struct Spill {
@@ -153,7 +154,7 @@ impl Indexer<'_> {
             tally: Tally::default(),
         });
         let held = source.held(false, job);
-        let firsts = roles.scan(source, job, |entries| {
+        let (firsts, sample) = roles.scan(source, job, |entries| {
             let matches: Vec<Match> = entries.iter().map(|entry| self.find(entry)).collect();
             let mut spill = spill.lock().map_err(Error::internal)?;
             let known = spill.cpgs.len();
@@ -171,7 +172,7 @@ impl Indexer<'_> {
         let Spill { file, cpgs, strands, tally, .. } =
             spill.into_inner().map_err(Error::internal)?;
         let unsorted = file.into_inner().map_err(|cause| disk_error(cause.into_error()))?;
-        let mut index = Index { cpgs, tally, first };
+        let mut index = Index { cpgs, tally, first, sample };
         index.sort(&unsorted, &create(output)?, strands.keeps(self.palindromes), job)?;
         Ok(index)
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_10;
 use std::ops::Range;
 
-use super::variants::chromosome_number;
+use super::variants::Numbering;
 use crate::io::{Decimal, Field, Held, Row, Rows, Table};
 use crate::{Error, Job, Result};
 
@@ -27,6 +27,43 @@ impl Source<'_> {
         Some(Held::new(&tables.first()?.input, advice).foretold(every_row, job))
     }
 
+    /// The number of rows, or for files a guess from their size.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Files(tables) => {
+                let row_bytes = |table: &Table| if table.is_compressed() { 15 } else { 60 };
+                tables.iter().map(|table| table.size() / row_bytes(table)).sum()
+            }
+            Self::Memory(columns) => columns.first().map_or(0, |(_, column)| match column {
+                Column::Text(values) => values.len(),
+                Column::Numbers(values) => values.len(),
+            }),
+        }
+    }
+
+    /// The cells of `columns` in the first rows, without those that are missing.
+    pub fn first_texts(&self, columns: &[Option<usize>]) -> Vec<&[u8]> {
+        const ROWS: usize = 60;
+        let mut texts = Vec::new();
+        match self {
+            Self::Files(tables) => {
+                let mut fields = Vec::new();
+                for row in tables.iter().flat_map(Table::first_rows).take(ROWS) {
+                    if row.split(&mut fields).is_ok() {
+                        texts.extend(columns.iter().map(|&j| Record::File(row, &fields).text(j)));
+                    }
+                }
+            }
+            Self::Memory(all) => {
+                for row in 0..self.rows().min(ROWS) {
+                    texts.extend(columns.iter().map(|&j| Record::Memory(all, row).text(j)));
+                }
+            }
+        }
+        texts.retain(|text| !text.is_empty());
+        texts
+    }
+
     /// Applies `work` to each run of rows, and gives the results in order.
     pub fn scan<T: Send>(
         &self,
@@ -44,10 +81,7 @@ impl Source<'_> {
                 Ok(results)
             }
             Self::Memory(columns) => {
-                let rows = columns.first().map_or(0, |(_, column)| match column {
-                    Column::Text(values) => values.len(),
-                    Column::Numbers(values) => values.len(),
-                });
+                let rows = self.rows();
                 job.expect(rows);
                 let run = |(): &mut (), start: usize| {
                     job.advance(RUN);
@@ -88,6 +122,15 @@ fn is_missing(text: &[u8]) -> bool {
 }
 
 impl<'a> Record<'a, '_> {
+    /// The number of its line, or of its row in memory.
+    #[inline]
+    pub fn place(&self) -> usize {
+        match self {
+            Self::File(row, _) => row.line,
+            Self::Memory(_, row) => *row,
+        }
+    }
+
     /// Empty where it is missing, or a number in memory.
     #[inline]
     pub fn text(&self, column: Option<usize>) -> &'a [u8] {
@@ -133,6 +176,17 @@ impl<'a> Record<'a, '_> {
         }
     }
 
+    /// A VCF's number under `key`, where `keys` holds such as `ES:SE` and `values` `0.1:0.05`.
+    pub fn keyed(&self, keys: usize, values: usize, key: &str) -> Result<f64> {
+        let parts = |column| self.text(Some(column)).split(|&byte| byte == b':');
+        match parts(keys).zip(parts(values)).find(|(own, _)| *own == key.as_bytes()) {
+            Some((_, text)) if !is_missing(text) => Decimal::Point.parse(text).ok_or_else(|| {
+                self.error(values, &format!("does not have one number for its {key}"))
+            }),
+            _ => Ok(f64::NAN),
+        }
+    }
+
     /// As `number`, for a position or a count, whose thousands may be grouped.
     #[inline]
     pub fn amount(&self, column: Option<usize>) -> Result<f64> {
@@ -157,10 +211,10 @@ impl<'a> Record<'a, '_> {
 
     /// 0 where it is not known.
     #[inline]
-    pub fn chromosome(&self, column: Option<usize>) -> u32 {
+    pub fn chromosome(&self, column: Option<usize>, numbering: Numbering) -> u32 {
         match self.stored_number(column) {
-            Some(number) => number as u32,
-            None => chromosome_number(self.text(column)),
+            Some(number) => numbering.of_code(number as u32),
+            None => numbering.chromosome(self.text(column)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::slice::from_ref;
 
+use crate::io::Held;
 use crate::{Error, Job, Result};
 
 /// A place on the genome. 0 stands for an unknown chromosome or position.
@@ -35,39 +36,47 @@ fn whole_number(text: &[u8]) -> Option<u32> {
     number.filter(|&number| number <= i32::MAX as u32)
 }
 
-/// PLINK's numbers: X is 23, Y is 24 and the mitochondrion 26. Its 25, the pseudo-autosomal
-/// region, has X's positions and becomes 23. Other contigs are unknown.
+/// PLINK's numbers: X is 23, Y is 24 and the mitochondrion 26. Other contigs are unknown.
 pub fn chromosome_number(name: &[u8]) -> u32 {
-    if !name.is_ascii() {
-        return narrowed(name).map_or(0, |name| chromosome_number(&name));
-    }
-    let prefixed = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"chr"));
-    let name = if prefixed { &name[3..] } else { name };
-    let as_float = || {
-        let number: f64 = fast_float2::parse(name).ok()?;
-        (number == f64::from(number as u16)).then_some(number as u32)
-    };
-    match whole_number(name).or_else(as_float) {
-        Some(25) => 23,
-        Some(number) => number,
-        None => match name.to_ascii_uppercase().as_slice() {
-            b"X" | b"XY" | b"PAR1" | b"PAR2" => 23,
-            b"Y" => 24,
-            b"M" | b"MT" => 26,
-            _ => 0,
-        },
-    }
+    Numbering::Plink.chromosome(name)
 }
 
-/// The ASCII for text in the full-width forms that East Asian keyboards type.
-#[cold]
-fn narrowed(text: &[u8]) -> Option<Vec<u8>> {
-    let narrow = |letter: char| match u32::from(letter) {
-        code @ 0..0x80 => Some(code as u8),
-        code @ 0xff01..=0xff5e => Some((code - 0xfee0) as u8),
-        _ => None,
-    };
-    str::from_utf8(text).ok()?.chars().map(narrow).collect()
+/// Programs differ on what chromosome 25 is.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Numbering {
+    /// The pseudo-autosomal region, which has X's positions.
+    #[default]
+    Plink,
+    /// The mitochondrion.
+    GwasSsf,
+}
+
+impl Numbering {
+    pub fn of_code(self, code: u32) -> u32 {
+        match (code, self) {
+            (25, Self::Plink) => 23,
+            (25, Self::GwasSsf) => 26,
+            _ => code,
+        }
+    }
+
+    pub fn chromosome(self, name: &[u8]) -> u32 {
+        let prefixed = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"chr"));
+        let name = if prefixed { &name[3..] } else { name };
+        let as_float = || {
+            let number: f64 = fast_float2::parse(name).ok()?;
+            (number == f64::from(number as u16)).then_some(number as u32)
+        };
+        match whole_number(name).or_else(as_float) {
+            Some(code) => self.of_code(code),
+            None => match name.to_ascii_uppercase().as_slice() {
+                b"X" | b"XY" | b"PAR1" | b"PAR2" => 23,
+                b"Y" => 24,
+                b"M" | b"MT" => 26,
+                _ => 0,
+            },
+        }
+    }
 }
 
 /// An absent ID or allele is empty.
@@ -124,6 +133,12 @@ impl Variants {
 
     pub fn is_empty(&self) -> bool {
         self.sites.is_empty()
+    }
+
+    /// These variants, each with a few numbers, and `more` bytes are held now and then copied twice.
+    pub fn count_in(&self, held: Option<&Held>, more: usize) -> Result<()> {
+        let bytes = self.text.len() + 32 * self.len() + more;
+        held.map_or(Ok(()), |held| held.add(bytes + bytes / 2, 2 * bytes))
     }
 
     /// Alleles are stored in upper case.

@@ -31,3 +31,9 @@ plot.epiprism_models <- function(x, ...) {
     plot_theme() +
     ggplot2::theme(panel.grid.major.x = ggplot2::element_blank())
 }
+
+#' @rdname mwas
+#' @param x A result.
+#' @param ... Passed to [plot_manhattan()].
+#' @export
+plot.epiprism_mwas <- function(x, ...) plot_manhattan(x, ...)

@@ -1,0 +1,130 @@
+# Opening a GWAS or mQTL table for Rust to read, and judging the rows that it sampled.
+
+# What Rust reads rows from: `files` or `columns`, and the `roles` of their columns. `called` has
+# the table's own name for each role. `...` go to as_table().
+statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = FALSE, ...) {
+  is_file <- is.null(dim(x))
+  if (is_file && !is.character(x)) {
+    abort("argument", "`%s` must be a path or a data frame, but it is %s.", arg, describe(x))
+  }
+  tables <- if (is_file) statistics_files(x, arg, ...) else list(as_table(x, arg))
+  table <- tables[[1L]]
+  table$label <- enumerate(vapply(tables, `[[`, "", "label"), 2L)
+  found <- recognise_columns(table, settings$chosen, mqtl)
+  roles <- found$roles
+  if (settings$prefer_p && !any(c("p", "log10_p", "study") %in% names(roles))) {
+    abort("columns", "%s has no p-value to take z from. Name its column in `columns`.", table$label)
+  }
+  called <- stats::setNames(table$names[roles], names(roles))
+  allele <- unname(called["effect_allele"])
+  if (is_file || !identical(allele, "effect_allele")) {
+    note(
+      "effect_allele", "Read %s as %s, with %s as the effect allele.", table$label,
+      found$format$name, if (is.na(allele)) "the last part of `variant`" else sprintf("`%s`", allele)
+    )
+  }
+  marked <- !is.na(roles["signed"]) && all(first_cells(table, roles[["signed"]]) %in% "TRUE")
+  source <- list(
+    label = table$label, format = attr(x, "format") %||% found$format$name, mqtl = mqtl,
+    roles = as.list(roles), called = called, prefer_p = settings$prefer_p,
+    numbering = if (isTRUE(found$format$ssf)) "ssf" else "plink",
+    signed = settings$signed || marked || plain_names(allele) %in% risk_alleles,
+    one_allele = !is.na(allele) && !"other_allele" %in% names(roles)
+  )
+  if (is_file) c(source, list(files = lapply(tables, `[[`, "file"))) else with_columns(source, table)
+}
+
+statistics_files <- function(paths, arg, ...) {
+  if (length(paths) == 1L && !is.na(paths) && !utils::file_test("-f", paths)) {
+    found <- lapply(c(".sumstats", ".sumstats.gz"), function(ending) {
+      paste0(by_chromosome(paths, ending), ending, recycle0 = TRUE)
+    })
+    paths <- Find(length, found) %||% paths
+  }
+  tables <- lapply(existing_paths(paths, arg), as_table, arg, ...)
+  for (table in tables) {
+    if (!table$has_header) {
+      abort("columns", "%s has no header, so its columns are not known. Add one.", table$label)
+    }
+    if (!identical(table$names, tables[[1L]]$names)) {
+      abort(
+        "columns", "%s and %s have different columns. Read them one at a time.", tables[[1L]]$label,
+        table$label
+      )
+    }
+  }
+  tables
+}
+
+# Rust is handed only the columns that have a role, in the type that it needs.
+with_columns <- function(source, table) {
+  textual <- c(
+    "id", "marker", "effect_allele", "other_allele", "alternative", "cpg", "test", "vcf_keys", "study"
+  )
+  columns <- Map(function(x, role) {
+    if (role %in% textual || !is_numbers(x)) as_text(x) else as.double(x)
+  }, table$columns[unlist(source$roles)], names(source$roles))
+  source$roles[] <- seq_along(columns)
+  other <- source$roles[["other_allele"]]
+  if (!is.null(other)) source$one_allele <- !any(nzchar(columns[[other]]))
+  c(source, list(columns = stats::setNames(columns, source$called)))
+}
+
+# `sample` has a column for each kind of statistic, of rows from all over the table.
+check_statistics <- function(sample, source) {
+  as_effect <- function(x) stats::setNames(x, replace(names(x), names(x) == "beta", "effect"))
+  sample <- as_effect(Filter(function(x) !all(is.na(x)), sample))
+  called <- as_effect(c(source$called, beta = "ES", se = "SE", z = "EZ", log10_p = "LP"))
+  advice <- sprintf(
+    paste(
+      "Say what the columns hold with `columns` in %s(), such as c(odds_ratio = \"BETA\") or",
+      "c(beta = \"OR\"), or leave one aside, as in c(z = NA) or c(p = NA)."
+    ),
+    reader_name(source$mqtl)
+  )
+  judge <- function(roles) {
+    check_agreement(sample[intersect(roles, names(sample))], source$label, advice, called, 10)
+  }
+  # Sizes that are taken from p need not agree with the others.
+  if (source$prefer_p) {
+    judge(c("effect", "odds_ratio", "z"))
+    judge("p")
+  } else {
+    judge(names(sample))
+  }
+  if (!source$signed) check_two_sided(sample, called, source)
+}
+
+# Were the signs a matter of chance, fewer than 1 in 4,000 tables would be so.
+is_one_sided <- function(x) {
+  length(x) >= 12L && min(x, 0, na.rm = TRUE) == 0 && length(unique(x[is.finite(x)])) >= 12L
+}
+
+# Effects that are never negative were aligned to the risk allele if they are too small for odds
+# ratios, or if they give the table's own test. Nothing can show that of a z that stands alone.
+check_two_sided <- function(sample, called, source) {
+  effect <- sample[["effect"]]
+  if (is.null(effect)) {
+    doubtful <- is.null(sample[["odds_ratio"]]) && is_one_sided(sample[["z"]])
+    doubt <- sprintf("`%s` is never negative, so it may have lost its sign", called["z"])
+    remedy <- "name the column of effects with `columns`, as in c(beta = \"b\", z = NA)"
+  } else {
+    around_one <- look_like_ratios(effect) && any(effect < 1, na.rm = TRUE) &&
+      any(effect > 1, na.rm = TRUE)
+    large <- is_one_sided(effect) && stats::median(effect, na.rm = TRUE) > 0.5
+    tested <- "se" %in% names(sample) && any(c("z", "p", "log10_p") %in% names(sample))
+    doubtful <- (around_one || large) && !(tested && is.null(agreement(sample, NULL, 10)$problem))
+    doubt <- sprintf("`%s` is never negative, so it may hold odds ratios", called["effect"])
+    remedy <- sprintf("set columns = c(odds_ratio = \"%s\")", called["effect"])
+  }
+  if (doubtful) {
+    abort(
+      "columns",
+      paste(
+        "In %s, %s (%s checked). If so, %s in %s(). If the effect allele is always the one that",
+        "raises the trait, set signed = TRUE there."
+      ),
+      source$label, doubt, count_of(length(sample[[1L]]), "row"), remedy, reader_name(source$mqtl)
+    )
+  }
+}
