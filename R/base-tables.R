@@ -29,3 +29,11 @@ id_text <- function(ids) {
 
 # 3 for PC3, and NA for a name that ends in no number.
 final_number <- function(names) suppressWarnings(as.numeric(sub("^.*[^0-9]", "", names)))
+
+# The values of a long table as a matrix, with a row for each probe and the given `columns`.
+spread_values <- function(values, probe, column, columns, empty = NA_real_) {
+  probes <- unique(probe)
+  wide <- matrix(empty, length(probes), length(columns), dimnames = list(probes, columns))
+  wide[cbind(match(probe, probes), match(column, columns))] <- values
+  wide
+}

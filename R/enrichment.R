@@ -27,7 +27,8 @@
 #'   `"count"`, or `"none"`, for the plain hypergeometric test on whole counts.
 #' @param fractional Whether a gene counts as the sum of its hits' weights, up to 1, or as 1.
 #' @param columns The columns of a table `x`, where their names do not settle it, such as
-#'   `c(p = "p_bacon")`; see [meta_analyse()]. A table of top hits is refused, as it has no universe.
+#'   `c(p = "p_bacon")`; see [meta_analyse()]. A table of top hits has no universe, and is
+#'   refused.
 #' @return A data frame with a row for each set that has a gene in the universe, in order of p:
 #'   `set`, its `N` genes, the count `DE` of those hit (rounded down), `P.DE`, `FDR`
 #'   (Benjamini-Hochberg) and the hit `genes`, joined by semicolons.

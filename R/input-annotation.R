@@ -11,26 +11,22 @@ as_annotation <- function(x, arg, roles = character(), probes = NULL, other = NU
                           anonymous = FALSE, threads = NULL) {
   table <- annotation_table(x, arg)
   roles <- annotation_roles()[roles]
-  at <- vapply(roles, role_column, 0L, table = table)
-  fixed <- intersect(names(at), names(table$fixed))
-  if (length(fixed) > 0L) at[fixed] <- table$fixed[fixed]
-  id <- id_column(table, if (!look_like_probes(probes)) probes, exclude = at)
-  if (is.na(id)) id <- find_columns(table, vocabulary["probe"])[["probe"]]
-  if (length(roles) == 1L && is.na(at)) at[] <- sole_column(table, id, roles[[1L]])
-  check_annotation_columns(table, c(probe = if (!anonymous) id, at))
+  places <- annotation_columns(table, roles, probes)
+  check_annotation_columns(table, if (anonymous) places[-1L] else places)
+  id <- places[["probe"]]
   plain <- plain_names(table$names)
-  rest <- setdiff(which(isTRUE(other) | plain %in% plain_names(other)), c(id, at))
-  rest <- rest[nzchar(plain[rest]) & !duplicated(plain[rest])]
-  is_number <- names(at) == "position"
+  rest <- which(isTRUE(other) | plain %in% plain_names(other))
+  rest <- setdiff(rest[nzchar(table$names[rest])], places)
+  is_number <- names(places) == "position"
   in_file <- !is.null(table$file)
   # Picking rows while streaming pays only if it leaves out most of an array.
   wanted <- if (in_file && !is.na(id) && length(probes) %in% 1:1e5) enc2utf8(probe_sites(probes))
-  text <- c(probe = id, at[!is_number], if (in_file) stats::setNames(rest, rest))
-  read <- table_columns(table, text, at[is_number], wanted, threads)
+  text <- c(places[!is_number], if (in_file) stats::setNames(rest, rest))
+  read <- table_columns(table, text, places[is_number], wanted, threads)
   columns <- if (in_file) read[as.character(rest)] else table$columns[rest]
   c(
     list(probe = read[["probe"]], columns = stats::setNames(columns, table$names[rest])),
-    Map(function(role, name, j) role$tidy(read[[name]], plain[j]), roles, names(at), at),
+    Map(function(role, name) role$tidy(read[[name]], plain[places[name]]), roles, names(roles)),
     list(examples = if (!is.na(id)) first_cells(table, id))
   )
 }
@@ -79,11 +75,24 @@ is_named_vector <- function(x) {
   is_flat && length(dim(x)) < 2L && !is.null(names(x)) && any(lengths(x) > 0L)
 }
 
+# The place of the IDs and of each role, or NA. Only the user's own IDs are sought by their values:
+# with plain probe IDs, that would choose EPICv2's column Name, which repeats, over IlmnID.
+annotation_columns <- function(table, roles, probes) {
+  at <- vapply(roles, role_column, 0L, table = table)
+  fixed <- intersect(names(at), names(table$fixed))
+  if (length(fixed) > 0L) at[fixed] <- table$fixed[fixed]
+  id <- id_column(table, if (!look_like_probes(probes)) probes, exclude = at)
+  if (is.na(id)) id <- find_columns(table, vocabulary["probe"])[["probe"]]
+  if (length(roles) == 1L && is.na(at)) at[] <- sole_column(table, id, roles[[1L]])
+  c(probe = unname(id), at)
+}
+
 role_column <- function(role, table) {
   candidates <- find_columns(table, list(role = role$names), all = TRUE)$role
   fits <- function(j) role$fit(first_cells(table, j), plain_names(table$names[j]))
   best <- Find(fits, candidates)
-  if (is.null(best)) NA_integer_ else find_columns(table, list(role = plain_names(table$names[best])))
+  # Two different columns of that name are an error.
+  find_columns(table, list(role = plain_names(table$names[best])))
 }
 
 # The only column beside the IDs fills the only role, if no name says that it holds something else.
@@ -116,7 +125,7 @@ check_annotation_columns <- function(table, at) {
 line_up <- function(probes, ids, replicates = TRUE) {
   exact <- all_matches(probes, ids)
   open <- which(tabulate(exact$probe, length(probes)) == 0L)
-  if (length(open) == 0L || !(has_suffixes(probes) || has_suffixes(ids))) {
+  if (length(open) == 0L || !any(is_suffixed(probes), is_suffixed(ids))) {
     return(exact)
   }
   near <- all_matches(probe_sites(probes[open]), probe_sites(ids))
@@ -126,8 +135,6 @@ line_up <- function(probes, ids, replicates = TRUE) {
 }
 
 is_suffixed <- function(ids) rust(wrap__suffix_lengths, ids = ids) > 0L
-
-has_suffixes <- function(ids) any(is_suffixed(ids))
 
 # As match(), but with every match.
 all_matches <- function(probes, ids) {
@@ -140,7 +147,8 @@ all_matches <- function(probes, ids) {
   group <- match(ids, ids)
   count <- tabulate(group, length(ids))
   start <- cumsum(count) - count + 1L
-  list(probe = rep.int(found, count[first]), row = order(group)[sequence(count[first], start[first])])
+  size <- count[first]
+  list(probe = rep.int(found, size), row = order(group)[sequence(size, start[first])])
 }
 
 # For each of `probes`, the first row of `ids` that concerns it, or NA.

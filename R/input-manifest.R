@@ -7,8 +7,8 @@ as_manifest <- function(positions, probes = NULL, threads = NULL) {
   given <- as_annotation(positions, "positions", roles, probes, threads = threads)
   manifest <- given[c("probe", roles)]
   if (!is.null(probes)) {
-    rows <- line_up(probes, manifest$probe, replicates = FALSE)$row
-    manifest <- lapply(manifest, `[`, sort(unique(rows)))
+    ids <- manifest$probe
+    manifest <- lapply(manifest, `[`, ids %in% ids[match_probes(probes, ids)$rows])
   }
   # Manifests mark the probes that map nowhere, or to several places, in either column.
   mapped <- !manifest$chromosome %in% c(NA, "0", "chr0", "*", "MULTI")
@@ -100,7 +100,7 @@ probe_designs <- function(type, data) {
   if (is.null(type)) {
     return(design_from_suffixes(check_probe_ids(data)$probes))
   }
-  given <- if (is.atomic(type) && is.null(c(names(type), dim(type))) && !is_path(type)) {
+  given <- if (all(is.atomic(type), is.null(c(names(type), dim(type))), !is_path(type))) {
     list(design = design_numbers(type))
   } else {
     as_annotation(type, "type", "design", data$probes, anonymous = TRUE)
@@ -122,7 +122,8 @@ probe_designs <- function(type, data) {
 # with a suffix has the design that the suffix gives.
 designs_by_name <- function(probes, given) {
   pairs <- line_up(probes, given$probe)
-  has <- function(type) tabulate(pairs$probe[given$design[pairs$row] %in% type], length(probes)) > 0L
+  found <- given$design[pairs$row]
+  has <- function(type) tabulate(pairs$probe[found %in% type], length(probes)) > 0L
   design <- c(NA, 1L, 2L, NA)[1L + has(1L) + 2L * has(2L)]
   own <- which(is_suffixed(probes))
   own <- own[!probes[own] %in% given$probe]

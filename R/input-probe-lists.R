@@ -20,7 +20,13 @@ as_probe_ids <- function(x, arg) {
   unique(ids[!is.na(ids)])
 }
 
-# The same, for an argument where NULL means all probes.
+# A list of such lists. Several paths are several lists.
+as_probe_lists <- function(x, arg) {
+  are_paths <- is.character(x) && length(x) > 0L && all(looks_like_path(utils::head(x)))
+  lapply(if (are_paths || is.list(x) && !is.data.frame(x)) x else list(x), as_probe_ids, arg)
+}
+
+# As as_probe_ids(), for an argument where NULL means all probes.
 as_probe_list <- function(x, arg = "probes") {
   ids <- if (!is.null(x)) enc2utf8(as_probe_ids(x, arg))
   if (identical(ids, character())) abort("argument", "`%s` has no IDs. Give some, or NULL.", arg)
@@ -38,39 +44,49 @@ looks_like_path <- function(x) {
 
 ids_in_table <- function(x, arg) {
   table <- annotation_table(x, arg)
-  # A published list often has no header, so its first line looks like one. IDs may then fill
-  # whole lines.
-  headed_by_id <- which(is_probe_id(table$names))
-  holds_probes <- function(j) look_like_probes(stats::na.omit(first_cells(table, j)))
-  probe_columns <- Filter(holds_probes, which(table$is_text))
-  if (length(headed_by_id) > 0L) {
-    at <- union(probe_columns, intersect(headed_by_id, which(table$is_empty)))
-    if (length(at) > 0L) {
-      return(c(table$names[headed_by_id], unlist(table_columns(table, at), use.names = FALSE)))
-    }
-  }
-  id <- if (length(table$names) == 1L && !isTRUE(table$is_whole)) 1L else id_column(table)
-  check_annotation_columns(table, c(probe = id))
   # SNPs beside the probes that they affect are no second list.
   holds_cpgs <- function(j) any(is_probe_id(first_cells(table, j), c("cpg", "cph")))
-  lists <- Filter(holds_cpgs, probe_columns)
-  is_named <- has_role(table$names[id], "probe") || has_role(table$names[id], "nameless")
-  if (!is_named && length(lists) > 1L) {
+  lists <- Filter(holds_cpgs, which(table$is_text))
+  is_named <- has_role(table$names, "probe") | has_role(table$names, "nameless")
+  headed <- union(which(is_probe_id(table$names)), with_cpg_id(table$names))
+  # The user's own IDs cannot be told from an unknown header, so that is kept as an ID.
+  if (identical(is_named, FALSE) && length(lists) == 0L && !is.null(table$file)) headed <- 1L
+  if (length(headed) > 0L) {
+    return(ids_without_header(table, sort(headed), lists))
+  }
+  id <- c(stats::na.omit(annotation_columns(table, list(), NULL)), lists, NA)[[1L]]
+  check_annotation_columns(table, c(probe = id))
+  if (!is_named[id] && length(lists) > 1L) {
     abort(
       "columns", "%s has probe IDs in %s: %s. Call the right one `probe`, or pass the IDs.",
       table$label, count_of(length(lists), "column"), enumerate(table$names[lists])
     )
   }
-  table_columns(table, if (is_named || length(lists) == 0L) id else lists)[[1L]]
+  table_columns(table, id)[[1L]]
 }
 
-is_clean_id <- function(ids) is_probe_id(ids) & !grepl("[^\\w.-]", ids, perl = TRUE, useBytes = TRUE)
+# A published list often has no header, so the names of the columns at `headed` are its first IDs.
+# IDs may then fill whole lines.
+ids_without_header <- function(table, headed, lists) {
+  at <- if (length(lists) > 0L) lists else headed
+  below <- intersect(at, which(table$is_text))
+  c(
+    table$names[headed[table$is_empty[headed] | headed %in% at]],
+    if (length(below) > 0L) unlist(table_columns(table, below), use.names = FALSE)
+  )
+}
+
+with_cpg_id <- function(text) grep("(?i)cg[0-9]{8}", text, perl = TRUE, useBytes = TRUE)
+
+is_clean_id <- function(ids) {
+  is_probe_id(ids) & !grepl("[^\\w.-]", ids, perl = TRUE, useBytes = TRUE)
+}
 
 # Passing over an ID such as CG00000029 or cg00000029* would lose a probe in silence. Where no ID is
 # clean they are the user's own, such as TP53_cg00000029.
 refuse_damaged_ids <- function(ids, label) {
   clean <- is_clean_id(ids)
-  damaged <- unique(grep("(?i)cg[0-9]{8}", ids[!clean], perl = TRUE, value = TRUE))
+  damaged <- unique(ids[!clean][with_cpg_id(ids[!clean])])
   if (length(damaged) > 0L && any(clean)) {
     abort(
       "labels", "%s has %s with something added or changed: %s. Correct them.",

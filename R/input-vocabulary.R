@@ -85,7 +85,8 @@ vocabulary <- list(
   ),
   summary_word = c(
     "mean", "median", "average", "avg", "sd", "se", "var", "variance", "min", "max", "iqr", "pval",
-    "pvalue", "fdr", "stat", "statistic", "tstat", "zscore", "cor", "ci", "lower", "upper", "version"
+    "pvalue", "fdr", "stat", "statistic", "tstat", "zscore", "cor", "ci", "lower", "upper",
+    "version"
   ),
 
   # The names of each column, without case or punctuation, in ours and in others' tables.

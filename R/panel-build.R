@@ -67,7 +67,7 @@
 #'   several. Only probes on all of them are ranked, which is better than subsetting a finished
 #'   panel.
 #' @param exclude Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
-#'   table of them or its path.
+#'   table of them or its path. A published list needs no header, and several paths are joined.
 #' @param annotation A table or `GRanges` of probes with a column `chr`, or the path of a manifest.
 #'   Probes on X and Y are left out.
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.

@@ -6,11 +6,7 @@ filter_probes <- function(cells, options) {
   probes <- cells$data$probes
   if (options$cpg_only) cells <- skip_rows(cells, cells$ids$non_cpg, "not a CpG")
   if (!is.null(options$array)) {
-    arrays <- options$array
-    # Several paths are several arrays.
-    is_paths <- is.character(arrays) && length(arrays) > 0L && all(looks_like_path(utils::head(arrays)))
-    if (!is_paths && (!is.list(arrays) || is.data.frame(arrays))) arrays <- list(arrays)
-    on_each <- lapply(arrays, function(ids) is_listed(probes, as_probe_ids(ids, "array")))
+    on_each <- lapply(as_probe_lists(options$array, "array"), is_listed, probes = probes)
     cells <- skip_rows(cells, which(!Reduce(`&`, on_each, TRUE)), "not on the array")
   }
   if (!is.null(options$annotation)) {

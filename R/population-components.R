@@ -11,7 +11,7 @@
 #' probes removes much of what both methods use, so compute the components before it.
 #'
 #' @inheritParams deconvolve
-#' @param probes The IDs of the probes to use, or the path of a text file that lists them. Only
+#' @param probes The IDs of the probes to use, a table of them, or the path of a list. Only
 #'   their rows are read. `NULL` means all.
 #' @param covariates A data frame or matrix with a row for each sample. EPISTRUCTURE needs the cell
 #'   fractions above all. A sample with a missing covariate gets `NA`.

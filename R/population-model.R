@@ -102,14 +102,6 @@ coef.epiprism_population <- function(object, ...) {
   spread_values(weights$weight, weights$probe, weights$score, object$scores$score, empty = 0)
 }
 
-# A long table's values as a matrix of probes by `columns`.
-spread_values <- function(values, probe, column, columns, empty = NA_real_) {
-  probes <- unique(probe)
-  wide <- matrix(empty, length(probes), length(columns), dimnames = list(probes, columns))
-  wide[cbind(match(probe, probes), match(column, columns))] <- values
-  wide
-}
-
 #' @rdname epiprism_population
 #' @export
 as.data.frame.epiprism_population <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint

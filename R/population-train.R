@@ -51,7 +51,7 @@
 #' @param penalty `"lasso"`, or `"enet"` for an elastic net whose alpha is chosen from 0.3, 0.5,
 #'   0.7, 0.9 and 1 by cross-validation in the first stage.
 #' @param probes If given, the IDs of the only probes that the lasso may use, such as those that
-#'   are also on the 450k array.
+#'   are also on the 450k array; or a table of them, or its path.
 #' @param residualise Whether to regress the covariates out of the CpGs and the component before
 #'   the lasso, in place of fitting them in it.
 #' @param fdr The false discovery rate of the screen.

@@ -58,7 +58,8 @@ read_population_weights <- function(x, probe = NULL, score = NULL, weight = NULL
     abort("argument", "`weight` must be names of columns, but it is %s.", describe(weight))
   }
   named <- Filter(length, list(probe = probe, score = score, weight = weight))
-  once_per_kind(weights_model(read_weight_tables(x, c(as.list(columns), named), encoding, sep, dec, skip)))
+  columns <- c(as.list(columns), named)
+  once_per_kind(weights_model(read_weight_tables(x, columns, encoding, sep, dec, skip)))
 }
 
 weights_model <- function(parts) {

@@ -30,7 +30,9 @@ as_gene_sets <- function(sets, label = "`sets`") {
 sets_in_table <- function(x) {
   table <- as_table(x, "sets")
   at <- find_columns(table, list(set = vocabulary$gene_set, gene = vocabulary$gene))
-  at[is.na(at)] <- setdiff(seq_along(x) + length(table$names) - length(x), at)[seq_len(sum(is.na(at)))]
+  # Under other names, the set comes before the gene.
+  open <- setdiff(utils::tail(seq_along(table$names), length(x)), at)
+  at[is.na(at)] <- open[seq_len(sum(is.na(at)))]
   names <- id_text(table$columns[[at[["set"]]]])
   split(table$columns[[at[["gene"]]]], factor(names, unique(names)))
 }

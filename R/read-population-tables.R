@@ -23,7 +23,8 @@ open_tables <- function(x, arg, ...) {
 
 # The place of the IDs, which may be the user's own. Rows such as (Intercept) may come first.
 probe_column <- function(table) {
-  text <- which(table$is_text & !has_role(table$names, "component") & !has_role(table$names, "cohort"))
+  is_label <- has_role(table$names, "component") | has_role(table$names, "cohort")
+  text <- which(table$is_text & !is_label)
   with_probes <- Filter(function(j) any(is_probe_id(first_cells(table, j))), text)
   id <- if (length(with_probes) == 1L) {
     with_probes

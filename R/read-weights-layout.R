@@ -53,8 +53,8 @@ score_column <- function(table, open, probe) {
   separates <- anyDuplicated(probe) > 0L &
     vapply(columns, function(labels) anyDuplicated(paste(probe, labels)) == 0L, NA)
   found <- at[c(named, which(numbered), which(separates))]
-  if (length(found) == 0L && length(open) == 2L && length(at) == 1L &&
-        anyDuplicated(columns[[1L]]) > 0L && !has_role(table$names[at], "weight")) {
+  repeats <- vapply(columns, anyDuplicated, 0L) > 0L & !has_role(table$names[at], "weight")
+  if (length(found) == 0L && length(open) == 2L && isTRUE(repeats)) {
     abort(
       "columns",
       "Cannot tell whether the column %s of %s names scores. Give it as `score`, or remove it.",
@@ -74,8 +74,9 @@ which_weights <- function(columns) {
   in_series <- !is.na(stem) & stem %in% stem[duplicated(stem)]
   is_count <- each(function(x) all(x >= 1 & x == round(x)))
   is_place <- is_count & !all(is_count) & (!in_series | each(function(x) max(x) > 1000))
-  statistics <- vocabulary$statistic
-  is_statistic <- plain %in% c(outer(c("", plain), statistics, paste0), outer(statistics, plain, paste0))
+  # A statistic may be named after its score, as bmi_se is after bmi.
+  words <- vocabulary$statistic
+  is_statistic <- plain %in% c(words, outer(plain, words, paste0), outer(words, plain, paste0))
   open <- !is_place & !is_statistic & (nzchar(plain) | lengths(values) > 0L)
   is_summary <- has_word(names(columns), vocabulary$summary_word) |
     (sum(open) > 1L & plain == "beta" & each(function(x) all(x > 0 & x < 1)))
@@ -96,6 +97,6 @@ which_weights <- function(columns) {
 
 # Whether each name has one of `words` in it, as "varByCpG" and "train_var" have "var".
 has_word <- function(names, words) {
-  parts <- strsplit(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE), "[^A-Za-z]+", perl = TRUE)
+  parts <- strsplit(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE), "[\\W\\d_]", perl = TRUE)
   vapply(parts, function(part) any(lower_case(part) %in% words), NA)
 }

@@ -22,7 +22,8 @@ name_single_scores <- function(parts, paths) {
   own <- lapply(parts, function(rows) unique(rows$score))
   for (i in which(lengths(own) == 1L)) {
     file <- sub("([.][A-Za-z]{3,4})?([.]gz)?$", "", basename(paths[[i]] %||% ""))
-    name <- c(names(parts)[i], setdiff(own[[i]], unlist(own[-i])), file, own[[i]], sprintf("PC%d", i))
+    telling <- setdiff(own[[i]], unlist(own[-i]))
+    name <- c(names(parts)[i], telling, file, own[[i]], sprintf("PC%d", i))
     parts[[i]]$score <- name[nzchar(name)][1L]
   }
   parts
@@ -40,7 +41,9 @@ table_weights <- function(table, layout) {
     weight = unlist(layout$weights, use.names = FALSE)
   )
   stored <- table_columns(table, numbers = match(stored_fields, table$names))
-  for (field in stored_fields) rows[[field]] <- rep_len(stored[[field]] %||% NA_real_, length(rows$probe))
+  for (field in stored_fields) {
+    rows[[field]] <- rep_len(stored[[field]] %||% NA_real_, length(rows$probe))
+  }
   rows <- list2DF(rows)
   blank <- is.na(rows$probe) & is.na(rows$weight)
   check_labelled(probe_rows(rows[!blank, ], table$label), table$label)

@@ -28,6 +28,7 @@ test_that("a list is the same in any object", {
   for (form in forms) expect_identical(as_probe_ids(form, "x"), ids)
   own <- c("chr1.15865", "a/b", "GENE.tss")
   expect_identical(as_probe_ids(own, "x"), own)
+  expect_identical(as_probe_ids(file_of(own), "x"), own)
 })
 
 test_that("a mistyped path, a damaged ID and two lists in one are refused", {
