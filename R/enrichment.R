@@ -47,6 +47,8 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
                             fractional = TRUE, columns = NULL) {
   bias <- check_choice(bias, c("weight", "count", "none"), "bias")
   fractional <- check_flag(fractional, "fractional") && bias != "none"
+  fdr <- check_number(fdr, "fdr", 0, 1)
+  if (!is.null(n_hits)) n_hits <- check_count(n_hits, "n_hits")
   cpgs <- once_per_kind(hit_cpgs(x, tested, fdr, n_hits, columns))
   sets <- as_gene_sets(sets)
   links <- as_gene_links(genes, cpgs$tested, regions)
@@ -54,7 +56,7 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
   if (!any(links$hit)) {
     abort(
       "empty",
-      "None of the %s lies in a gene%s, so no set can be enriched. Use more, with `n_hits`.",
+      "None of the %s lies in a gene%s, so no set can be enriched. Use more hits.",
       count_of(sum(cpgs$hit), "hit"), if (is.null(regions)) "" else "'s chosen regions"
     )
   }
@@ -83,6 +85,9 @@ ewas_enrichment <- function(x, sets, genes, tested = NULL, fdr = 0.05, n_hits = 
 hit_cpgs <- function(x, tested, fdr, n_hits, columns) {
   is_file <- is_path(x) && looks_like_path(x)
   if (!is.null(tested) || (!is_file && (is.character(x) || is.factor(x)))) {
+    if (!is.null(c(n_hits, names(columns)))) {
+      abort("argument", "`x` lists the hits, so leave out `n_hits` and `columns`.")
+    }
     return(listed_hits(x, tested, is_table = is_file || length(dim(x)) == 2L))
   }
   study <- with_distinct_ids(study_results(x, "`x`", c("p", "fdr"), columns, all_tests = c(
@@ -90,9 +95,9 @@ hit_cpgs <- function(x, tested, fdr, n_hits, columns) {
   )))
   known <- which(!is.na(study$values$p))
   hit <- if (is.null(n_hits)) {
-    study$values$fdr[known] < check_number(fdr, "fdr", 0, 1)
+    study$values$fdr[known] < fdr
   } else {
-    rank(study$values$p[known], ties.method = "first") <= check_count(n_hits, "n_hits")
+    rank(study$values$p[known], ties.method = "first") <= n_hits
   }
   check_hits(study$id[known], hit & !is.na(hit))
 }
