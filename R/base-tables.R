@@ -37,3 +37,6 @@ spread_values <- function(values, probe, column, columns, empty = NA_real_) {
   wide[cbind(match(probe, probes), match(column, columns))] <- values
   wide
 }
+
+# The row names that as.matrix() would keep.
+kept_row_names <- function(x) if (!is.data.frame(x) || .row_names_info(x) > 0L) rownames(x)

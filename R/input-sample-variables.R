@@ -83,7 +83,7 @@ named_column <- function(name, tables, data, arg) {
   }
   abort(
     "labels",
-    "`%s` is \"%s\", but there is no such sample sheet or sample column. Label each sample.",
+    "`%s` is \"%s\", but there is no such file, and no sample column of that name. Check it.",
     arg, name
   )
 }

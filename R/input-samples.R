@@ -38,9 +38,6 @@ take_samples <- function(object, rows) {
 # The samples of a matrix that has them in its rows.
 row_samples <- function(x, arg) list(samples = rownames(x), n_samples = nrow(x), arg = arg)
 
-# The row names that as.matrix() would keep.
-kept_row_names <- function(x) if (!is.data.frame(x) || .row_names_info(x) > 0L) rownames(x)
-
 # Where the data do not name their samples, the other inputs must still agree with each other. So
 # the first of `objects` that has a name for every sample lends them, and `lent` says so.
 with_names_of <- function(data, objects) {
