@@ -57,8 +57,9 @@ is_whole_result <- function(x, columns = c("estimate", "p", "fdr")) {
 describe_study <- function(x) {
   study <- attr(x, "study")
   sprintf(
-    "%s%s in %s%s", study$term,
+    "%s%s%s in %s%s", study$term,
     if (is.null(study$levels)) "" else sprintf(" (%s)", paste(study$levels, collapse = " minus ")),
+    if (is.null(study$where)) "" else sprintf(", where %s,", study$where),
     count_of(study$samples, "sample"),
     if (study$left_out > 0L) sprintf(" (%s left out)", with_commas(study$left_out)) else ""
   )

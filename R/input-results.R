@@ -79,6 +79,8 @@ result_ids <- function(table, found, columns = NULL) {
     found$id[1L]
   } else if (!is.na(types) && (length(found$id) == 0L || !anyDuplicated(first_cells(table, types)))) {
     c(cell_type = types)
+  } else if (identical(found$id, which(table$is_text))) {
+    found$id[1L]
   } else {
     others <- c(unlist(found[names(found) != "id"]), which(!table$is_text))
     id <- id_column(table, known = vocabulary$result$id, exclude = setdiff(others, found$id))
@@ -191,32 +193,4 @@ check_study_values <- function(numbers, label) {
       )
     }
   }
-}
-
-# What the effects of a result are, as text: the `contrast`, such as "age" or "disease: case minus
-# control", and the `scale`, such as "beta". Either may be absent.
-effect_facts <- function(study) {
-  levels <- study$levels
-  contrast <- study[["contrast"]] %||% study$term
-  if (!is.null(levels)) {
-    variable <- substr(study$term, 1L, nchar(study$term) - nchar(levels[1L]))
-    contrast <- sprintf("%s: %s minus %s", variable, levels[1L], levels[2L])
-  }
-  c(list(), contrast = contrast, scale = study$unit %||% study$scale)
-}
-
-# The same from a table's columns, or else from its attribute. `compared` holds the contrast's two
-# levels, or its one term, in lower case.
-stated_facts <- function(table) {
-  facts <- effect_facts(table$study)
-  for (fact in intersect(c("contrast", "scale"), table$names[table$is_text])) {
-    cells <- unique(first_cells(table, match(fact, table$names)))
-    facts[[fact]] <- if (length(cells) == 1L) cells
-  }
-  if (!isTRUE(facts$scale %in% vocabulary$effect_scale)) facts$scale <- NULL
-  if (!is.null(facts$contrast)) {
-    levels <- sub("^.*?: (?=.* minus )", "", facts$contrast, perl = TRUE)
-    facts$compared <- strsplit(lower_case(levels), " minus (?!minus )", perl = TRUE)[[1L]]
-  }
-  facts
 }

@@ -5,7 +5,7 @@
 on_common_terms <- function(studies, multiplier, pooled) {
   free <- studies[lengths(multiplier) == 0L]
   stated <- function(fact) Filter(length, lapply(free, function(study) study$about[[fact]]))
-  signs <- contrast_signs(stated("compared"), unlist(stated("contrast")))
+  signs <- contrast_signs(stated("compared"), stated("meaning"), unlist(stated("contrast")))
   sizes <- if (pooled) scale_factors(unlist(stated("scale")))
   Map(function(study, name, given) {
     by <- given %||% prod(signs[name], sizes[name], na.rm = TRUE)
@@ -20,7 +20,7 @@ on_common_terms <- function(studies, multiplier, pooled) {
 }
 
 # -1 for each study whose two groups are the other way round, and 1 for the rest.
-contrast_signs <- function(compared, contrasts) {
+contrast_signs <- function(compared, meanings, contrasts) {
   if (length(compared) < 2L) {
     return(NULL)
   }
@@ -42,7 +42,7 @@ contrast_signs <- function(compared, contrasts) {
   if (length(reversed) > 0L) {
     note("contrast", "Turned the effects of %s round, to be %s.", enumerate(reversed), first)
   }
-  distinct <- contrasts[!duplicated(compared) & !names(compared) %in% reversed]
+  distinct <- contrasts[!duplicated(meanings)]
   if (length(distinct) > 1L) {
     warn(
       "contrast", "The studies name their effects differently: %s. Check that these mean the same.",

@@ -1,34 +1,5 @@
 # Lining up the results of several studies, row by row.
 
-# The studies in a list of result tables. `needs` has the values to read from each.
-read_studies <- function(tables, needs, columns, n_tests = NULL, labels = names(tables)) {
-  names(tables) <- study_names(names(tables), length(tables))
-  tables <- Map(result_table, tables, labels)
-  columns <- own_columns(tables, columns)
-  Map(study_in_table, tables, needs, columns, list(n_tests))
-}
-
-# The `columns` of each table. One vector serves those tables that have its columns.
-own_columns <- function(tables, columns) {
-  if (!is.character(columns)) {
-    return(if (is.list(columns)) by_study(columns, names(tables), "columns") else list(columns))
-  }
-  has <- lapply(tables, function(table) make.names(columns) %in% make.names(table$names))
-  lapply(has, function(own) columns[own | !Reduce(`|`, has)])
-}
-
-# A list with an entry, or NULL, for each study, from entries for all in order or for some by name.
-by_study <- function(x, names, arg) {
-  places <- match(names(x) %||% if (length(x) == length(names)) names, names)
-  if (length(places) != length(x) || anyNA(places)) {
-    abort(
-      "argument", "`%s` must have an entry for each study, or entries named for some of: %s.",
-      arg, enumerate(names, 12L)
-    )
-  }
-  replace(vector("list", length(names)), places, as.list(x))
-}
-
 # list(key, ids, estimate, se, ...) from a list of studies. `key` names what the rows are, and `ids`
 # are the rows of any study. Each of the studies' values is a list with a vector for each study.
 align_studies <- function(studies, multiplier = NULL, pooled = TRUE, threads = NULL) {
@@ -106,11 +77,6 @@ in_common_rows <- function(studies, places, count) {
     rows <- place$rows %||% seq_along(study$id)
     lapply(study$values, function(x) `[<-`(rep(NA_real_, count), rows, x))
   }, studies, places, whole)
-}
-
-study_names <- function(names, count) {
-  names <- names %||% character(count)
-  make.unique(ifelse(nzchar(names) & !is.na(names), names, paste("Study", seq_len(count))))
 }
 
 # Cell types take one spelling. If only some studies have EPICv2 suffixes these are set aside, and

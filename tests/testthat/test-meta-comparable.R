@@ -91,6 +91,10 @@ test_that("groups are compared in any case, and a group on the other side is ref
   turned <- stating("ER: ER plus minus ER minus", "er: er minus minus er plus")
   turned$b <- times(turned$b, -1)
   expect_equal(quietly(common(turned)), pooled_by_hand(cohorts$a, cohorts$b))
+  expect_warning(
+    meta_analyse(stating("g: b minus a, where sex is F", "g: b minus a")), "sex is F",
+    class = "epiprism_contrast"
+  )
   expect_error(
     meta_analyse(stating("g: RA minus control", "g: control minus patient")), "multiplier",
     class = "epiprism_contrast"
