@@ -97,11 +97,15 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   found[] <- Map(function(at, role) {
     if (role %in% needs && all(table$is_text[at])) at else at[!table$is_text[at]]
   }, found, names(found))
-  found <- found[lengths(found) > 0L]
   at <- unlist(found, use.names = FALSE)
+  roles <- rep(names(found), lengths(found))
   read <- result_columns(table, text, at)
   values <- utils::tail(read, length(at))
-  candidates <- split(values, factor(rep(names(found), lengths(found)), names(found)))
+  # An empty column gives way to another, or to what follows from the others.
+  empty <- table$is_empty[at]
+  empty[empty] <- vapply(values[empty], function(x) all(is.na(x)), NA)
+  kept <- !empty | all(empty) | roles %in% setdiff(c("estimate", "p"), roles[!empty])
+  candidates <- split(values[kept], factor(roles[kept], unique(roles[kept])))
   if (!"estimate" %in% names(columns)) candidates <- with_signed_effects(candidates, table$label)
   chosen <- settle_roles(candidates, needs, table$label, setting)
   numbers <- lapply(chosen, `[[`, 1L)
@@ -156,10 +160,6 @@ settle_roles <- function(candidates, needs, label, setting) {
   if (all(lengths(candidates) == 1L)) {
     return(candidates)
   }
-  candidates <- lapply(candidates, function(columns) {
-    filled <- Filter(function(x) !all(is.na(x)), columns)
-    if (length(filled) > 0L) filled else columns[1L]
-  })
   choices <- expand.grid(lapply(candidates, seq_along))
   gaps <- apply(choices, 1L, function(choice) {
     verdict <- agreement(as_statistics(Map(`[[`, candidates, choice)))

@@ -27,6 +27,7 @@ test_that("the tables of other programs give the plain answer, as files and as d
     ),
     catalog = data.frame(CpG = probe, Gene = "AHRR", Beta = estimate, SE = se, P = p),
     mean_beta = data.frame(ID = seq_along(p), Name = probe, beta = 0.5 + se, coef = estimate, se, p),
+    empty = data.frame(probe, estimate, se = NA, t, p, fdr = NA),
     two_p = data.frame(probe, estimate, se, p = rev(p), pvalue = p),
     words = data.frame(probe, effect = ifelse(t > 0, "hyper", "hypo"), coef = estimate, t, p)
   ))
