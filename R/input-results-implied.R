@@ -3,19 +3,17 @@
 # `numbers`, with those of `needs` that follow from the others. A p-value does not follow from t
 # without the degrees of freedom.
 with_implied <- function(numbers, needs, study, n_tests) {
-  lacks <- function(role) role %in% needs && is.null(numbers[[role]])
-  has_test <- !is.null(numbers[["t"]] %||% numbers$p)
-  if (!is.null(numbers$estimate) && has_test && "se" %in% needs) {
+  has <- function(...) any(c(...) %in% names(numbers))
+  lacks <- function(role) role %in% needs && !has(role)
+  if (all("se" %in% needs, has("estimate"), has("t", "p"))) {
     numbers$se <- standard_errors(numbers, study$label)
   }
-  if (lacks("t") && !is.null(numbers$estimate) && !is.null(numbers$se %||% numbers$p)) {
-    numbers$t <- sign(numbers$estimate) * test_sizes(numbers, has_test && is_coarse(numbers$se))
+  if (all(lacks("t"), has("estimate"), has("se", "p"))) {
+    numbers$t <- sign(numbers$estimate) * test_sizes(numbers, has("p") && is_coarse(numbers$se))
   }
   # A replication can do with the sign of t.
-  if (lacks("estimate") && "t" %in% needs && !is.null(numbers[["t"]])) {
-    numbers$estimate <- rep(NA_real_, length(numbers$t))
-  }
-  if (lacks("fdr") && !is.null(numbers$p)) {
+  if (all(lacks("estimate"), "t" %in% needs, has("t"))) numbers$estimate <- NA_real_ * numbers$t
+  if (lacks("fdr") && has("p")) {
     numbers$fdr <- fdr_among(numbers$p, count_tests(numbers$p, study, n_tests, "an FDR"))
   }
   numbers
@@ -45,6 +43,7 @@ standard_errors <- function(numbers, label) {
   if (!is.null(se) && !is_coarse(se)) {
     return(se)
   }
+  if (is.null(se %||% numbers[["t"]])) check_no_floor(numbers$p, label)
   effect <- abs(numbers$estimate)
   size <- test_sizes(numbers, coarse = TRUE)
   implied <- effect / size
@@ -70,19 +69,26 @@ standard_errors <- function(numbers, label) {
   implied
 }
 
+# A p of 0, or one such as "<0.001" that several rows share, only bounds the SE.
+check_no_floor <- function(p, label) {
+  least <- min(p, 0.01, na.rm = TRUE)
+  rows <- sum(p == least, na.rm = TRUE)
+  if (least == 0 || rows > 2L) {
+    abort(
+      "columns", "%s has no SE or t, and its p stops at %g in %s. Add a column se or t.",
+      label, least, count_of(rows, "row")
+    )
+  }
+}
+
 # Whether a table holds only the best of its tests; NA if it may as well be a study of a few good
 # candidates. A whole study has some weak tests, so its |z| reach down towards 0.
 is_top_hits <- function(numbers) {
   some <- lapply(numbers, evenly_spaced, 2000L)
   z <- some[["t"]] %||% (some$estimate / some$se)
   if (!is.null(some$p)) z <- stats::qnorm(some$p / 2)
-  z <- abs(z[!is.na(z)])
-  if (length(z) < 10L || min(z) < 0.1) {
-    return(FALSE)
-  }
-  z <- sort(pmin(z, 40))
-  lowest <- unique(z)[c(1L, 10L)]
-  if (z[1L] < 1.959 && !isTRUE(lowest[1L] > 5 * diff(lowest))) {
+  z <- pmin(abs(z[!is.na(z)]), 40)
+  if (!stops_short(z)) {
     return(FALSE)
   }
   # Over all of the tests, the largest FDR equals the largest p.
@@ -92,6 +98,15 @@ is_top_hits <- function(numbers) {
   # Top hits crowd against their threshold, where the weakest of a whole study thin out.
   fifths <- diff(stats::quantile(z, c(0, 0.2, 0.4), names = FALSE))
   if (length(z) >= 30L && fifths[1L] < 1.5 * fifths[2L]) TRUE else NA
+}
+
+# Whether ten or more |z| all pass p = 0.05, or end far further from 0 than their spacing allows.
+stops_short <- function(z) {
+  if (length(z) < 10L || min(z) < 0.1) {
+    return(FALSE)
+  }
+  lowest <- sort(unique(z))[c(1L, 10L)]
+  lowest[1L] > 1.959 || isTRUE(lowest[1L] > 5 * diff(lowest))
 }
 
 # Stops if `study` holds only top hits, as `purpose` needs all the tests.
@@ -107,7 +122,7 @@ check_all_tests <- function(study, purpose,
 
 # The number of tests of which `p` are the best, or all.
 count_tests <- function(p, study, n_tests, purpose) {
-  rows <- if (anyNA(p)) sum(!is.na(p)) else length(p)
+  rows <- count_known(p)
   if (!is.null(n_tests)) {
     return(check_number(n_tests, "n_tests", min = rows, whole = TRUE))
   }
@@ -115,10 +130,12 @@ count_tests <- function(p, study, n_tests, purpose) {
   rows
 }
 
+count_known <- function(x) if (anyNA(x)) sum(!is.na(x)) else length(x)
+
 # p.adjust(p, "BH", n).
 fdr_among <- function(p, n, threads = NULL) {
   fdr <- adjust_p(p, "BH", threads)
-  rows <- if (anyNA(p)) sum(!is.na(p)) else length(p)
+  rows <- count_known(p)
   if (n > rows) pmin(1, fdr * n / rows) else fdr
 }
 

@@ -45,6 +45,7 @@ p_values_of_vector <- function(p, label) {
 
 # A named list with the -log10 p of each series, and their number of tests as the attribute `n`.
 p_series <- function(x, p, n_tests, purpose) {
+  if (!is.null(p)) check_string(p, "p")
   several <- is.list(x) && !is.data.frame(x) && length(x) > 0L
   tables <- if (several) stats::setNames(x, names(x) %||% seq_along(x)) else list(x)
   series <- Map(function(x, name) {

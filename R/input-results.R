@@ -25,11 +25,12 @@ result_table <- function(x, name) {
 }
 
 study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
+  if (!is.null(n_tests)) check_count(n_tests, "n_tests")
   found <- result_candidates(table, columns)
   id <- result_ids(table, found, columns)
   if (is.na(id)) {
     abort(
-      "columns", "%s needs IDs, such as probe, but it has %s. Name them: columns = c(id = \"...\").",
+      "columns", "%s needs IDs, such as probe, and has %s. Name them: columns = c(id = \"...\").",
       table$label, enumerate(table$names, 12L)
     )
   }
@@ -59,7 +60,8 @@ abort_no_column <- function(table, role, setting = "columns = c(%s = \"%s\")") {
 
 # The places of the columns that could fill each role. In `columns`, NA leaves a role unfilled.
 result_candidates <- function(table, columns) {
-  unused <- if (is.atomic(columns)) intersect(names(which(is.na(columns))), names(vocabulary$result))
+  unused <- if (is.atomic(columns)) names(which(is.na(columns)))
+  unused <- intersect(unused, names(vocabulary$result))
   if (length(unused) > 0L) columns <- columns[!names(columns) %in% unused]
   found <- find_columns(table, vocabulary$result, columns, all = TRUE)
   found[unused] <- list(integer())
@@ -75,9 +77,11 @@ result_candidates <- function(table, columns) {
 # name only count the rows.
 result_ids <- function(table, found, columns = NULL) {
   types <- found$cell_type[1L]
+  are_types <- !is.na(types) &&
+    (length(found$id) == 0L || !anyDuplicated(first_cells(table, types)))
   if ("id" %in% names(columns)) {
     found$id[1L]
-  } else if (!is.na(types) && (length(found$id) == 0L || !anyDuplicated(first_cells(table, types)))) {
+  } else if (are_types) {
     c(cell_type = types)
   } else if (identical(found$id, which(table$is_text))) {
     found$id[1L]
@@ -109,15 +113,16 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   if (!"estimate" %in% names(columns)) candidates <- with_signed_effects(candidates, table$label)
   chosen <- settle_roles(candidates, needs, table$label, setting)
   numbers <- lapply(chosen, `[[`, 1L)
+  from <- lapply(chosen, names)
   check_study_values(numbers, table$label)
   if (length(numbers) > 2L || "t" %in% names(numbers)) {
     advice <- paste(
       "Name the right columns, or set one aside that is from another test, as in",
       "columns = c(estimate = \"coef\", p = NA)."
     )
-    check_agreement(as_statistics(numbers), table$label, advice, as_statistics(lapply(chosen, names)))
+    check_agreement(as_statistics(numbers), table$label, advice, as_statistics(from))
   }
-  c(read[seq_len(length(read) - length(at))], list(numbers = numbers, from = lapply(chosen, names)))
+  c(read[seq_len(length(read) - length(at))], list(numbers = numbers, from = from))
 }
 
 # As table_columns(), but an object lends its `text` columns as they are, which costs nothing.

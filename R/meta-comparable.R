@@ -104,41 +104,52 @@ check_independent <- function(z, labels, raise) {
   }
 }
 
-# Compares each study with the one that has the strongest signal, at that one's best hits. A small
-# study has larger SEs than a large one, but where it shows the hits too, its effects are no larger.
-# A hit has |z| above `least`. Without `se`, only directions are compared.
+# Compares each study with the one that has the strongest signal, at that one's best hits, which
+# have |z| above `least`. Without `se`, only directions are compared.
 check_alike <- function(z, se, least, labels, raise, advice) {
   lead <- which.max(colSums(pmax(z^2 - 9, 0), na.rm = TRUE))
   for (i in seq_len(ncol(z))[-lead]) {
-    step <- advice(colnames(z)[if (ncol(z) == 2L) 2L else i])
     shared <- which(!is.na(z[, i] + z[, lead]))
-    hits <- utils::head(shared[order(-abs(z[shared, lead]))], 20L)
-    hits <- hits[abs(z[hits, lead]) > least]
-    echo <- z[hits, i] * sign(z[hits, lead])
-    if (length(hits) >= 6L && stats::median(echo) < -2 && mean(echo > 1) <= 0.1) {
-      raise(
-        "contrast",
-        "The effects of %s are opposite to those of %s at %d of its %d best hits. %s",
-        labels[i], labels[lead], sum(echo < 0), length(hits), step
-      )
+    shared <- shared[order(-abs(z[shared, lead]))]
+    hits <- which(abs(z[utils::head(shared, 20L), lead]) > least)
+    pair <- z[shared[hits], c(i, lead), drop = FALSE]
+    step <- advice(colnames(z)[if (ncol(z) == 2L) 2L else i])
+    check_direction(pair, labels[c(i, lead)], raise, step)
+    if (!is.null(se) && length(shared) >= 5L) {
+      check_units(pair, se[shared, i] / se[shared, lead], labels[c(i, lead)], step)
     }
-    if (is.null(se) || length(shared) < 5L) next
-    ratios <- se[, i] / se[, lead]
-    errors <- stats::median(ratios[shared])
-    shows_hits <- length(hits) >= 3L && stats::median(echo) > 2
-    effects <- if (shows_hits) stats::median(ratios[hits] * z[hits, i] / z[hits, lead])
-    scaled <- shows_hits && (effects > 4 && errors > 2 || effects < 1 / 4 && errors < 1 / 2)
-    if (scaled || !shows_hits && max(errors, 1 / errors) > 50) {
-      raise(
-        "scale",
-        paste(
-          "The SEs of %s are %g times those of %s%s, as if one were in percent, in M-values or",
-          "for another unit of the trait. %s"
-        ),
-        labels[i], signif(errors, 2L), labels[lead],
-        if (scaled) sprintf(", and its effects %g times", signif(effects, 2L)) else "", step
-      )
-    }
+  }
+}
+
+# `hits` has two studies' z at the hits of the second. Confounding alone can give a weak study the
+# opposite signs, so its own z must be large too.
+check_direction <- function(hits, labels, raise, step) {
+  echo <- hits[, 1L] * sign(hits[, 2L])
+  if (length(echo) >= 6L && stats::median(echo) < -2 && mean(echo > 1) <= 0.1) {
+    raise(
+      "contrast", "The effects of %s are opposite to those of %s at %d of its %d best hits. %s",
+      labels[1L], labels[2L], sum(echo < 0), length(echo), step
+    )
+  }
+}
+
+# A small study has larger SEs than a large one, but where it shows the hits too, its effects are no
+# larger. `ratios` are those of the SEs, the hits' first. A ratio of 50 needs 2,500 times the n.
+check_units <- function(hits, ratios, labels, step) {
+  errors <- stats::median(ratios)
+  shows_hits <- nrow(hits) >= 3L && stats::median(hits[, 1L] * sign(hits[, 2L])) > 2
+  effects <- if (shows_hits) stats::median(ratios[seq_len(nrow(hits))] * hits[, 1L] / hits[, 2L])
+  apart <- c(errors, effects)^sign(log(errors))
+  if (isTRUE(all(apart > if (shows_hits) c(2, 4) else 50))) {
+    abort(
+      "scale",
+      paste(
+        "The SEs of %s are %g times those of %s%s, as if one were in percent, in M-values or for",
+        "another unit of the trait. %s"
+      ),
+      labels[1L], signif(errors, 2L), labels[2L],
+      if (shows_hits) sprintf(", and its effects %g times", signif(effects, 2L)) else "", step
+    )
   }
 }
 

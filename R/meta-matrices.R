@@ -10,7 +10,8 @@ studies_in_matrices <- function(estimate, se) {
   lapply(stats::setNames(seq_along(labels), labels), function(j) {
     values <- list(estimate = bare_column(estimate, j), se = bare_column(se, j))
     check_study_values(values, labels[j])
-    list(label = labels[j], key = "probe", id = ids, values = values, top_hits = is_top_hits(values))
+    top_hits <- is_top_hits(values)
+    list(label = labels[j], key = "probe", id = ids, values = values, top_hits = top_hits)
   })
 }
 

@@ -83,6 +83,9 @@
 meta_analyse <- function(x, se = NULL, method = c("REML", "DL", "common"), threads = NULL,
                          columns = NULL, n_tests = NULL, multiplier = NULL) {
   method <- check_choice(method, c("REML", "DL", "common"), "method")
+  if (!is.null(se) && !is.null(columns)) {
+    abort("argument", "`columns` is for tables, and with `se`, `x` holds only estimates. Omit one.")
+  }
   studies <- once_per_kind({
     studies <- if (is.null(se)) {
       read_studies(as_study_list(x), list(c("estimate", "se")), columns)

@@ -29,6 +29,7 @@
 plot_manhattan <- function(x, p = NULL, chromosome = NULL, position = NULL, threshold = NULL,
                            n_labels = 5, n_tests = NULL) {
   n_labels <- check_count(n_labels, "n_labels", min = 0)
+  if (!is.null(n_tests)) check_count(n_tests, "n_tests")
   points <- genome_points(x, p, chromosome, position)
   threshold <- threshold %||% (0.05 / count_tests(
     seq_len(attr(points, "tests")), attr(points, "study"), n_tests, "the default `threshold`"

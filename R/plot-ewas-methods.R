@@ -3,7 +3,9 @@
 #' @rdname epiprism_ewas
 #' @export
 plot.epiprism_ewas <- function(x, type = c("volcano", "qq", "manhattan"), positions = NULL, ...) {
-  switch(check_choice(type, c("volcano", "qq", "manhattan"), "type"),
+  type <- check_choice(type, c("volcano", "qq", "manhattan"), "type")
+  if (!is.null(positions) && type != "manhattan") check_table_or_path(positions, "positions")
+  switch(type,
     volcano = plot_volcano(x, ...),
     qq = plot_qq(x, ...),
     manhattan = plot_manhattan(placed_by(x, positions, ...names()), ...)

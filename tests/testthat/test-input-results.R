@@ -15,18 +15,22 @@ test_that("the tables of other programs give the plain answer, as files and as d
     lm = `dimnames<-`(
       cbind(estimate, se, t, p), list(probe, c("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
     ),
-    broom = data.frame(cpg = probe, term = "age", estimate, std.error = se, statistic = t, p.value = p),
+    broom = data.frame(
+      cpg = probe, term = "age", estimate, std.error = se, statistic = t, p.value = p
+    ),
     metal = data.frame(
       MarkerName = probe, Allele1 = "a", Effect = estimate, StdErr = se, `P-value` = p,
       Direction = "++", HetPVal = 0.5, check.names = FALSE
     ),
-    minfi = data.frame(intercept = 0.5, beta = estimate, t, pval = p, qval = fdr, row.names = probe),
+    minfi = data.frame(
+      intercept = 0.5, beta = estimate, t, pval = p, qval = fdr, row.names = probe
+    ),
     cpgassoc = data.frame(
       CPG.Labels = probe, T.statistic = t, P.value = p, Holm.sig = FALSE, FDR = fdr,
       gc.p.value = sqrt(p), effect.size = estimate, std.error = se
     ),
     catalog = data.frame(CpG = probe, Gene = "AHRR", Beta = estimate, SE = se, P = p),
-    mean_beta = data.frame(ID = seq_along(p), Name = probe, beta = 0.5 + se, coef = estimate, se, p),
+    mean_beta = data.frame(ID = 1:400, Name = probe, beta = 0.5 + se, coef = estimate, se, p),
     empty = data.frame(probe, estimate, se = NA, t, p, fdr = NA),
     two_p = data.frame(probe, estimate, se, p = rev(p), pvalue = p),
     words = data.frame(probe, effect = ifelse(t > 0, "hyper", "hypo"), coef = estimate, t, p)
@@ -76,6 +80,8 @@ test_that("what follows from other columns is worked out", {
   z <- sign(b$t) * qnorm(b$p / 2, lower.tail = FALSE)
   bare <- b[c("probe", "estimate", "p")]
   expect_equal(meta_analyse(list(bare))$z, z)
+  floored <- transform(bare, p = pmax(p, 0.001))
+  expect_error(meta_analyse(list(floored)), "stops at 0.001", class = "epiprism_columns")
   counts <- c("discovered", "replicated", "sign_agreement")
   for (x in list(bare, b[c("probe", "t", "p")])) {
     expect_identical(replicate_ewas(x, a)[counts], replicate_ewas(b, a)[counts])
@@ -108,7 +114,8 @@ test_that("top hits are not taken for all the tests", {
     bare <- top[-6]
     expect_identical(replicate_ewas(top, other)$discovered, sum(whole$fdr < 0.05))
     expect_error(replicate_ewas(bare, other), "n_tests", class = "epiprism_top_hits")
-    expect_equal(replicate_ewas(bare, other, n_tests = 2000)$cpgs, replicate_ewas(whole, other)$cpgs)
+    told <- replicate_ewas(bare, other, n_tests = 2000)
+    expect_equal(told$cpgs, replicate_ewas(whole, other)$cpgs)
     expect_silent(replicate_ewas(other, bare))
     expect_error(plot_volcano(bare), class = "epiprism_top_hits")
     for (x in list(top, bare)) {

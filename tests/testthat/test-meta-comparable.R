@@ -8,7 +8,8 @@ test_that("a study on another scale or the other way round is named, and can be 
     odd <- replace(cohorts, "b", list(times(cohorts$b, by)))
     class <- if (by < 0) "epiprism_contrast" else "epiprism_scale"
     expect_error(meta_analyse(odd), "of b", class = class)
-    expect_error(meta_analyse(sapply(odd, `[[`, "estimate"), sapply(odd, `[[`, "se")), class = class)
+    part <- function(name) sapply(odd, `[[`, name)
+    expect_error(meta_analyse(part("estimate"), part("se")), class = class)
     expect_equal(common(odd, multiplier = c(b = 1 / by)), right)
     expect_equal(common(odd, multiplier = c(b = 1)), do.call(pooled_by_hand, odd))
   }
