@@ -50,7 +50,7 @@ p_series <- function(x, p, n_tests, purpose) {
   tables <- if (several) stats::setNames(x, names(x) %||% seq_along(x)) else list(x)
   series <- Map(function(x, name) {
     label <- if (several) sprintf("`%s` of `x`", name) else "`x`"
-    is_table <- is_path(x) || is.data.frame(x) || isS4(x) && length(dim(x)) == 2L
+    is_table <- any(is_path(x), is.data.frame(x), isS4(x) & length(dim(x)) == 2L)
     tests <- if (is_table) p_values_in(result_table(x, label), p) else p_values_of_vector(x, label)
     parts <- stats::setNames(list(tests$y), name)
     if (!several && !is.null(tests$trait)) parts <- split(tests$y, tests$trait)

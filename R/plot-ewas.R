@@ -62,6 +62,7 @@ plot_cell_effects <- function(x) {
   table <- plain_table(x)[needed]
   if (all(is.na(table$estimate))) abort("empty", "No cell type of `x` has an effect to draw.")
   label <- effect_label(stated_facts(result_table(x, "`x`")))
+  label <- paste(strwrap(label, 32L), collapse = "\n")
   table$cell_type <- in_order(table$cell_type)
   table <- table[!is.na(table$estimate), ]
   ggplot2::ggplot(table, ggplot2::aes(.data$cell_type, .data$estimate)) +
