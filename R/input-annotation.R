@@ -11,7 +11,7 @@ as_annotation <- function(x, arg, roles = character(), probes = NULL, other = NU
                           anonymous = FALSE, threads = NULL) {
   table <- annotation_table(x, arg)
   roles <- annotation_roles()[roles]
-  places <- annotation_columns(table, roles, probes)
+  places <- role_places(table, roles, probes)
   check_annotation_columns(table, if (anonymous) places[-1L] else places)
   id <- places[["probe"]]
   plain <- plain_names(table$names)
@@ -77,7 +77,7 @@ is_named_vector <- function(x) {
 
 # The place of the IDs and of each role, or NA. Only the user's own IDs are sought by their values:
 # with plain probe IDs, that would choose EPICv2's column Name, which repeats, over IlmnID.
-annotation_columns <- function(table, roles, probes) {
+role_places <- function(table, roles, probes) {
   at <- vapply(roles, role_column, 0L, table = table)
   fixed <- intersect(names(at), names(table$fixed))
   if (length(fixed) > 0L) at[fixed] <- table$fixed[fixed]

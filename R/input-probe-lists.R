@@ -54,7 +54,7 @@ ids_in_table <- function(x, arg) {
   if (length(headed) > 0L) {
     return(ids_without_header(table, sort(headed), lists))
   }
-  id <- c(stats::na.omit(annotation_columns(table, list(), NULL)), lists, NA)[[1L]]
+  id <- c(stats::na.omit(role_places(table, list(), NULL)), lists, NA)[[1L]]
   check_annotation_columns(table, c(probe = id))
   if (!is_named[id] && length(lists) > 1L) {
     abort(
@@ -86,7 +86,9 @@ is_clean_id <- function(ids) {
 # clean they are the user's own, such as TP53_cg00000029.
 refuse_damaged_ids <- function(ids, label) {
   clean <- is_clean_id(ids)
-  damaged <- unique(ids[!clean][with_cpg_id(ids[!clean])])
+  odd <- unique(ids[!clean][with_cpg_id(ids[!clean])])
+  marked_or_joined <- grepl("^\\w+\\W+$|.cg[0-9]{8}", odd, perl = TRUE, useBytes = TRUE)
+  damaged <- odd[marked_or_joined | !is_probe_id(odd)]
   if (length(damaged) > 0L && any(clean)) {
     abort(
       "labels", "%s has %s with something added or changed: %s. Correct them.",
