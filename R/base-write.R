@@ -44,8 +44,8 @@ check_drafts <- function(drafts) {
 
 # R's readers of .rds and .RData files would take a damaged gzip stream at its word.
 check_packed <- function(paths) {
-  files <- list(enc2native(paths), "UTF-8")
-  rust(.Call(wrap__check_packed, files, sum(file.size(paths), na.rm = TRUE), runtime(1L)))
+  bytes <- sum(file.size(paths), na.rm = TRUE)
+  rust(wrap__check_packed, paths = enc2native(paths), bytes = bytes, runtime = runtime(1L))
 }
 
 put_in_place <- function(drafts, targets, overwrite) {

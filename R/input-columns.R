@@ -40,7 +40,9 @@ overridden_columns <- function(table, columns, roles) {
 
 column_places <- function(table, wanted) {
   at <- match(wanted, if (is.numeric(wanted)) seq_along(table$names) else table$names)
-  if (is.character(wanted)) at[is.na(at)] <- match(make.names(wanted), make.names(table$names))[is.na(at)]
+  for (spell in if (is.character(wanted)) list(make.names, plain_names)) {
+    at[is.na(at)] <- match(spell(wanted[is.na(at)]), spell(table$names))
+  }
   if (length(at) == 0L || anyNA(at)) {
     abort(
       "columns", "%s has no column %s. Check `columns` against its own: %s.",
@@ -52,30 +54,36 @@ column_places <- function(table, wanted) {
 
 # The place of the column that names the rows, or NA. In order of merit, it is the column that:
 #   1. holds the most of the IDs in `like`, such as those of the data that the table must match;
-#   2. holds probe IDs;
+#   2. holds probe IDs, of which those of SNPs come last;
 #   3. holds row names that are words, or words under one of the `known` names;
 #   4. holds other words, most of which differ, as labels of groups do not;
-#   5. holds whole numbers under one of the `known` names or under none, but no row counter.
+#   5. holds whole numbers under one of the `known` names or under none, but no nameless counter.
 # Among equals, the earlier of the `known` names wins. The columns at `exclude` have other roles.
 id_column <- function(table, like = NULL, known = vocabulary$probe, exclude = NULL) {
-  at <- setdiff(which(table$is_text | table$is_whole), exclude)
+  at <- which(replace(table$is_text | table$is_whole, exclude[!is.na(exclude)], FALSE))
   cells <- lapply(at, first_cells, table = table)
+  is_probes <- vapply(cells, look_like_probes, NA)
+  if (identical(is_probes, TRUE)) {
+    return(at)
+  }
   plain <- plain_names(table$names[at])
   rank <- match(plain, known)
   is_text <- table$is_text[at]
-  is_nameless <- at == 1L & plain %in% vocabulary$nameless
+  has_row_names <- table$has_header && table$names[1L] %in% ""
+  is_nameless <- at <= 1L + has_row_names & plain %in% vocabulary$nameless
   distinct <- lengths(lapply(cells, unique)) / table$rows
-  is_counter <- vapply(cells, function(x) identical(x, id_text(seq_along(x))), NA)
+  counts_rows <- function(j) isTRUE(table$numbers[1L, j] <= 1 && all(diff(table$numbers[, j]) == 1))
   may_name <- is_text | !is.na(rank) | is_nameless
   shared <- vapply(cells, function(x) sum(unique(x) %in% like), 0) * may_name
-  is_probes <- vapply(cells, look_like_probes, NA)
   merit <- pmax(
-    5 * is_probes, 4 * (is_text & is_nameless & distinct == 1), 3 * (is_text & !is.na(rank)),
+    is_probes * (5 + vapply(cells, function(x) any(is_probe_id(x, "cpg")), NA)),
+    4 * (is_text & is_nameless & distinct == 1), 3 * (is_text & !is.na(rank)),
     (2 - 0.5 * plain %in% vocabulary$annotation) * (is_text & distinct > 0.5),
-    may_name & distinct == 1 & !is_counter
+    may_name & distinct == 1 & !(is_nameless & vapply(at, counts_rows, NA))
   )
-  # EPICv2's row names tell replicates apart, and its column Name does not.
-  is_suffixed <- is_probes & vapply(cells, function(x) any(grepl("_[TB][CO][12]", x)), NA)
-  best <- order(-shared, -merit, !is_suffixed, rank, -distinct)[1L]
+  # EPICv2's row names tell replicates apart, and its column Name does not. Other row names may be
+  # left from an earlier table.
+  is_suffixed <- vapply(cells, function(x) !identical(probe_sites(x), x), NA)
+  best <- order(-shared, -merit, !is_suffixed, rank, is_nameless, plain == "", -distinct)[1L]
   if (isTRUE(shared[best] + merit[best] > 0)) at[best] else NA_integer_
 }

@@ -22,7 +22,7 @@ as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, position
   assays <- assays_of(x)
   assay <- check_assay(assay, assays, x, arg)
   data <- if (is.null(assays)) {
-    from_object(x, arg)
+    from_object(x, arg, probes)
   } else {
     from_container(x, assays, assay, arg, want, probes, positions)
   }
@@ -44,11 +44,11 @@ new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
   )
 }
 
-from_object <- function(x, arg) {
+from_object <- function(x, arg, probes = NULL) {
   if (isS4(x) && methods::is(x, "DataFrame")) x <- as.data.frame(x, optional = TRUE)
   if (is.data.frame(x)) {
     check_sample_columns(x, arg)
-    return(from_table(x, arg))
+    return(from_table(x, arg, probes))
   }
   if (is.list(x) && any(vapply(utils::head(x, 1L), is_raw_table, NA))) abort_raw_intensities(arg)
   if (isS4(x)) from_array(x, arg) else from_matrix(x, arg)
@@ -84,7 +84,7 @@ from_matrix <- function(x, arg) {
     )
   }
   if (is.character(x)) {
-    return(from_text_matrix(x, arg))
+    return(from_table(x, arg))
   }
   new_methylation(if (is.double(x)) x else on_demand(x), dim(x), dimnames(x), arg)
 }

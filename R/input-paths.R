@@ -1,14 +1,70 @@
-# What all the readers share.
+# Paths, and what the user says of the files there.
 
-# Files as Rust takes them.
-as_files <- function(paths, arg, encoding = "UTF-8") {
+is_path <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))
+
+# Files as Rust takes them. `sources` are the paths of their text, which differ for workbooks.
+as_files <- function(paths, arg, encoding = "UTF-8", sep = NULL, dec = NULL, skip = NULL) {
   if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
     abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
   }
   if (any(endsWith(paths, ".idat") | endsWith(paths, ".idat.gz"))) abort_raw_intensities(arg)
   unusual <- dir.exists(paths) | !file.exists(paths)
   if (any(unusual)) explain_paths(paths[unusual], arg)
-  list(paths = enc2native(path.expand(paths)), encoding = check_string(encoding, "encoding"))
+  sources <- paths <- enc2native(path.expand(paths))
+  workbooks <- grep("[.](?i)xls[xm]?$", paths, perl = TRUE, useBytes = TRUE)
+  for (i in workbooks) sources[i] <- workbook_as_text(paths[i])
+  c(list(paths = paths, sources = sources), check_dialect(encoding, sep, dec, skip))
+}
+
+check_dialect <- function(encoding, sep, dec, skip) {
+  list(
+    encoding = check_string(encoding, "encoding"),
+    sep = check_mark(sep, c("\t", ",", ";", "|", " ", ""), "sep"),
+    dec = check_mark(dec, c(".", ","), "dec"),
+    skip = if (!is.null(skip)) check_count(skip, "skip", min = 0),
+    header_words = vocabulary$header, id_words = vocabulary$first_column
+  )
+}
+
+check_mark <- function(x, marks, arg) {
+  if (!is.null(x) && !check_string(x, arg) %in% marks) {
+    abort("argument", "`%s` must be NULL or one of %s.", arg, toString(vapply(marks, deparse, "")))
+  }
+  x
+}
+
+# The path of a text copy of a workbook's one sheet with data, which is then read as any table is.
+# The copy starts with a byte-order mark, which overrules `encoding`.
+workbook_as_text <- function(path) {
+  check_installed("readxl", "to read Excel workbooks")
+  from_top <- readxl::cell_limits(c(1L, NA), c(NA, NA))
+  read <- \(sheet) readxl::read_excel(path, sheet, from_top, FALSE, "list", .name_repair = "minimal")
+  sheets <- on_failure(Map(read, readxl::excel_sheets(path)), function(cause) {
+    abort("file", "The file '%s' is not a whole workbook. Save it again, or as CSV.", path)
+  })
+  sheets <- Filter(function(sheet) !all(is.na(unlist(sheet, use.names = FALSE))), sheets)
+  if (length(sheets) != 1L) {
+    abort(
+      "file",
+      paste(
+        "The workbook '%s' has %s with data (%s), and needs one. Save a sheet as a file of its",
+        "own, or pass the data frame from readxl::read_excel(path, sheet = )."
+      ),
+      path, count_of(length(sheets), "sheet"), enumerate(names(sheets))
+    )
+  }
+  lines <- do.call(paste, c(unname(lapply(sheets[[1L]], workbook_fields)), sep = "\t"))
+  copy <- tempfile(fileext = ".tsv")
+  writeLines(replace(lines, 1L, paste0("\ufeff", lines[1L])), copy, useBytes = TRUE)
+  copy
+}
+
+# Each cell has a type of its own. Dates are written as 2024-01-31.
+workbook_fields <- function(cells) {
+  is_number <- vapply(cells, is.numeric, NA)
+  text <- gsub("[\t\r\n]+", " ", vapply(cells[!is_number], as.character, ""))
+  text <- ifelse(is.na(text), "", dQuote(gsub("\"", "\"\"", text, fixed = TRUE), FALSE))
+  c(text, id_text(as.double(unlist(cells[is_number]))))[order(order(is_number))]
 }
 
 existing_paths <- function(paths, arg) {
@@ -37,68 +93,10 @@ explain_paths <- function(paths, arg) {
   if (length(inside) > 0L || any(file.exists(green))) abort_raw_intensities(arg)
 }
 
-# The first lines of a file. Rust's `peek_table` lists the fields.
-peek <- function(file) {
-  head <- rust(.Call(wrap__peek_table, file))
-  check_header_text(head, file)
-  head
-}
-
-check_header_text <- function(head, file) {
-  garbled <- grep("\ufffd", head$names, fixed = TRUE, useBytes = TRUE)
-  if (length(garbled) > 0L) {
-    abort(
-      "file",
-      paste(
-        "In '%s', line %.0f, column %d: the name \"%s\" is not UTF-8 text. Save the file as UTF-8,",
-        "or give its `encoding`, such as \"windows-1252\"."
-      ),
-      file$paths, head$line, garbled[1L], head$names[garbled[1L]]
-    )
-  }
-}
-
-header_of <- function(file) {
-  head <- peek(file)
-  note_preamble(head, file)
-  head$names %||%
-    abort("columns", "%s has no header, so its columns are not known. Add one.", file$paths)
-}
-
-# The columns of a file with these `names`, in any case; `what` says what the file should be.
-read_text_columns <- function(path, names, what, numeric = NULL, threads = 1L) {
-  file <- as_files(path, "path")
-  header <- header_of(file)
-  at <- stats::setNames(match(plain_names(names), plain_names(header)), names)
-  if (anyNA(at)) {
-    abort(
-      "columns", "%s has the columns %s, but %s has %s. Check the file.",
-      what, enumerate(names), path, enumerate(header, 10L)
-    )
-  }
-  text <- setdiff(names, numeric)
-  found <- rust(.Call(wrap__read_columns, file, at[text], at[numeric], NULL, runtime(threads)))
-  stats::setNames(c(found$texts, found$numbers), c(text, numeric))
-}
-
-note_preamble <- function(head, file) {
-  if (head$skipped > 0L) {
-    note(
-      "preamble", "Skipped %s above the table in '%s', which starts at line %.0f.",
-      count_of(head$skipped, "line of titles or comments", "lines of titles or comments"),
-      file$paths, head$line
-    )
-  }
-}
-
 # A sample's name from its file's: "S1" for "S1_processed.csv" or "S1.bismark.cov.gz".
 sample_of_file <- function(paths) {
-  endings <- "gz|bgz|txt|tsv|csv|cov|bed|bedmethyl|bedgraph|bismark|C(pG|X)_report|cytosineReport"
+  endings <- "gz|bgz|txt|tsv|csv|xlsx?|cov|bed|bedmethyl|bedgraph|bismark|C(pG|X)_report|cytosineReport"
   sub(sprintf("(?i)(_processed)?([.](%s))+$", endings), "", basename(paths), perl = TRUE)
-}
-
-is_summary_name <- function(name) {
-  tolower(name) %in% c("total", "totals", "grand total", "sum", "mean", "average")
 }
 
 abort_none_found <- function(probes, place, examples, advice) {
@@ -110,7 +108,3 @@ abort_none_found <- function(probes, place, examples, advice) {
     rows, advice
   )
 }
-
-# A small table of any dialect: list(names, line, skipped, texts, numbers), where `names` is NULL
-# without a header and a column's `numbers` are NULL unless every cell is one or is missing.
-read_small_table <- function(file) rust(.Call(wrap__read_small_table, file))

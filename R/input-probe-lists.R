@@ -51,7 +51,7 @@ ids_in_table <- function(x, arg) {
   headed <- union(which(is_probe_id(table$names)), with_cpg_id(table$names))
   # The user's own IDs cannot be told from an unknown header, so that is kept as an ID.
   if (identical(is_named, FALSE) && length(lists) == 0L && !is.null(table$file)) headed <- 1L
-  if (length(headed) > 0L) {
+  if (length(headed) > 0L || !table$has_header && length(lists) > 1L) {
     return(ids_without_header(table, sort(headed), lists))
   }
   id <- c(stats::na.omit(role_places(table, list(), NULL)), lists, NA)[[1L]]

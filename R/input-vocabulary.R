@@ -24,6 +24,33 @@ vocabulary <- list(
   missing_codes = c(-9999, -999, -99, -88, -77, -9, -8, -7, -3, -1, 9, 99, 777, 888, 998, 999, 9999),
   cell_type = c("celltype", "celltypes"),
 
+  # Names that show a line to be a header, and further names of a first column of row IDs.
+  header = c("idref", "targetid", "ilmnid", "probeid", "samplename", "sampleid", "sentrixid"),
+  first_column = c(
+    "", "id", "ids", "name", "probe", "probes", "cpg", "cpgs", "cpgid", "site", "chr", "chrom",
+    "snp"
+  ),
+  second_header = "compositeelementref",
+  totals = c("total", "totals", "grandtotal", "sum", "mean", "average"),
+  statistic = c("beta", "estimate", "effect", "logfc", "se", "stderr", "adjpval", "fdr"),
+  sheet = list(
+    chip = c("sentrixid", "sentrixbarcode", "sentrixbarcodea", "slide"),
+    position = c("sentrixposition", "sentrixpositiona", "array"), text = character()
+  ),
+  # How exports end or start the names of a sample's columns. `~` stands for any punctuation or
+  # none, `<` for the start of a word, and `#` for the number that R adds to a repeated name. In
+  # GenomeStudio, signal A is the unmethylated one.
+  affix = c(
+    detection = "(de(te)?ction~p|<det~p|<(poobah~)?p(?=~val))(~val(ue)?s?)?#",
+    unmethylated = "(un~methylated|<unmeth)(~signal|~intensity)?|signal~a",
+    methylated = "(methylated|<meth)(~signal|~intensity)?|signal~b",
+    beta = "avg~beta|<betas?(~values?)?",
+    other = paste0(
+      "(?<=[ ._])(s[de]|std?~dev|std~err)|<(intensity|m~value|cm~value|signal~(cy[35]|red|grn)|",
+      "(avg~)?nbeads(~[ab])?|bead~stderr(~[ab])?|narrays(~[ab])?|array~stdev(~[ab])?)"
+    )
+  ),
+
   chromosome = c("chr", "chrom", "chromosome", "seqnames", "cpgchrm", "chrm"),
 
   position = c("pos", "position", "mapinfo", "cpgbeg", "start", "bp", "coordinate"),
@@ -53,7 +80,8 @@ vocabulary <- list(
     "start", "end", "cpgbeg", "cpgend", "width", "strand", "coordinate", "gene", "genes", "symbol",
     "genesymbol", "genename", "ucscrefgenename", "ucscrefgenegroup", "relationtoisland",
     "genomebuild", "addressaid", "addressbid", "index", "unnamed0", "unnamed01", "probeid",
-    "probeida", "probeidb", "geneid", "cpgcoordinate", "disttotss", "coordinate36", "chromosome36"
+    "probeida", "probeidb", "geneid", "cpgcoordinate", "disttotss", "coordinate36", "chromosome36",
+    "genomiccoordinate", "startcpg", "endcpg"
   ),
 
   gene = c(
@@ -62,6 +90,13 @@ vocabulary <- list(
   ),
 
   gene_region = c("ucscrefgenegroup", "region", "group"),
+
+  # Headings in a GMT file, without a plural or a number.
+  gmt = list(
+    name = c("name", "set", "geneset", "gsname", "term", "pathway", "setname", "genesetname", "id", "setid"),
+    description = c("description", "desc", "url", "link", "source", "note", "comment", "remark"),
+    gene = c("", "gene", "member", "symbol", "genesymbol", "geneid", "genename", "genelist")
+  ),
 
   gene_set = c("set", "geneset", "gsname", "term", "pathway"),
 

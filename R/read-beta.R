@@ -1,8 +1,8 @@
 #' Read a table of beta values
 #'
-#' Reads a text table of methylation values, plain or gzip, into a matrix. The file is streamed, so
+#' Reads a table of methylation values into a matrix. A text file, plain or gzip, is streamed, so
 #' with `probes` it may be far larger than memory. Every function that takes methylation data also
-#' takes a path, and reads it in this way.
+#' takes a path or a data frame, and finds its samples in this way.
 #'
 #' @section Files that it reads:
 #' * **Tables** with tabs, commas, semicolons or spaces between the fields, and decimal points or
@@ -17,14 +17,23 @@
 #'   other numbers in the file show which mark is the decimal one.
 #' * **GenomeStudio exports**, of which the `AVG_Beta` columns are used.
 #' * **methylprep's** `*_processed.csv`, which holds one sample, named after the file.
+#' * **TCGA tables** with two header lines, of which the `Beta_value` columns are used.
+#' * **Files of one sample** with no header, as the GDC gives them. The sample is named after the
+#'   file.
+#' * **Excel workbooks** (`.xlsx`, `.xls`) with one sheet of data, if readxl is installed.
 #'
-#' Columns of detection p-values are never taken for samples. They are paired with the samples by
-#' name; one that is called only `Detection Pval` belongs to the sample before it.
+#' Columns of detection p-values, such as `S1.Detection Pval` or `detP_S1`, are never taken for
+#' samples. They are paired with the samples by name; one that is called only `Detection Pval`
+#' belongs to the sample before it. Whole numbers beside beta values, such as counts of beads, are
+#' left out too. A table of another shape is an error: one with a row for each probe and sample, a
+#' BED file, counts of reads, or the results of tests.
 #'
-#' `NA`, `NaN`, `null` (in any case) and an empty cell are missing. Any other text where a value is
-#' read is an error that gives its line and column. The whole file is checked, even for a few
-#' `probes`: a line with too few or too many fields, a gzip stream that is cut short or a series
-#' matrix without its last line is an error, and no part of such a file is returned.
+#' `NA`, `N/A`, `#N/A`, `#NA`, `<NA>`, `NaN`, `null` (all in any case), `.` and an empty cell are
+#' missing. Numbers may be typeset, with a Unicode minus or a power of ten, and a bound of at most
+#' 0.001, such as `<1E-16`, is taken as the value. Any other text where a value is read is an error
+#' that gives its line and column. The whole file is checked, even for a few `probes`:
+#' a line with too few or too many fields, a gzip stream that is cut short or a series matrix
+#' without its last line is an error, and no part of such a file is returned.
 #'
 #' @section Limits:
 #' A line may be up to 64 MB long and hold two million fields. Up to 10,000 comment lines, and 256
@@ -32,12 +41,14 @@
 #' each, and those of a gzip file twice that for a moment. A read that would not fit is refused, and
 #' a large one early on.
 #'
-#' What a column holds is judged from the first 64 lines. A quoted field cannot hold a line break.
+#' What a column holds is judged from the first 64 lines. If a column that was left out for its
+#' words has a fraction further down, that is an error. A quoted field cannot hold a line break.
 #' The path must be a file on disk, not an address or a pipe. An uncompressed table that was cut
 #' exactly at the end of a line cannot be told from a complete one. One that stops without a line
 #' end, at a value shorter than those above it, gives a warning.
 #'
-#' @param path The path of one file.
+#' @param path The path of a file. Several files are joined by probe, with `NA` where one lacks a
+#'   probe. Names of the paths become those of the files' single samples.
 #' @param probes The IDs of the probes to keep, or `NULL` for all. A plain ID such as `cg00000029`
 #'   also keeps its EPICv2 or MSA rows, such as `cg00000029_TC21`, and the reverse. It is an error
 #'   if the file has none of them.
@@ -47,6 +58,14 @@
 #' @param encoding The file's text encoding, such as `"windows-1252"`. A byte-order mark overrules
 #'   it.
 #' @param threads The number of threads; see [epiprism-package].
+#' @param sep The separator of fields: `"\t"`, `","`, `";"`, `"|"`, or `" "` for any run of blanks.
+#'   By default it is judged from the first lines, as are `dec` and `skip`.
+#' @param dec The decimal mark, `"."` or `","`. The other mark may then group thousands.
+#' @param skip The number of lines above the header, or above the first row if there is no header.
+#' @param columns A list that names or numbers the columns, where they are misjudged: `probe`, or
+#'   `chromosome` and `position`, for the row names; and `samples`, which are then read without any
+#'   check of the table's shape. For a bedGraph file it is
+#'   `list(chromosome = 1, position = 3, samples = 4)`.
 #' @return A numeric matrix with probes in rows and samples in columns. Both are in the file's order
 #'   and keep its names. Values are not rescaled.
 #' @seealso [read_bisulfite()] for sequencing, and `vignette("bringing-your-data")`.
@@ -61,52 +80,16 @@
 #' read_beta(signals, detection_p = 0.01)
 #' @export
 read_beta <- function(path, probes = NULL, detection_p = NULL, offset = 100, encoding = "UTF-8",
-                      threads = NULL) {
-  file <- as_files(check_string(path, "path"), "path", encoding)
+                      threads = NULL, sep = NULL, dec = NULL, skip = NULL, columns = NULL) {
   probes <- as_probe_list(probes)
   if (!is.null(detection_p)) detection_p <- check_number(detection_p, "detection_p", 0, 1)
   offset <- check_number(offset, "offset", min = 0)
-  head <- peek(file)
-  if (head$is_counts) {
-    abort(
-      "file", "The file '%s' holds counts from sequencing. Read it with read_bisulfite().", path
-    )
-  }
-  read_table_values(file, plan_table(head, file, probes, detection_p), probes, offset, threads)
-}
-
-# `sites`, where given, keeps the rows named by those positions in place of the rows of `probes`.
-read_table_values <- function(file, plan, probes, offset = 100, threads = NULL, sites = NULL) {
-  columns <- lapply(list(plan$id, plan$values, plan$unmethylated, plan$detection), as.integer)
-  values <- rust(.Call(
-    wrap__read_values, file, c(columns, list(plan$names)),
-    offset, plan$threshold %||% 1, if (!plan$transposed) sites %||% probes, plan$transposed,
-    runtime(threads, "Reading")
-  ))
-  if (length(values) == 0L && is.null(sites)) {
-    abort_none_found(
-      probes, sprintf("'%s'", file$paths), plan$examples,
-      if (look_like_positions(plan$examples)) positions_advice else array_advice
-    )
-  }
-  if (length(plan$unmethylated) > 0L) {
-    note(
-      "signals", "Computed beta values from the signals in '%s', as M / (M + U + %s).",
-      file$paths, format(offset)
-    )
-  }
-  if (plan$transposed || !is.null(sites)) values else without_totals(values, file)
-}
-
-array_advice <- "Check that they suit the array, and that the file has all its probes, with IDs."
-
-# A spreadsheet may end with a row of sums or means.
-without_totals <- function(values, file) {
-  ids <- dimnames(values)[[1L]]
-  last <- ids[length(ids)]
-  if (length(ids) < 2L || !is_summary_name(last)) {
-    return(values)
-  }
-  note("totals", "Left out the last row of '%s', which is called %s.", file$paths, last)
-  values[-length(ids), , drop = FALSE]
+  join_files(path, "path", function(path) {
+    table <- as_table(path, "path", encoding, sep, dec, skip)
+    if (is.null(columns) && holds_counts(table)) {
+      abort_table(table, "holds counts from sequencing. Read it with read_bisulfite().")
+    }
+    table <- with_one_header(table)
+    read_betas(table, plan_betas(table, probes, detection_p, columns), probes, offset, threads)
+  })
 }

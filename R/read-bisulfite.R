@@ -88,7 +88,7 @@ read_bisulfite <- function(path, positions, probes = NULL, min_coverage = 5, hyd
   read <- read_counts(
     path, "path", positions, as_probe_list(probes), check_count(min_coverage, "min_coverage"),
     check_flag(hydroxymethyl, "hydroxymethyl"), check_flag(counts, "counts"), threads,
-    columns = columns, encoding = encoding
+    columns = columns, encoding = encoding, sep = sep, dec = dec, skip = skip
   )
   if (counts) read else read$beta
 }

@@ -7,22 +7,29 @@
 #'
 #' @param path The file, which may be compressed with gzip.
 #' @param encoding Its text encoding.
+#' @param sep The separator of fields, if it is not a tab: `","`, `";"`, `"|"` or `" "`.
+#' @param skip The number of lines to pass over at the top.
+#' @param columns The numbers of the columns that hold no genes, where they are not the first two:
+#'   `c(name = 2, description = 1)`, or `c(name = 1)` for a file without descriptions.
 #' @return A named list of genes. A gene listed twice in a set is kept once.
 #' @examples
 #' str(read_gmt(system.file("extdata", "mwas", "sets.gmt", package = "epiprism")))
 #' @export
-read_gmt <- function(path, encoding = "UTF-8") {
-  cells <- gmt_cells(path, encoding)
+read_gmt <- function(path, encoding = "UTF-8", sep = NULL, skip = NULL, columns = NULL) {
+  cells <- gmt_cells(as_files(check_string(path, "path"), "path", encoding, sep, skip = skip))
   # A title has only its first field.
   top <- cells$line[match(TRUE, cells$place > 1L & nzchar(cells$text), 1L)]
   roles <- gmt_header(cells$text[cells$line == top])
-  if (is.null(roles)) {
-    roles <- c("name", "description")
-    check_gmt_order(cells, path)
-  } else {
+  if (!is.null(roles)) {
     cells <- take_rows(cells, cells$line > top)
     note("preamble", "Took line %d of %s for a header.", top, path)
   }
+  if (!is.null(columns)) {
+    places <- list(names = character(max(cells$place)), label = path)
+    at <- utils::modifyList(list(name = 1L), overridden_columns(places, columns, gmt_roles))
+    roles <- replace(rep("gene", max(unlist(at))), unlist(at), rep(names(at), lengths(at)))
+  }
+  roles <- roles %||% usual_gmt_roles(take_rows(cells, cells$line < top + 200L), path)
   role <- c(roles, "gene")[pmin(cells$place, length(roles) + 1L)]
   garbled <- cells$line[role != "description" & grepl("\ufffd", cells$text, fixed = TRUE)]
   if (length(garbled) > 0L) {
@@ -35,22 +42,24 @@ read_gmt <- function(path, encoding = "UTF-8") {
 }
 
 # A row for each field of the file: its line, its place in that line, and its text.
-gmt_cells <- function(path, encoding) {
-  lines <- rust(wrap__read_lines, file = as_files(check_string(path, "path"), "path", encoding))
-  lines <- as_text(lines)
+gmt_cells <- function(file) {
+  path <- file$paths
+  sep <- sub("^$", " ", file$sep %||% "\t")
+  lines <- as_text(rust(wrap__read_lines, file = file))
+  lines[seq_len(min(length(lines), file$skip %||% 0L))] <- ""
   # At worst every byte ends a field, which takes a place in several vectors.
   check_memory(60 * sum(nchar(lines, "bytes")), sprintf("Reading %s", path), "Split the file.")
   numbers <- grep("^[\\s\",;]*+(#|$)", lines, perl = TRUE, invert = TRUE)
-  untabbed <- numbers[!grepl("\t", lines[numbers], fixed = TRUE)]
+  untabbed <- numbers[!grepl(sep, lines[numbers], fixed = TRUE)]
   if (length(numbers) == 0L || length(untabbed) > 0L) {
     abort(
-      "file",
-      "%s is not a GMT file: %s. Each line needs a name, a description and genes, with tabs.",
+      "file", "%s is not a GMT file: %s. Each line needs a name, a description and genes, %s.",
       path,
-      if (length(numbers) > 0L) paste("no tab on line", enumerate(untabbed)) else "it is empty"
+      if (length(numbers) > 0L) paste("no tab on line", enumerate(untabbed)) else "it is empty",
+      "with tabs or `sep` between them. Pass over titles with `skip`"
     )
   }
-  fields <- strsplit(lines[numbers], "\t", fixed = TRUE)
+  fields <- strsplit(lines[numbers], sep, fixed = TRUE)
   text <- unlist(fields)
   # A spreadsheet pads short lines, and quotes what holds a comma.
   padded <- grep("[\\s\"]", text, perl = TRUE)
@@ -62,45 +71,31 @@ gmt_cells <- function(path, encoding) {
 
 # What each column holds, if the first line is a header. A set's name is never its heading.
 gmt_header <- function(fields) {
-  plain <- plain_names(fields)
-  roles <- rep(NA_character_, length(plain))
-  roles[grepl("^(gene|member|symbol|$)", plain)] <- "gene"
-  roles[grepl("^(desc|url|link|source|note|comment|remark)", plain)] <- "description"
-  roles[plain %in% c(vocabulary$gene_set, "name", "setname", "genesetname", "id", "setid")] <- "name"
+  plain <- sub("s?[0-9]*$", "", plain_names(fields))
+  roles <- rep(names(vocabulary$gmt), lengths(vocabulary$gmt))[match(plain, unlist(vocabulary$gmt))]
   if (all(c("description", "gene") %in% roles[nzchar(plain)])) roles[is.na(roles)] <- "gene"
   if (identical(roles[1L], "name") && !"description" %in% roles) roles[2L] <- "description"
   if (!anyNA(roles) && sum(roles == "name") == 1L) roles
 }
 
-# Descriptions are mostly addresses, phrases or "na", and names and genes are not.
-check_gmt_order <- function(cells, path) {
-  address <- grepl("://", cells$text, fixed = TRUE) | cells$text == "na"
-  wordy <- address | (cells$place > 2L & grepl(" ", cells$text, fixed = TRUE))
-  wordy <- wordy | is_lower_among_symbols(cells)
+gmt_roles <- c("name", "description")
+
+# Refuses another order. Descriptions are mostly addresses, phrases or words such as "na", and names
+# and genes are not.
+usual_gmt_roles <- function(cells, path) {
+  is_word <- cells$place > 2L & grepl("^[a-z]+$", cells$text)
+  wordy <- grepl("://", cells$text, fixed = TRUE) | cells$text == "na" |
+    (cells$place > 2L & grepl(" ", cells$text, fixed = TRUE)) |
+    (is_word & mean(is_word[cells$place > 2L]) < 0.4)
   counts <- tabulate(cells$place[wordy], max(cells$place))
   most <- which(counts > sum(cells$place == 1L) / 2)
   if (length(most) > 0L && !2L %in% most && (most[1L] == 1L || length(most) <= 2L)) {
     abort(
-      "file",
-      paste(
-        "Column %d of %s seems to hold descriptions, such as \"%s\". Put the name first, then the",
-        "description and the genes, or head the columns name, description and gene."
-      ),
+      "file", "Column %d of %s seems to hold descriptions, such as \"%s\". Give `columns`.",
       most[1L], path, cells$text[wordy & cells$place == most[1L]][1L]
     )
   }
-}
-
-# The cells of a column that is lower case on every line, where the supposed descriptions and the
-# other genes are in capitals, as symbols are.
-is_lower_among_symbols <- function(cells) {
-  second <- cells$text[cells$place == 2L]
-  if (length(second) < 3L || !all(grepl("^[A-Z0-9.-]+$", second, perl = TRUE))) {
-    return(FALSE)
-  }
-  lower <- grepl("[a-z]", cells$text, perl = TRUE) & cells$place > 2L
-  odd <- lower & tabulate(cells$place[lower], max(cells$place))[cells$place] == length(second)
-  odd & isTRUE(mean(lower[cells$place > 2L & !odd & nzchar(cells$text)]) < 0.1)
+  gmt_roles
 }
 
 without_empty_sets <- function(sets, path) {

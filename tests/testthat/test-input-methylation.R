@@ -26,7 +26,7 @@ test_that("annotation, positions, counters and detection p-values never become s
     mix1.Detection.Pval = 0.001
   )
   expect_same_fractions(table, clean, "annotation")
-  expect_message(epidish(table, blood), "X, Gene, chr, where, mix1.Detection.Pval")
+  expect_message(epidish(table, blood), "X, Gene, chr, where.")
 })
 
 test_that("read depths never become samples, in a table or a file, but a sample may be called so", {
@@ -53,9 +53,9 @@ test_that("numbers held as text are parsed, and a cell that is not one is named"
   expect_same_fractions(text, rounded)
   text[5L, "mix2"] <- "null"
   expect_same_fractions(text, replace(rounded, 605L, NA))
-  text[5L, "mix2"] <- "n/a"
+  text[5L, "mix2"] <- "failed"
   expect_error(
-    epidish(text, blood), paste0("mix2.*\"n/a\".*", rownames(clean)[5L]), class = "epiprism_input"
+    epidish(text, blood), paste0("mix2.*\"failed\".*", rownames(clean)[5L]), class = "epiprism_input"
   )
 })
 

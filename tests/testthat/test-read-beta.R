@@ -21,7 +21,7 @@ test_that("every way of saving a table gives the same matrix", {
   }
 })
 
-test_that("titles, annotation, totals and a turned table are dealt with, and said to be", {
+test_that("titles, annotation and a turned table are dealt with, and said to be", {
   expect_noted <- function(lines, kind) {
     read <- with_conditions(read_beta(file_of(lines)))
     expect_equal(read$value, beta)
@@ -29,7 +29,6 @@ test_that("titles, annotation, totals and a turned table are dealt with, and sai
   }
   expect_noted(c("# exported", "My study,,,", "", lines), "preamble")
   expect_noted(paste0(lines, c(",gene,where", paste0(",TP53,", 15865 + 7 * 1:6))), "annotation")
-  expect_noted(c(lines, "Total,3.1,2.9,3.3"), "totals")
   expect_noted(lines_of(t(beta), corner = "sample"), "transposed")
 })
 

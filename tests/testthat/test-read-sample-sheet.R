@@ -16,11 +16,43 @@ test_that("a spreadsheet's habits keep their meaning", {
   expect_error(read_sample_sheet(file_of(c("a,b", "x,1", "y", "z,3"))), "line 3, column 2")
 })
 
-test_that("rows of units and totals are not samples, and a stray word is pointed out", {
+test_that("rows of units and totals are refused, and a stray word is pointed out", {
   text <- c("Sample_Name,Slide,age", ",-,(years)", "a,203175700025.0,30", "b,,41.5", "Total,,71.5")
-  expect_message(sheet <- read_sample_sheet(file_of(text)), "units and of totals")
+  expect_error(read_sample_sheet(file_of(text[-5L])), "row of units", class = "epiprism_file")
+  expect_error(read_sample_sheet(file_of(text[-2L])), "called Total", class = "epiprism_file")
+  sheet <- read_sample_sheet(file_of(text[-c(2L, 5L)]))
   expect_identical(as.list(sheet[-1L]), list(Slide = c("203175700025", NA), age = c(30, 41.5)))
-  expect_warning(read_sample_sheet(file_of(c("id,age", "a,30", "b,41", "c,n/a"))), "age .*n/a")
+  path <- file_of(c("id,age", "a,30", "b,41", "c,>89"))
+  expect_warning(read_sample_sheet(path), "age .*>89", class = "epiprism_text")
+  expect_silent(table_frame(as_table(path, "x")))
+})
+
+test_that("thousands marks and missing words are read in every column", {
+  for (income in list(c("1,546.17", "980.5"), c("1.546,17", "980,5"), c("1 546,17", "980,5"))) {
+    path <- file_of(c("id;income;gene", paste0(c("a;", "b;"), income, c(";null", ";#N/A")), "c;n/a;x"))
+    expect_identical(expect_silent(read_sample_sheet(path))[-1L], data.frame(
+      income = c(1546.17, 980.5, NA), gene = c(NA, NA, "x")
+    ))
+  }
+  expect_identical(read_sample_sheet(path, columns = c(text = "gene"))$gene, c("null", "#N/A", "x"))
+  doubtful <- file_of(c("id;cells", "a;1,546", "b;2,100"))
+  expect_warning(read_sample_sheet(doubtful), "`dec`", class = "epiprism_text")
+  expect_identical(read_sample_sheet(doubtful, dec = ".")$cells, c(1546, 2100))
+})
+
+test_that("a sheet of version 2 gives its first section of data, or the one after `skip`", {
+  path <- file_of(c(
+    "[Header],", "FileFormatVersion,2", "[BCLConvert_Data],", "Sample_ID,Index", "s1,AAAA", ",",
+    "[Cloud_Data],", "Sample_ID,Project", "s1,p"
+  ))
+  expect_identical(read_sample_sheet(path), data.frame(Sample_ID = "s1", Index = "AAAA"))
+  expect_identical(read_sample_sheet(path, skip = 7), data.frame(Sample_ID = "s1", Project = "p"))
+})
+
+test_that("the chip and the position can be any columns", {
+  path <- file_of(c("id,BeadChip,Row", "a,203175700025,R01C01"))
+  sheet <- read_sample_sheet(path, columns = c(chip = "BeadChip", position = "Row"))
+  expect_identical(sheet$array, "203175700025_R01C01")
 })
 
 test_that("a series' characteristics are taken by key, not by line", {

@@ -8,7 +8,8 @@
 //! | `chunks` | Cuts that stream into numbered runs of whole lines |
 //! | `fields` | Splits a line at its separator, minding quotes |
 //! | `number` | Parses numbers and missing values, with either decimal mark |
-//! | `head`, `layout` | Find the separator, the preamble and the header in the first lines |
+//! | `head`, `layout` | Find the separator, the preamble and the header, unless a [`Dialect`] gives them |
+//! | `profile` | [`Profile`]: what the first cells of a column hold, in a file or in memory |
 //! | `limits` | Bounds lines and columns; [`Held`] stops a scan before memory runs out |
 //! | `table`, `scan` | [`Table`]: what was found, and a parallel scan of all its rows |
 //! | `row` | [`Row`]: typed access to one line, with errors that name file, line and column |
@@ -40,6 +41,7 @@ mod head;
 mod layout;
 mod limits;
 mod number;
+mod profile;
 mod row;
 mod scan;
 mod select;
@@ -56,9 +58,11 @@ mod tests;
 
 pub use chunks::lines;
 pub use fields::{Field, Fields, Separator};
+pub use layout::Dialect;
 pub use limits::{Held, R_STRING_BYTES};
-pub use number::{Decimal, Marks, may_group_thousands};
-pub use row::Row;
+pub use number::{Decimal, Marks, is_missing};
+pub use profile::Profile;
+pub use row::{Row, Use};
 pub use scan::Rows;
 pub use select::{Selection, Texts, Wanted, select};
 pub use source::Input;

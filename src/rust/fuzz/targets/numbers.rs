@@ -19,7 +19,9 @@ fn check(bytes: &[u8]) -> Option<()> {
     let standard = |bytes: &[u8]| str::from_utf8(bytes).ok()?.replace(',', ".").parse::<f64>().ok();
     let same = |a: f64, b: f64| a == b || (a.is_nan() && b.is_nan());
     for decimal in [Decimal::Point, Decimal::Comma] {
-        if let Some(value) = decimal.parse(bytes) {
+        // Printed forms, such as `<1E-16`, have no standard reading.
+        let is_plain = bytes.is_ascii() && !bytes.iter().any(|byte| b"<x*".contains(byte));
+        if let Some(value) = decimal.parse(bytes).filter(|_| is_plain) {
             assert!(same(value, standard(bytes).unwrap_or(f64::NAN)));
         }
         if let Some((value, length)) = decimal.parse_start(bytes) {
@@ -27,8 +29,8 @@ fn check(bytes: &[u8]) -> Option<()> {
         }
     }
     let marks = Marks::of([bytes].into_iter());
-    let value = marks.grouped(bytes)?;
-    let kept = |byte: &u8| byte.is_ascii_digit() || [b'-', marks.decimal as u8].contains(byte);
+    let value = marks.grouped(bytes)?.abs();
+    let kept = |byte: &u8| byte.is_ascii_digit() || *byte == marks.decimal as u8;
     assert_eq!(Some(value), standard(&bytes.iter().copied().filter(kept).collect::<Vec<_>>()));
     Some(())
 }

@@ -27,8 +27,9 @@ fn check(bytes: &[u8]) -> Option<()> {
     let signals = values.len() > 1 && bytes.len().is_multiple_of(3);
     let unmethylated = if signals { values.iter().rev().copied().collect() } else { Vec::new() };
     table.expect_signals(&unmethylated);
-    let (id, detection, missing) = (vec![0], Vec::new(), f64::NAN);
-    let plan = Plan { id, values, unmethylated, offset: 100.0, detection, threshold: 1.0, missing };
+    let (id, detection, watched) = (vec![0], Vec::new(), Vec::new());
+    let (offset, threshold, missing) = (100.0, 1.0, f64::NAN);
+    let plan = Plan { id, values, unmethylated, offset, detection, threshold, watched, missing };
     let reader = Reader::new(&table, &plan, &Wanted::All);
     let mut blocks = accepted(reader.blocks(&job))?;
     let counts = reader.count(&job).unwrap();

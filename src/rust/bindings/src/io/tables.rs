@@ -2,114 +2,90 @@
 
 use epiprism_core::io::beta::{Plan, Reader, copy_blocks};
 use epiprism_core::io::bisulfite::CountTable;
-use epiprism_core::io::{Field, Table, Texts, Wanted, may_group_thousands, select};
+use epiprism_core::io::{Field, Profile, Table, Texts, Wanted, select};
 use epiprism_core::{Error, Result};
-use extendr_api::{Attributes, List, Rinternals, Robj, extendr, extendr_module, list};
+use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 
+use super::cells::profile_list;
 use super::sequencing::sites;
-use super::{
-    collect_strings, inputs, make_room, missing, open, parts, seconds, strings, wanted_ids,
-    with_names,
-};
-use crate::convert::indices;
-use crate::reply::reply;
-use crate::runtime::Runtime;
-use crate::sexp::Output;
+use super::{collect_strings, inputs, make_room, missing, open, seconds, strings, with_names};
+use crate::args::Args;
+use crate::convert::from_indices;
+use crate::reply::routine;
+use crate::sexp::{Output, Text};
 
 /// Up to this size, holding the values twice for a moment is cheaper than a second pass.
 const SMALL_FILE_BYTES: usize = 1 << 20;
 
-/// What a column holds in the first rows.
-#[derive(Clone, Default)]
-struct Profile {
-    numbers: i32,
-    words: i32,
-    largest: f64,
-    fractional: bool,
-    grouped: bool,
-}
-
-/// A table's names and a profile of each column. `text` has the first cells of the `text_columns`:
-/// the first two, and those with words or whole numbers, which may be IDs or positions.
+/// A table's names and the `profile` of its columns. `text` has the first cells of the
+/// `text_columns`: the first two, and those that may be IDs or positions.
 #[extendr]
-fn peek_table(file: Robj) -> Robj {
-    reply(|| {
-        let table = open(&file)?;
-        let mut profiles = vec![Profile::default(); table.width()];
-        for row in table.first_rows() {
-            for (profile, field) in profiles.iter_mut().zip(row.fields()) {
-                match table.marks.decimal.parse(field.bytes) {
-                    None => {
-                        profile.words += 1;
-                        profile.grouped = profile.grouped
-                            || may_group_thousands(field.bytes)
-                            || table.marks.grouped(field.bytes).is_some();
-                    }
-                    Some(value) if value.is_nan() => {}
-                    Some(value) => {
-                        profile.numbers += 1;
-                        profile.largest = profile.largest.max(value.abs());
-                        profile.fractional |= value != value as i64 as f64;
-                    }
-                }
+fn peek_table(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let table = open(&args.object("file")?)?;
+        let (rows, width) = (table.first_rows().count(), table.width());
+        let mut profiles = vec![Profile::default(); width];
+        let mut numbers = Output::new(rows * width)?;
+        let out = numbers.values();
+        for (i, row) in table.first_rows().enumerate() {
+            for (j, (profile, field)) in profiles.iter_mut().zip(row.fields()).enumerate() {
+                out[j * rows + i] = profile.add_text(field.bytes, table.marks);
             }
         }
-        let is_text = |p: &Profile| p.words > p.numbers;
-        let is_whole = |p: &Profile| !p.fractional && p.largest > 1.0;
-        let shown = |&j: &usize| j < 2 || is_text(&profiles[j]) || !profiles[j].fractional;
-        let shown: Vec<usize> = (0..table.width()).filter(shown).take(1000).collect();
+        let shown = (0..width).filter(|&j| j < 2 || profiles[j].may_name());
+        let shown: Vec<usize> = shown.take(1000).collect();
         let mut cells = vec![Texts::default(); shown.len()];
         let mut fields = Vec::new();
         for row in table.first_rows() {
             row.split_first(shown[shown.len() - 1] + 1, &mut fields)?;
             cells.iter_mut().zip(&shown).for_each(|(out, &j)| out.push(&fields[j].lossy()));
         }
-        let flags = |test: &dyn Fn(&Profile) -> bool| profiles.iter().map(test).collect::<Vec<_>>();
         let skipped = if table.is_fenced() { 0 } else { table.preamble().len() };
         Ok(list!(
+            profile = profile_list(&profiles, numbers, rows)?,
             names = table.names().map_or(Robj::from(()), collect_strings),
             line = table.top_line_number() as f64,
-            rows = table.first_rows().count() as i32,
             skipped = skipped as i32,
             doubtful_end = table.doubtful_end().map_or(Robj::from(()), Robj::from),
             is_series = table.is_series_matrix(),
             is_counts = CountTable::recognise(&table).is_some(),
-            is_text = flags(&is_text),
-            is_whole = flags(&is_whole),
-            is_grouped = flags(&|p| p.grouped),
-            is_empty = flags(&|p| p.words + p.numbers == 0),
-            largest = profiles.iter().map(|p| p.largest).collect::<Vec<_>>(),
-            text_columns = crate::convert::from_indices(shown),
+            text_columns = from_indices(shown),
             text = List::from_values(cells.iter().map(strings))
         ))
     })
 }
 
-/// A named matrix. `columns` is `list(id, values, unmethylated, detection, names)`. `keep` is
-/// `NULL`, IDs, or `list(chromosome, position)`, which adds the count of all rows as the attribute
-/// `lines`. With `transposed`, the file's rows become columns.
+/// The rows of `ids`, or every row without them.
+fn wanted_ids<'a>(args: &Args<'a>) -> Result<Wanted<'a>> {
+    let ids = args.optional("ids", Args::texts)?;
+    Ok(ids.map_or(Wanted::All, |ids| Wanted::ids(ids.iter().map(Text::bytes))))
+}
+
+/// A named matrix, by the `plan` of R's `plan_betas()`. `ids` or `sites` choose the rows, and
+/// `sites` adds the count of all rows as the attribute `lines`. In a transposed plan, the file's
+/// rows become columns.
 #[extendr]
-fn read_values(
-    file: Robj,
-    columns: Robj,
-    offset: f64,
-    threshold: f64,
-    keep: Robj,
-    transposed: bool,
-    runtime: Robj,
-) -> Robj {
-    reply(|| {
-        let (mut table, runtime, columns) =
-            (open(&file)?, Runtime::new(&runtime)?, parts(&columns)?);
-        let [id, values, unmethylated, detection] = [0, 1, 2, 3].map(|i| indices(&columns[i]));
-        let (id, values, unmethylated, detection) = (id?, values?, unmethylated?, detection?);
-        let plan =
-            Plan { id, values, unmethylated, offset, detection, threshold, missing: missing() };
-        let near = (keep.is_list() && !keep.is_null())
-            .then(|| sites(crate::args::Args::new(&keep)))
-            .transpose()?;
-        let wanted = near.as_ref().map_or_else(|| wanted_ids(&keep), |s| Ok(Wanted::Near(s)))?;
+fn read_values(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (mut table, runtime) = (open(&args.object("file")?)?, args.runtime()?);
+        let given = args.list("plan")?;
+        let columns = |name| given.optional(name, Args::indices).map(Option::unwrap_or_default);
+        let plan = Plan {
+            id: columns("id")?,
+            values: columns("values")?,
+            unmethylated: columns("unmethylated")?,
+            offset: args.number("offset")?,
+            detection: columns("detection")?,
+            threshold: given.optional("threshold", Args::number)?.unwrap_or(1.0),
+            watched: columns("watched")?,
+            missing: missing(),
+        };
+        let transposed = given.flag("transposed")?;
+        let names = given.optional("names", Args::object)?.unwrap_or_else(|| ().into());
+        let near = args.optional("sites", Args::list)?.map(sites).transpose()?;
+        let wanted = near.as_ref().map_or_else(|| wanted_ids(&args), |s| Ok(Wanted::Near(s)))?;
+        let every_row = matches!(wanted, Wanted::All);
         if !plan.unmethylated.is_empty() {
             table.expect_signals(&[plan.values.as_slice(), &plan.unmethylated].concat());
         }
@@ -117,7 +93,7 @@ fn read_values(
         let reader = Reader::new(&table, &plan, &wanted);
         let (width, time) = (plan.values.len(), seconds(&table));
 
-        let in_place = keep.is_null() && !table.is_compressed() && table.size() > SMALL_FILE_BYTES;
+        let in_place = every_row && !table.is_compressed() && table.size() > SMALL_FILE_BYTES;
         let (blocks, rows, output) = if in_place {
             let counts = runtime.run(time / 8.0, |job| reader.count(job))?;
             let rows = counts.iter().sum();
@@ -125,7 +101,7 @@ fn read_values(
             let out = by_file_rows(&mut output, rows, width, transposed)?;
             (runtime.run(time, |job| reader.fill(&counts, out, job))?, rows, output)
         } else {
-            make_room(if keep.is_null() { table.size() } else { 0 });
+            make_room(if every_row { table.size() } else { 0 });
             let mut blocks = runtime.run(time, |job| reader.blocks(job))?;
             let rows = blocks.iter().map(|block| block.ids.iter().len()).sum();
             let mut output = Output::new(rows * width)?;
@@ -137,9 +113,9 @@ fn read_values(
         blocks.iter().for_each(|block| ids.append(&block.ids));
         let ids = if plan.id.is_empty() { Robj::from(()) } else { strings(&ids) };
         let mut matrix = if transposed {
-            with_names(output.into_matrix(width, rows)?, columns[4].clone(), ids)?
+            with_names(output.into_matrix(width, rows)?, names, ids)?
         } else {
-            with_names(output.into_matrix(rows, width)?, ids, columns[4].clone())?
+            with_names(output.into_matrix(rows, width)?, ids, names)?
         };
         if near.is_some() {
             let lines = rows + blocks.iter().map(|block| block.passed).sum::<usize>();
@@ -161,15 +137,15 @@ fn by_file_rows(
 }
 
 /// `list(texts, numbers)`: those columns, for the rows whose first text is one of `ids`.
-/// One of `numbers` that is named `position` counts bases.
+/// Those of `numbers` that are also in `positions` count bases.
 #[extendr]
-fn read_columns(file: Robj, texts: Robj, numbers: Robj, ids: Robj, runtime: Robj) -> Robj {
-    reply(|| {
-        let (mut table, wanted) = (open(&file)?, wanted_ids(&ids)?);
-        let position = numbers.names().and_then(|mut names| names.position(|n| n == "position"));
-        let (texts, numbers) = (indices(&texts)?, indices(&numbers)?);
-        table.expect_positions(position.map(|i| numbers[i]).as_slice());
-        let found = Runtime::new(&runtime)?
+fn read_columns(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let (mut table, wanted) = (open(&args.object("file")?)?, wanted_ids(&args)?);
+        let (texts, numbers) = (args.indices("texts")?, args.indices("numbers")?);
+        table.expect_positions(&args.indices("positions")?);
+        let found = args
+            .runtime()?
             .run(seconds(&table), |job| select(&table, &texts, &numbers, &wanted, job))?;
         Ok(list!(
             texts = List::from_values(found.texts.iter().map(strings)),
@@ -178,12 +154,12 @@ fn read_columns(file: Robj, texts: Robj, numbers: Robj, ids: Robj, runtime: Robj
     })
 }
 
-/// A small table: its names, each column as text and, where every cell is one, as numbers. For a
-/// GEO series matrix, the fields of each `!Sample_` line instead.
+/// A small table: each column as text, and its decimal mark if that is beyond doubt. For a GEO
+/// series matrix, the fields of each `!Sample_` line instead.
 #[extendr]
-fn read_small_table(file: Robj) -> Robj {
-    reply(|| {
-        let table = Table::open_whole(&inputs(&file)?[0])?;
+fn read_small_table(args: Robj) -> Robj {
+    routine(&args, |args| {
+        let table = Table::open_whole(&inputs(&args.object("file")?)?[0])?;
         if table.is_series_matrix() {
             let split = |(number, line)| (number as f64, table.separator.split(line));
             let about_samples = table.preamble().map(split).filter(|(_, fields)| {
@@ -195,23 +171,15 @@ fn read_small_table(file: Robj) -> Robj {
             return Ok(list!(series = List::from_values(cells), lines = lines));
         }
         let mut texts = vec![Texts::default(); table.width()];
-        let mut numbers = vec![Some(Vec::new()); table.width()];
         for row in table.first_rows() {
             for (column, field) in row.fields().enumerate() {
                 texts[column].push(&row.text(column, field)?);
-                match (table.marks.decimal.parse(field.bytes), &mut numbers[column]) {
-                    (Some(x), Some(values)) => values.push(if x.is_nan() { missing() } else { x }),
-                    (_, values) => *values = None,
-                }
             }
         }
+        let dec = table.marks.certain.then(|| char::from(table.marks.decimal as u8).to_string());
         Ok(list!(
-            names = table.names().map_or(Robj::from(()), collect_strings),
-            line = table.top_line_number() as f64,
-            skipped = if table.is_fenced() { 0 } else { table.preamble().len() as i32 },
             texts = List::from_values(texts.iter().map(strings)),
-            numbers =
-                List::from_values(numbers.into_iter().map(|x| x.map_or(().into(), Robj::from)))
+            dec = dec.map_or(Robj::from(()), Robj::from)
         ))
     })
 }

@@ -3,7 +3,7 @@
 use ndarray::{ArrayViewMut2, Axis};
 use std::sync::Mutex;
 
-use super::{Field, Held, Row, Rows, Table, Texts, Wanted};
+use super::{Field, Held, Row, Rows, Table, Texts, Use, Wanted};
 use crate::{Error, Job, Result};
 
 /// Where the values are. Columns count from 0, and each list of them is empty or has an entry for
@@ -20,6 +20,8 @@ pub struct Plan {
     /// Detection p-values. A value whose p is above `threshold` is missing.
     pub detection: Vec<usize>,
     pub threshold: f64,
+    /// Columns that were left out for the words at their top. This list may be of any length.
+    pub watched: Vec<usize>,
     /// What to store for a missing value.
     pub missing: f64,
 }
@@ -37,16 +39,18 @@ pub struct Reader<'a> {
     table: &'a Table,
     plan: &'a Plan,
     wanted: &'a Wanted<'a>,
-    /// Which columns to parse, up to the last of them.
-    parsed: Vec<bool>,
+    /// What to do with each column, up to the last that is used.
+    uses: Vec<Use>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(table: &'a Table, plan: &'a Plan, wanted: &'a Wanted<'a>) -> Self {
         let columns = plan.values.iter().chain(&plan.unmethylated).chain(&plan.detection);
-        let mut parsed = vec![false; columns.clone().max().map_or(0, |last| last + 1)];
-        columns.for_each(|&column| parsed[column] = true);
-        Self { table, plan, wanted, parsed }
+        let last = columns.clone().chain(&plan.watched).max();
+        let mut uses = vec![Use::Skip; last.map_or(0, |last| last + 1)];
+        plan.watched.iter().for_each(|&column| uses[column] = Use::Watch);
+        columns.for_each(|&column| uses[column] = Use::Parse);
+        Self { table, plan, wanted, uses }
     }
 
     /// One pass that holds the kept rows, for `copy_blocks`.
@@ -98,16 +102,16 @@ impl<'a> Reader<'a> {
         let mut block = Block { values, ..Block::default() };
         let (mut fields, mut cells) = (Vec::new(), Vec::new());
         let leading = self.plan.id.iter().max().map_or(0, |last| last + 1);
-        let id_first = self.parsed.iter().position(|&parsed| parsed) >= Some(leading);
+        let id_first = self.uses.iter().position(|&task| task != Use::Skip) >= Some(leading);
         let (mut id, signals) = (String::new(), !self.plan.unmethylated.is_empty());
         for row in rows {
             let rest = row.split_first(leading, &mut fields)?;
             self.read_id(&row, &fields, &mut id)?;
             if self.wanted.contains(id.as_bytes()) {
-                cells.resize(self.parsed.len(), 0.0);
+                cells.resize(self.uses.len(), 0.0);
                 // The fields up to the ID need no second pass, unless values are among them.
                 let (fields, taken) = if id_first { (rest, leading) } else { (row.fields(), 0) };
-                row.numbers(fields, taken, &self.parsed, signals, &mut cells)?;
+                row.numbers(fields, taken, &self.uses, signals, &mut cells)?;
                 block.ids.push(&id);
                 self.push_values(&cells, &mut block.values);
             } else {

@@ -13,6 +13,7 @@ pub enum Separator {
     Tab = b'\t',
     Semicolon = b';',
     Comma = b',',
+    Bar = b'|',
     /// Any run of spaces and tabs.
     Blanks = b' ',
 }

@@ -14,6 +14,7 @@ const HEAD_BYTES: usize = 1 << 20;
 #[derive(Default)]
 pub(super) struct Head {
     whole: bool,
+    skip: Option<usize>,
     pub lines: Vec<Line>,
     /// How many of `lines` are known to be above the table.
     pub comments: usize,
@@ -25,9 +26,9 @@ pub(super) struct Head {
 }
 
 impl Head {
-    /// With `whole`, every line is taken, and a quoted field may run over several.
+    /// With `whole`, every line is taken. A quoted field may run over several lines.
     pub fn read(input: &Input, chunks: &mut Chunks, whole: bool) -> Result<Self> {
-        let mut head = Self { whole, ..Self::default() };
+        let mut head = Self { whole, skip: input.dialect.skip, ..Self::default() };
         let (mut chunk, mut bounds) = (Chunk::default(), Unstreamed::new(input));
         'file: while chunks.read(&mut chunk)? {
             for (number, line) in chunk.lines() {
@@ -46,6 +47,11 @@ impl Head {
             }
         }
         if head.lines.len() == head.comments {
+            if let Some(skip @ 1..) = head.skip {
+                return Err(
+                    input.error(format_args!("has no table after line {skip}. Check `skip`"))
+                );
+            }
             let what = if head.lines.is_empty() { "is empty" } else { "holds only comments" };
             return Err(input.error(format_args!("{what}. Export or download it again")));
         }
@@ -59,35 +65,37 @@ impl Head {
             record.extend_from_slice(line);
             self.bytes += line.len();
             self.in_quotes = has_odd_quotes(line) != self.in_quotes;
-            return true;
+            return self.whole || self.bytes <= HEAD_BYTES;
         }
         if line.iter().all(|byte| b" \t,;\"\0".contains(byte)) {
             return true;
         }
-        if self.section.is_some_and(|section| section.is_closed_by(line)) {
+        let skipped = self.skip.is_some_and(|skip| number <= skip);
+        if !skipped && self.section.is_some_and(|section| section.is_closed_by(line)) {
             return false;
         }
         self.lines.push((number, line.to_vec()));
-        if self.section.is_none() {
-            self.section = Section::opened_by(line);
-            let leading = self.comments + 1 == self.lines.len() && layout::is_comment(line);
-            if leading || self.section.is_some() {
-                (self.comments, self.bytes, self.long_lines) = (self.lines.len(), 0, 0);
-                return true;
-            }
+        let opened =
+            (skipped || self.section.is_none()).then(|| Section::opened_by(line)).flatten();
+        let leading = self.skip.is_none()
+            && self.section.is_none()
+            && self.comments + 1 == self.lines.len()
+            && layout::is_comment(line);
+        if skipped || leading || opened.is_some() {
+            self.section = opened.or(self.section);
+            (self.comments, self.bytes, self.long_lines) = (self.lines.len(), 0, 0);
+            return true;
         }
         self.bytes += line.len();
         self.long_lines += usize::from(self.bytes > HEAD_BYTES);
-        if self.whole && self.section != Some(Section::Series) {
-            let opens = |separator: Separator| {
-                let mut fields = separator.split(line);
-                fields.skip_rest() > 0 && fields.unclosed()
-            };
-            self.in_quotes = has_odd_quotes(line)
-                && [Separator::Comma, Separator::Semicolon, Separator::Tab].into_iter().any(opens);
-            return true;
-        }
-        self.lines.len() < self.comments + HEAD_LINES && self.long_lines < 3
+        let opens = |separator: Separator| {
+            let mut fields = separator.split(line);
+            fields.skip_rest() > 0 && fields.unclosed()
+        };
+        self.in_quotes = has_odd_quotes(line)
+            && [Separator::Comma, Separator::Semicolon, Separator::Tab].into_iter().any(opens);
+        let enough = self.lines.len() >= self.comments + HEAD_LINES || self.long_lines >= 3;
+        !enough || self.in_quotes || (self.whole && self.section != Some(Section::Series))
     }
 }
 

@@ -88,6 +88,6 @@ impl<'a> Held<'a> {
 impl Input {
     /// Fails unless reading this file can have `bytes` more of memory.
     pub fn require(&self, bytes: f64, advice: &str) -> Result<()> {
-        memory::require(bytes, &format!("Reading the rest of '{}'", self.path().display()), advice)
+        memory::require(bytes, &format!("Reading the rest of '{}'", self.name().display()), advice)
     }
 }

@@ -1,5 +1,12 @@
 //! Numbers, correctly rounded, and missing values.
 
+/// Whether a field stands for a missing value, as R, pandas, Excel, SQL, SAS or VCF write one.
+#[inline]
+pub fn is_missing(field: &[u8]) -> bool {
+    const WORDS: [&[u8]; 9] = [b"", b".", b"NA", b"N/A", b"#NA", b"#N/A", b"<NA>", b"NaN", b"null"];
+    field.len() <= 4 && WORDS.iter().any(|word| field.eq_ignore_ascii_case(word))
+}
+
 /// A file's decimal mark. The other mark is accepted too, except where it could group thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
@@ -21,12 +28,13 @@ impl Decimal {
                 self == Self::Comma && may_group_thousands(field) && !field.contains(&b',');
             return (!doubtful).then_some(value);
         }
-        if field.is_empty()
-            || field.eq_ignore_ascii_case(b"NA")
-            || field.eq_ignore_ascii_case(b"NULL")
-        {
+        if is_missing(field) {
             return Some(f64::NAN);
         }
+        self.with_comma(field).or_else(|| self.printed(field))
+    }
+
+    fn with_comma(self, field: &[u8]) -> Option<f64> {
         let comma = field.iter().position(|&byte| byte == b',')?;
         if self == Self::Point && may_group_thousands(field) {
             return None;
@@ -36,6 +44,34 @@ impl Decimal {
         copy.copy_from_slice(field);
         copy[comma] = b'.';
         fast_float2::parse(copy).ok()
+    }
+
+    /// A number as a report prints it: `−0.5`, `2.1 × 10⁻⁸`, or a small bound such as `<1E-16`,
+    /// which is taken as the value. A bound such as `<0.05` or `<5` says too little.
+    #[cold]
+    fn printed(self, field: &[u8]) -> Option<f64> {
+        if field.is_ascii() && !field.iter().any(|byte| b"<x*".contains(byte)) {
+            return None;
+        }
+        let text = str::from_utf8(field).ok().filter(|text| text.len() < 64)?.trim();
+        let ascii = |letter: char| match "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().position(|digit| digit == letter)
+        {
+            Some(digit) => char::from(b'0' + digit as u8),
+            None if "−–‐‑⁻".contains(letter) => '-',
+            None => letter,
+        };
+        let is_bound = text.starts_with('<');
+        let mut text = text.trim_start_matches('<').trim_start().to_owned();
+        if let Some((mantissa, power)) = text.split_once(['×', 'x', '*']) {
+            // Without a sign or a raised exponent, as in 2x100, it is no power of ten.
+            let is_power = |rest: &&str| !rest.starts_with(|letter: char| letter.is_ascii_digit());
+            let exponent = power.trim_start().strip_prefix("10").filter(is_power)?;
+            text = format!("{}e{}", mantissa.trim_end(), exponent.trim_start_matches('^'));
+        }
+        let text: String = text.chars().map(ascii).collect();
+        let is_plain = text.bytes().all(|byte| b"0123456789.,+-eE".contains(&byte));
+        let value = is_plain.then(|| self.parse(text.as_bytes()))??;
+        (!is_bound || (0.0..=1e-3).contains(&value)).then_some(value)
     }
 
     /// The number that `bytes` start with and its length, where that is quick to tell.
@@ -54,14 +90,18 @@ impl Decimal {
 pub struct Marks {
     pub decimal: Decimal,
     /// Whether some fields show `decimal` beyond doubt, and none the other mark.
-    certain: bool,
+    pub certain: bool,
 }
 
 impl Marks {
+    pub fn given(decimal: Decimal) -> Self {
+        Self { decimal, certain: true }
+    }
+
     /// The decimal mark is the one that most of `fields` use beyond doubt.
     pub fn of<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Self {
         let (mut points, mut commas) = (0, 0);
-        for field in fields.filter(|field| !may_group_thousands(field)) {
+        for field in fields.filter(|field| !may_group_thousands(field) && !is_missing(field)) {
             let is_number = Decimal::Point.parse(field).is_some();
             let shows = |decimal: Decimal| match is_number {
                 true => field.contains(&(decimal as u8)),
@@ -78,7 +118,7 @@ impl Marks {
 
     /// Of `enough` amounts with three decimals some would pass 1,000, which settles the mark. Where
     /// none does, that mark groups thousands.
-    pub(super) fn or_of_amounts(self, amounts: &[&[u8]], enough: usize) -> Self {
+    pub fn or_of_amounts(self, amounts: &[&[u8]], enough: usize) -> Self {
         let own = Self::of(amounts.iter().copied());
         let groups = |decimal: &Decimal| {
             let marked = amounts.iter().filter(|field| field.contains(&decimal.other()));
@@ -93,6 +133,12 @@ impl Marks {
         }
     }
 
+    /// As [`Decimal::parse`], but thousands may be grouped.
+    #[inline]
+    pub fn amount(self, field: &[u8]) -> Option<f64> {
+        self.decimal.parse(field).or_else(|| self.grouped(field))
+    }
+
     /// A number with its thousands grouped, unless the mark could be a decimal one.
     pub fn grouped(self, field: &[u8]) -> Option<f64> {
         without_groups(field, self.decimal).filter(|_| self.certain || !may_group_thousands(field))
@@ -102,7 +148,7 @@ impl Marks {
 /// The value of `1,234.5`, `1 234,5` or `1'234`, by its `decimal` mark.
 fn without_groups(field: &[u8], decimal: Decimal) -> Option<f64> {
     let text = str::from_utf8(field).ok().filter(|text| text.len() < 64)?;
-    let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
+    let (sign, text) = text.strip_prefix(['-', '−']).map_or((1.0, text), |rest| (-1.0, rest));
     let (whole, fraction) = text.split_once(decimal as u8 as char).unwrap_or((text, "0"));
     let marks = [decimal.other() as char, ' ', '\'', '\u{a0}', '\u{202f}', '\u{2019}'];
     let mut groups = whole.split(whole.chars().find(|letter| marks.contains(letter))?);
@@ -117,7 +163,7 @@ fn without_groups(field: &[u8], decimal: Decimal) -> Option<f64> {
 }
 
 /// Whether a field looks like `1,234` or `12.345`.
-pub fn may_group_thousands(field: &[u8]) -> bool {
+pub(super) fn may_group_thousands(field: &[u8]) -> bool {
     let digits = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_digit);
     match field.strip_prefix(b"-").unwrap_or(field) {
         [b'1'..=b'9', more @ .., b',' | b'.', a, b, c] => {
@@ -208,11 +254,22 @@ mod tests {
     }
 
     #[test]
+    fn printed_forms_are_read_and_wide_bounds_are_not() {
+        for text in ["2.1E−08", "2.1 × 10⁻⁸", "2,1x10^-8", "2.1×10–8", "< 2.1e-8", "2.1e-8\u{a0}"]
+        {
+            assert_eq!(Decimal::Point.parse(text.as_bytes()), Some(2.1e-8), "{text}");
+        }
+        for text in ["<0.05", "<5", "<", "2x100", "2x10", "10–20", "−", "0.01*"] {
+            assert_eq!(Decimal::Point.parse(text.as_bytes()), None, "{text}");
+        }
+    }
+
+    #[test]
     fn only_the_known_words_are_missing() {
-        for word in ["", "NA", "NaN", "nan", "null", "NULL"] {
+        for word in ["", "NA", "NaN", "nan", "null", "NULL", "n/a", "#N/A", "."] {
             assert!(Decimal::Point.parse(word.as_bytes()).unwrap().is_nan(), "{word}");
         }
-        for word in ["-", ".", "0.5x", "#DIV/0!", "1 2"] {
+        for word in ["-", "None", "0.5x", "#DIV/0!", "1 2"] {
             assert_eq!(Decimal::Point.parse(word.as_bytes()), None, "{word}");
         }
     }

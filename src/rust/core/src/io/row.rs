@@ -8,6 +8,15 @@ use super::number::may_group_thousands;
 use super::table::Table;
 use crate::{Error, Result};
 
+/// What a reader does with a column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Skip,
+    Parse,
+    /// Its first cells are words. A fraction further down shows that it holds values after all.
+    Watch,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Row<'a> {
     table: &'a Table,
@@ -62,21 +71,21 @@ impl<'a> Row<'a> {
         if out.len() == count { Ok(fields) } else { Err(self.ragged()) }
     }
 
-    /// Parses each `wanted` column into its place in `out`, and checks the row's width. This is
+    /// Parses the columns that `uses` wants, each into its place in `out`, and checks the row's width. This is
     /// the quick way through a long row of numbers. `fields` are what is left after `taken`.
     pub fn numbers(
         &self,
         mut fields: Fields,
         taken: usize,
-        wanted: &[bool],
+        uses: &[Use],
         amounts: bool,
         out: &mut [f64],
     ) -> Result<()> {
         let decimal = self.table.marks.decimal;
         // Where commas separate, a decimal comma can only be inside quotes.
         let direct = decimal as u8 != self.table.separator as u8;
-        for (column, (&wanted, out)) in wanted.iter().zip(out).enumerate().skip(taken) {
-            if wanted
+        for (column, (&task, out)) in uses.iter().zip(out).enumerate().skip(taken) {
+            if task == Use::Parse
                 && direct
                 && let Some(value) = fields.next_if(|b| decimal.parse_start(b))
             {
@@ -84,12 +93,23 @@ impl<'a> Row<'a> {
                 continue;
             }
             let field = fields.next().ok_or_else(|| self.ragged())?;
-            if wanted {
-                *out =
-                    if amounts { self.amount(column, field) } else { self.number(column, field) }?;
+            match task {
+                Use::Parse if amounts => *out = self.amount(column, field)?,
+                Use::Parse => *out = self.number(column, field)?,
+                Use::Watch => self.watch(column, field)?,
+                Use::Skip => {}
             }
         }
-        self.finish(fields, wanted.len())
+        self.finish(fields, uses.len())
+    }
+
+    fn watch(&self, column: usize, field: Field) -> Result<()> {
+        if !self.table.marks.decimal.parse(field.bytes).is_some_and(|x| x.fract().abs() > 0.0) {
+            return Ok(());
+        }
+        let problem = "is a value, but its column starts with words. Write NA in their place or, if \
+                       the column is no sample, name the samples in `columns`";
+        Err(self.bad_field(column, field, problem))
     }
 
     /// The number in `field`, which is this row's `column`; NaN if it is missing.
@@ -101,9 +121,7 @@ impl<'a> Row<'a> {
     /// As `number`, for a signal, a position or a count, whose thousands may be grouped.
     #[inline]
     pub fn amount(&self, column: usize, field: Field) -> Result<f64> {
-        let marks = self.table.marks;
-        let value = marks.decimal.parse(field.bytes).or_else(|| marks.grouped(field.bytes));
-        value.ok_or_else(|| self.not_a_number(column, field))
+        self.table.marks.amount(field.bytes).ok_or_else(|| self.not_a_number(column, field))
     }
 
     /// The text in `field`, which is this row's `column`.
@@ -140,8 +158,8 @@ impl<'a> Row<'a> {
     #[cold]
     fn not_a_number(&self, column: usize, field: Field) -> Error {
         let problem = if may_group_thousands(field.bytes) {
-            "could have a decimal mark or a thousands separator. Save the file with one decimal \
-             mark and no thousands separators"
+            "could have a decimal mark or a thousands separator. Give the decimal mark as `dec`, or \
+             save the file without thousands separators"
         } else {
             "is not a number. Correct it, or write NA for a missing value"
         };
@@ -163,7 +181,8 @@ impl<'a> Row<'a> {
             };
             let plural = if count == 1 { "" } else { "s" };
             let problem = format!("the line has {count} field{plural}, but the table has {width}");
-            (count.min(width) + 1, format!("{problem}. {cause}"))
+            let way = "If the layout was misjudged, give `sep` or `skip`";
+            (count.min(width) + 1, format!("{problem}. {cause}. {way}"))
         };
         self.table.input.error_at(format_args!("line {}, column {column}", self.line), problem)
     }

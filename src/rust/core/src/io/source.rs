@@ -11,6 +11,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::layout::Dialect;
 use crate::{Error, Job, Result};
 
 const GZIP: &[u8] = b"\x1f\x8b";
@@ -18,10 +19,16 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const BGZIP_END: &[u8; 28] =
     b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0\x1b\0\x03\0\0\0\0\0\0\0\0\0";
 
+const SOFT: &str = "in GEO's SOFT format, which is not read. Download the series matrix instead";
+
 /// The first bytes of files that are often taken for text tables.
-const OTHER_FORMATS: [(&[u8], &str); 11] = [
-    (b"PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook. Save the sheet as CSV"),
+const OTHER_FORMATS: [(&[u8], &str); 15] = [
+    (b"PK\x03\x04", "a zip archive. Unpack it or, if it is a workbook, end its name with .xlsx"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook. End its name with .xls, or save the sheet as CSV"),
+    (b"^DATABASE =", SOFT),
+    (b"^DATASET =", SOFT),
+    (b"^SERIES =", SOFT),
+    (b"^SAMPLE =", SOFT),
     (b"BZh9", "compressed with bzip2. Unpack it, or compress it with gzip"),
     (b"\xfd7zXZ", "compressed with xz. Unpack it, or use readRDS() or load() if R saved it"),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd. Unpack it, or compress it with gzip"),
@@ -37,13 +44,22 @@ const OTHER_FORMATS: [(&[u8], &str); 11] = [
 #[derive(Debug, Clone)]
 pub struct Input {
     path: PathBuf,
+    /// What messages call the file.
+    name: PathBuf,
     encoding: Option<&'static Encoding>,
+    pub dialect: Dialect,
 }
 
 impl Input {
     /// A file in UTF-8, or in the encoding that its byte-order mark gives.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), encoding: None }
+        let path = path.into();
+        Self { name: path.clone(), path, encoding: None, dialect: Dialect::default() }
+    }
+
+    /// Reads a copy, such as a workbook's sheet as text, under this file's name.
+    pub fn copied_to(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), ..self }
     }
 
     /// Takes a WHATWG label, such as `latin1` or `UTF-16LE`. A byte-order mark overrules it.
@@ -55,18 +71,18 @@ impl Input {
         Ok(Self { encoding: (encoding != UTF_8).then_some(encoding), ..self })
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
+    pub(super) fn name(&self) -> &Path {
+        &self.name
     }
 
     /// An error about the whole file. `problem` continues a sentence that starts with its name.
     pub fn error(&self, problem: impl Display) -> Error {
-        Error::new("file", format!("The file '{}' {problem}.", self.path.display()))
+        Error::new("file", format!("The file '{}' {problem}.", self.name.display()))
     }
 
     /// An error about a place in the file, such as `line 3`.
     pub fn error_at(&self, place: impl Display, problem: impl Display) -> Error {
-        Error::new("file", format!("In '{}', {place}: {problem}.", self.path.display()))
+        Error::new("file", format!("In '{}', {place}: {problem}.", self.name.display()))
     }
 
     /// The bytes that a file of any kind holds, once a gzip stream has passed its checksum.
@@ -88,10 +104,10 @@ impl Input {
     }
 
     /// The end of the file as it is on disk.
-    pub(super) fn last_bytes<const N: usize>(&self) -> io::Result<[u8; N]> {
-        let (mut file, mut end) = (File::open(&self.path)?, [0; N]);
-        file.seek(SeekFrom::End(-(N as i64)))?;
-        file.read_exact(&mut end).map(|()| end)
+    pub(super) fn last_bytes(&self, most: u64) -> io::Result<Vec<u8>> {
+        let (mut file, mut end) = (File::open(&self.path)?, Vec::new());
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most)))?;
+        file.take(most).read_to_end(&mut end).map(|_| end)
     }
 
     /// Refuses a file whose first decoded bytes are not text.
@@ -149,7 +165,7 @@ impl Source {
         let text = DecodeReaderBytesBuilder::new()
             .encoding(input.encoding)
             .bom_override(true)
-            .utf8_passthru(true)
+            .utf8_passthru(input.encoding.is_none())
             .strip_bom(true)
             .build(bytes);
         Ok(Self { reader: Box::new(text), consumed, size, compressed })
@@ -177,7 +193,7 @@ impl Source {
 
 /// A bgzip file cut between two blocks is still valid gzip, so only its last block can tell.
 fn check_bgzip_end(input: &Input) -> io::Result<()> {
-    if input.last_bytes().is_ok_and(|end| &end == BGZIP_END) {
+    if input.last_bytes(28).is_ok_and(|end| end == BGZIP_END) {
         Ok(())
     } else {
         Err(ErrorKind::UnexpectedEof.into())

@@ -32,8 +32,8 @@ impl Table {
         Self::from_head(input, false)
     }
 
-    /// Reads a small table whole, so that `first_rows` gives every row. Only here may a quoted
-    /// field hold a line break. Of a GEO series matrix, only the first rows are read even so.
+    /// Reads a small table whole, so that `first_rows` gives every row. A scan would refuse a
+    /// line break in a quoted field, which this allows. Of a GEO series matrix, only the first rows are read even so.
     pub fn open_whole(input: &Input) -> Result<Self> {
         Self::from_head(input, true)
     }
@@ -42,15 +42,16 @@ impl Table {
         let mut chunks = Chunks::open(input)?;
         let Head { mut lines, comments, section, .. } = Head::read(input, &mut chunks, whole)?;
         let judged = &lines[..lines.len().min(comments + HEAD_LINES)];
-        let separator = layout::separator(&judged[comments..]);
-        let Layout { start, header, width } = Layout::of(judged, comments, separator);
+        let dialect = &input.dialect;
+        let separator = dialect.separator.unwrap_or_else(|| layout::separator(&judged[comments..]));
+        let Layout { start, header, width } = Layout::of(judged, comments, separator, dialect);
         let head = lines.split_off(start);
         let cells =
             head.iter().take(HEAD_LINES).flat_map(|(_, line)| separator.split(line).take(32));
         let table = Self {
             input: input.clone(),
             separator,
-            marks: Marks::of(cells.map(|field| field.bytes)),
+            marks: dialect.decimal.map_or_else(|| Marks::of(cells.map(|f| f.bytes)), Marks::given),
             preamble: lines,
             head,
             header,
@@ -148,9 +149,9 @@ impl Table {
         self.section == Some(Section::Series)
     }
 
-    /// Whether marker lines, and no guess, told where the table starts.
+    /// Whether marker lines or the user, and no guess, told where the table starts.
     pub fn is_fenced(&self) -> bool {
-        self.section.is_some()
+        self.section.is_some() || self.input.dialect.skip.is_some()
     }
 
     pub fn is_compressed(&self) -> bool {
@@ -163,21 +164,29 @@ impl Table {
     }
 
     /// The last value of a plain file that may have been cut inside it: no line end follows it, and
-    /// it is shorter than nineteen in twenty of the first values of its column.
+    /// it is shorter than nineteen in twenty of the first values of its column. Two
+    /// values are evidence enough if they all have the same three or more decimals.
     pub fn doubtful_end(&self) -> Option<String> {
         let unchecked = !self.compressed && !self.is_series_matrix();
-        let end: [u8; 32] = unchecked.then(|| self.input.last_bytes().ok())??;
-        let last = &end[end.iter().rposition(|&byte| byte == self.separator as u8)? + 1..];
+        let end = unchecked.then(|| self.input.last_bytes(32).ok())??;
+        let ends_field = |&byte: &u8| byte == self.separator as u8 || byte == b'\t';
+        let last = &end[end.iter().rposition(ends_field)? + 1..];
         if !last.iter().all(|byte| b"0123456789.,-+eE".contains(byte)) {
             return None;
         }
         let cells = self.first_rows().filter_map(|row| row.fields().last());
         let present =
             cells.filter(|cell| last.is_empty() || cell.bytes.iter().any(u8::is_ascii_digit));
-        let lengths: Vec<usize> = present.map(|cell| cell.bytes.len()).collect();
-        let longer = lengths.iter().filter(|&&length| length > last.len()).count();
+        let cells: Vec<&[u8]> = present.map(|cell| cell.bytes).collect();
+        let longer = cells.iter().filter(|cell| cell.len() > last.len()).count();
+        let decimals = |cell: &[u8]| {
+            cell.iter().rev().position(|&byte| byte == self.marks.decimal as u8).unwrap_or(0)
+        };
         // In a short file, the last value is itself among the first.
-        (longer >= 8 && 20 * (longer + 1) >= 19 * lengths.len())
+        let usual = decimals(cells.first()?);
+        let alike = cells.iter().filter(|cell| decimals(cell) == usual).count();
+        let is_fixed = usual >= 3 && alike >= 2.max(cells.len() - 1) && decimals(last) < usual;
+        (is_fixed || (longer >= 8 && 20 * (longer + 1) >= 19 * cells.len()))
             .then(|| String::from_utf8_lossy(last).into())
     }
 

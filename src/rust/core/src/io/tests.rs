@@ -29,8 +29,14 @@ impl Drop for Scratch {
 
 /// The header and then each row, with `|` between the fields.
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<String>> {
+    read_as(bytes, Dialect::default())
+}
+
+fn read_as(bytes: impl AsRef<[u8]>, dialect: Dialect) -> Result<Vec<String>> {
     let file = Scratch::new(bytes);
-    let table = Table::open(&Input::new(&file.0))?;
+    let mut input = Input::new(&file.0);
+    input.dialect = Dialect { id_words: vec!["id".into(), "snp".into()], ..dialect };
+    let table = Table::open(&input)?;
     let runs = table.scan(&Job::default(), |rows| {
         let mut fields = Vec::new();
         let join =
@@ -71,6 +77,21 @@ fn a_header_may_be_short_commented_or_absent() {
     assert_eq!(read("#id\tb\nx\t0.1\n").unwrap(), ["#id|b", "x|0.1"]);
     assert_eq!(read("x,0.1\ny,0.2\n").unwrap(), ["x|0.1", "y|0.2"]);
     assert!(read("a,b\nx,0.1,\ny,0.2,\n").unwrap_err().message.contains("one name short"));
+}
+
+#[test]
+fn row_names_may_stand_before_a_column_of_ids() {
+    assert_eq!(read("id p\n1 x 0.1\n2 y 0.2\n").unwrap(), ["|id|p", "1|x|0.1", "2|y|0.2"]);
+    assert_eq!(read("\"x\"\n\"1\" \"a\"\n\"2\" \"b\"\n").unwrap(), ["|x", "1|a", "2|b"]);
+    for name_missing in ["id a\nx 0.1 0.2\ny 0.1 0.2\n", "id a\n1 100 0.2\n1 200 0.2\n"] {
+        assert!(read(name_missing).unwrap_err().message.contains("has 3 fields"));
+    }
+}
+
+#[test]
+fn a_dialect_overrules_the_first_lines() {
+    let dialect = Dialect { separator: Some(Separator::Bar), skip: Some(2), ..Dialect::default() };
+    assert_eq!(read_as("a|b\n\n#id|c,d\nx|1,2\n", dialect).unwrap(), ["#id|c,d", "x|1,2"]);
 }
 
 #[test]

@@ -1,0 +1,168 @@
+# Which columns of a table of betas, in a file or a data frame, hold what. A plan has:
+#   id            The ID column; a chromosome and a position column; or none.
+#   values        The columns of beta values or methylated signals.       names   Their names.
+#   unmethylated, detection   The matching columns, where they are needed.
+#   watched       Columns that are left out for the words or gaps at their top.
+#   threshold     The detection p-value above which a value is masked.
+#   transposed    Whether the table's rows are samples.
+
+# `probes` are the IDs that the caller needs. `columns` is as in read_beta().
+plan_betas <- function(table, probes = NULL, threshold = NULL, columns = NULL) {
+  if (table$rows == 0L) {
+    abort_table(table, "has no rows of values. %s", if (table$is_series) {
+      "The series probably keeps them in a supplementary file: download that from GEO."
+    } else {
+      "Export or download it again."
+    })
+  }
+  chosen <- overridden_columns(table, columns, c("probe", "chromosome", "position", "samples"))
+  across <- if (length(chosen) == 0L) probe_columns(table, probes)
+  plan <- if (length(across) > 0L) plan_across(table, across) else plan_down(table, probes, chosen)
+  if (!is.null(threshold)) plan$detection <- pair_detection(plan, table)
+  c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+# The columns that are probes, in a table whose rows are samples.
+probe_columns <- function(table, probes) {
+  first <- first_cells(table, 1L)
+  if (!table$has_header || look_like_probes(first)) {
+    return(integer())
+  }
+  numeric <- which(!table$is_text & table$names != "")
+  names <- table$names[numeric]
+  spread <- names[unique(ceiling(length(names) * 1:8 / 8))]
+  if (look_like_probes(spread)) {
+    return(numeric[is_probe_id(names)])
+  }
+  # Samples can be called 1_1 or 2.1, but no probe lies so near the end of a chromosome.
+  far <- spread[grepl("[0-9]{4}$", spread, perl = TRUE)]
+  is_placed <- 2L * length(far) > length(spread) && look_like_positions(far) &&
+    !look_like_positions(first) &&
+    !any(plain_names(table$names[1:2]) %in% c(vocabulary$chromosome, "idref", "targetid"))
+  if (is_placed) {
+    return(numeric[rust(wrap__are_positions, ids = names)])
+  }
+  numeric[any(names %in% probes) & !any(c(first, unlist(table$text)) %in% probes)]
+}
+
+plan_across <- function(table, values) {
+  id <- id_column(table, known = vocabulary$sample, exclude = values)
+  others <- c(id[!is.na(id)], which(table$is_text), which(table$names == ""))
+  id <- utils::head(others, 1L)
+  note_left_out(table, c(id, values))
+  list(id = id, values = values, names = table$names[values])
+}
+
+plan_down <- function(table, probes, chosen) {
+  id <- chosen$probe %||% c(chosen$chromosome, chosen$position) %||% row_id_columns(table, probes)
+  if (length(chosen$probe) > 1L || length(chosen$chromosome) != length(chosen$position)) {
+    abort("argument", "`columns` must give one `probe`, or one `chromosome` and one `position`.")
+  }
+  roles <- column_roles(table$names)
+  if (is.null(chosen$samples)) {
+    role <- roles$role
+    role[!seq_along(role) %in% sample_columns_of(table, id, roles)] <- "none"
+    plan <- choose_values(role, roles$sample, table)
+    check_beta_shape(table, id, plan)
+    used <- c(id, plan$values, plan$unmethylated, which(role == "detection"))
+    note_left_out(table, used)
+    watched <- which(replace(table$is_text | table$is_empty, used, FALSE))
+    if (length(watched) > 0L) plan$watched <- watched[!has_role(table$names[watched], "annotation")]
+  } else {
+    plan <- list(values = chosen$samples, names = table$names[chosen$samples])
+  }
+  plan$names <- planned_names(plan, table)
+  c(plan, list(id = id, roles = roles))
+}
+
+# The columns of values and of their companions, such as detection p-values. Two kinds are left out
+# by their contents, whatever they are called: whole numbers beside fractions, which count beads or
+# reads; and numbers near 0 that are named after each sample, such as q_S1 and q_S2.
+sample_columns_of <- function(table, id, roles) {
+  at <- measured_columns(table, id)
+  plain <- at[roles$role[at] %in% c("plain", "beta")]
+  if (table$rows < 4L) {
+    return(at)
+  }
+  counts <- plain[table$is_whole[plain]]
+  largest <- max(0, table$largest[plain[!table$is_whole[plain]]])
+  if (largest == 0 || largest > 1 + overshoot) counts <- NULL
+  plain <- plain[!plain %in% counts]
+  small <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
+  is_tied <- table$has_header && isTRUE(mean(small) == 0.5) &&
+    all(mapply(grepl, roles$sample[plain[!small]], table$names[plain[small]], fixed = TRUE))
+  at[!at %in% c(counts, if (is_tied) plain[small])]
+}
+
+# The one sample of a file may be named after the file.
+planned_names <- function(plan, table) {
+  unnamed <- plan$values[plan$names == ""]
+  if (length(plan$values) == 1L && length(unnamed) == 1L && !is.null(table$file)) {
+    return(sample_of_file(table$file$paths))
+  }
+  if (table$has_header && any(table$names[unnamed] == "")) {
+    abort_table(table, "has values without a name in column %d. Name or remove it.", unnamed[1L])
+  }
+  if (table$has_header) replace(plan$names, plan$names == "", table$names[unnamed])
+}
+
+# Refuses a table whose columns are not samples, though they hold numbers.
+check_beta_shape <- function(table, id, plan) {
+  has_probes <- length(id) == 1L && look_like_probes(first_cells(table, id))
+  plain <- plain_names(table$names)
+  labels <- setdiff(which(plain %in% vocabulary$sample), c(id, plan$values))
+  is_sheet <- !has_probes && any(startsWith(plain, "sentrix")) &&
+    !any(table$largest > 0 & table$largest < 1)
+  if (is_sheet) abort_table(table, "is a sample sheet. Read it with read_sample_sheet().")
+  cause <- if (length(plan$values) == 0L) {
+    sprintf("it has no columns of beta values or signals, but %s", enumerate(table$names))
+  } else if (any(vapply(labels, function(j) anyDuplicated(first_cells(table, j)) > 0L, NA))) {
+    "it is a long table, with a column that names the samples"
+  } else if (!table$has_header && is_coordinate(table, 2L) && is.na(id_column(table, exclude = 2L))) {
+    "it has positions and no header, as BED files have"
+  } else if (sum(plain[plan$values] %in% vocabulary$statistic) > 1L) {
+    "it holds the results of tests"
+  } else if (is.null(plan$unmethylated)) {
+    paired_columns(table, id, plan$values)
+  }
+  if (!is.null(cause)) abort_shape(table, cause)
+}
+
+# What columns that come in pairs hold, or NULL if they may be samples.
+paired_columns <- function(table, id, values) {
+  is_counts <- all(table$is_whole[values]) &&
+    (length(id) == 2L || length(id) == 1L && look_like_positions(first_cells(table, id)))
+  if (is_counts) values <- sort(union(values, which(is_depth(table, seq_along(table$names)))))
+  is_paired <- length(values) %% 2L == 0L && table$rows >= 5L
+  first <- table$numbers[, values[c(TRUE, FALSE)]]
+  second <- if (is_paired) table$numbers[, values[c(FALSE, TRUE)]] else first
+  holds <- function(test) any(first != second, na.rm = TRUE) && all(test, na.rm = TRUE)
+  total <- if (max(table$largest[values]) > 1) 100 else 1
+  if (holds(abs(first + second - total) <= total / 1000)) {
+    "its columns are pairs that sum to a whole, as methylated and unmethylated shares do"
+  } else if (is_counts && table$rows >= 10L && (holds(first <= second) || holds(first >= second))) {
+    "its columns are pairs of counts, as methylated reads and coverage are"
+  }
+}
+
+abort_shape <- function(table, cause) {
+  abort_table(
+    table,
+    paste(
+      "is not a table of probes by samples: %s. Give each probe one row, and each sample one column",
+      "of beta values. For a file, read_beta() can choose them with `columns`, as in",
+      "list(chromosome = 1, position = 3, samples = 4), and takes `sep` and `skip`."
+    ),
+    cause
+  )
+}
+
+# A long table repeats every ID. A few of the chosen `probes` may well have replicates.
+check_row_ids <- function(ids, table, plan, probes) {
+  refuse_totals(ids, table)
+  is_suspect <- length(plan$values) <= 3L || anyDuplicated(utils::head(ids, 64L)) > 0L
+  repeats <- if (is_suspect && sum(ids == ids[1L], na.rm = TRUE) > 1L) sum(duplicated(ids)) else 0
+  if (repeats >= max(0.4 * length(ids), if (is.null(probes)) 2 else 10)) {
+    abort_shape(table, sprintf("%s repeat an ID, such as %s", count_of(repeats, "row"), ids[1L]))
+  }
+}

@@ -1,0 +1,130 @@
+# Telling the IDs, the measurements and the annotation of a table apart.
+
+# A small table, such as a panel or fractions, or its path, as a double matrix with its IDs as row
+# names. With `p_values`, columns that are named as such are kept. `like` is as in id_column().
+as_named_matrix <- function(x, arg, p_values = FALSE, like = NULL) {
+  if (is_path(x)) x <- table_frame(as_table(x, arg))
+  if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
+  if (is.numeric(x) && is.matrix(x)) {
+    return(plain_matrix(x))
+  }
+  if (!is.data.frame(x) && !(is.matrix(x) && is.character(x))) {
+    abort("input", "`%s` must be a numeric matrix or a data frame, but it is %s.", arg, describe(x))
+  }
+  table <- as_table(x, arg)
+  id <- row_id_columns(table, like)
+  at <- measured_columns(table, id)
+  if (!p_values) at <- at[column_roles(table$names[at])$role != "detection"]
+  note_left_out(table, c(id, at))
+  values <- as.double(unlist(lapply(at, column_numbers, table = table)))
+  names <- list(row_ids(table, id), if (table$has_header) table$names[at])
+  matrix(values, nrow(x), length(at), dimnames = names)
+}
+
+plain_matrix <- function(x) {
+  plain <- is.double(x) && identical(names(attributes(x)), c("dim", "dimnames"))
+  if (plain) x else matrix(as.double(x), nrow(x), ncol(x), dimnames = dimnames(x))
+}
+
+# The column of IDs; or the columns of chromosome and position, where there are no better IDs; or
+# none. `like` is as in id_column().
+row_id_columns <- function(table, like = NULL) {
+  id <- id_column(table, like)
+  if (!is.na(id) && look_like_probes(first_cells(table, id))) {
+    return(id)
+  }
+  plain <- plain_names(table$names)
+  place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
+  is_named <- plain[id] %in% c("", vocabulary$probe) ||
+    !plain[id] %in% vocabulary$annotation && !look_like_probes(like)
+  if (!anyNA(place) && !isTRUE(table$is_text[id] && is_named)) {
+    return(place)
+  }
+  # Large whole numbers in front of the measurements are IDs under any name, as Entrez's are.
+  has_row_names <- table$has_header && table$names[1L] %in% ""
+  first <- 1L + has_row_names
+  is_numbered <- id %in% c(NA, first - 1L) && !any(table$is_text) && is_coordinate(table, first) &&
+    !plain[first] %in% vocabulary$position && !first %in% measured_columns(table, id[!is.na(id)])
+  utils::head(c(first[is_numbered], id[!is.na(id)], which(table$is_text), which(has_row_names)), 1L)
+}
+
+# The IDs of an object's rows, such as "chr1:15865" from two columns.
+row_ids <- function(table, id) {
+  if (length(id) == 1L) {
+    column_text(table$columns[[id]])
+  } else if (length(id) == 2L) {
+    place <- table_columns(table, id[1L], c(position = id[2L]))
+    paste(place[[1L]], id_text(place[[2L]]), sep = ":")
+  }
+}
+
+# The columns that hold neither IDs, words, row counters, positions nor other annotation.
+measured_columns <- function(table, id) {
+  plain <- plain_names(table$names)
+  is_annotation <- plain %in% vocabulary$annotation
+  open <- replace(!table$is_text, id, FALSE)
+  # A column with a fraction among its words is read, so that its first bad cell is reported.
+  for (j in setdiff(which(table$is_text & !is_annotation), id)) open[j] <- has_fraction(table, j)
+  for (j in which(open & is_annotation)) open[j] <- may_be_sample(table$numbers[, j], plain[j])
+  open[table$is_empty & plain %in% c("", vocabulary$probe)] <- FALSE
+  for (j in which(plain %in% vocabulary$nameless & seq_along(plain) < id[1L] & table$has_header)) {
+    open[j] <- open[j] && plain[j] != "" && has_fraction(table, j)
+  }
+  whole <- which(open & table$is_whole)
+  whole <- whole[!endsWith(column_roles(table$names[whole])$role, "methylated")]
+  if (length(whole) == 0L) {
+    return(which(open))
+  }
+  has_betas <- any(table$largest[open] > 0 & table$largest[open] < 1)
+  is_other <- is_depth(table, whole) | vapply(whole, is_coordinate, NA, table = table) |
+    (has_betas & table$largest[whole] > 1000)
+  # Among counts, any column may look so.
+  others <- setdiff(which(open), whole[is_other])
+  is_counts <- length(others) == 0L || max(table$largest[others]) > top_percent
+  if (is_counts) which(open) else others
+}
+
+# A file shows only its first rows, and is watched for fractions as it is read.
+has_fraction <- function(table, column) {
+  x <- table$numbers[, column]
+  if (is.null(table$file)) x <- c(x, parse_numbers(evenly_spaced(table$columns[[column]], 1000L)))
+  any(x != round(x), na.rm = TRUE)
+}
+
+# Samples are called Start, End or Pos too. Annotation has no small fractions, and positions and
+# counters, unlike single reads' calls of 0 and 1, reach beyond any percentage or only rise.
+may_be_sample <- function(x, plain) {
+  x <- x[is.finite(x)]
+  if (length(x) == 0L || max(abs(x)) > top_percent) {
+    return(FALSE)
+  }
+  is_call <- length(x) > 2L && all(x <= 1)
+  any(x != round(x)) ||
+    (plain %in% c("start", "end", "pos", "bp", "index") && (is_call || is.unsorted(x)))
+}
+
+# Sequencing tables give each sample's depth beside it. A sample's name can end so too, but then
+# its values are not all whole.
+is_depth <- function(table, at) {
+  table$is_whole[at] & grepl("(cov|coverage|depth)[0-9]*$", plain_names(table$names[at]))
+}
+
+# Positions and row counters under any name: whole numbers far beyond any percentage, or that count
+# the rows.
+is_coordinate <- function(table, column) {
+  isTRUE(table$is_whole[column]) && (
+    mean(table$numbers[, column] > 1000, na.rm = TRUE) > 0.9 ||
+      (table$rows > 5L && isTRUE(all(diff(table$numbers[, column]) == 1)))
+  )
+}
+
+# Row names, unnamed row counters and the empty column after a closing separator go unremarked.
+note_left_out <- function(table, used) {
+  at <- which(replace(table$names != "" | !table$has_header, used, FALSE))
+  if (length(at) > 0L) {
+    note(
+      "annotation", "Left out %s of %s without measurements: %s.", count_of(length(at), "column"),
+      table$label, enumerate(labels_at(if (table$has_header) table$names, at))
+    )
+  }
+}

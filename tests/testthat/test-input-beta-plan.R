@@ -1,0 +1,93 @@
+beta <- random_betas(12L, 2L)
+colnames(beta) <- c("S1", "S2")
+table <- data.frame(ID_REF = rownames(beta), beta, row.names = NULL)
+
+# The data frame, and a file of it.
+both_forms <- function(table, frame = parent.frame()) {
+  path <- withr::local_tempfile(fileext = ".csv", .local_envir = frame)
+  utils::write.csv(table, path, row.names = FALSE)
+  list(table, path)
+}
+
+expect_betas <- function(table, expected = beta) {
+  for (x in both_forms(table)) {
+    data <- quietly(as_methylation(x))
+    expect_identical(list(data$probes, data$samples), dimnames(expected))
+    expect_equal(c(quietly(marker_values(data, rownames(expected), "panel"))$values), c(expected))
+  }
+}
+
+expect_refused <- function(table, cause) {
+  for (x in both_forms(table)) {
+    expect_error(quietly(as_methylation(x)), cause, class = "epiprism_error")
+  }
+}
+
+test_that("an export gives the same samples as a file and as a data frame", {
+  expect_betas(data.frame(
+    TargetID = table$ID_REF, S1.AVG_Beta = table$S1, S1.Avg_NBEADS_A = 12.5, S1.Detection.Pval = 0,
+    S2.AVG_Beta = table$S2, S2.Signal_A = 900
+  ))
+  signals <- data.frame(table[1L], 1000 * beta, 900 - 1000 * beta, row.names = NULL)
+  names(signals)[-1L] <- paste0(rep(c("Methylated_", "Unmethylated_"), each = 2L), colnames(beta))
+  expect_betas(signals, 1000 * beta / (pmax(1000 * beta, 900) + 100))
+  expect_betas(data.frame(sample = colnames(beta), age = c(30.5, 41), t(beta), row.names = NULL))
+})
+
+test_that("a sample's companions are no samples, whatever they are called", {
+  small <- seq(0, 0.01, length.out = 12L)
+  for (form in c("detP_%s", "pval.%s", "%s_detP", "%s_p", "q_%s", "%s_sd")) {
+    expect_betas(`[<-`(table, sprintf(form, colnames(beta)), value = list(small, small)))
+  }
+  expect_betas(data.frame(table, beads = rep(c(9, 14, 11), 4L)))
+  names <- c("beta", "S1_rep")
+  expect_betas(`names<-`(table, c("ID", names)), `colnames<-`(beta, names))
+  lines <- c("ID_REF S1 detP_S1 S2 detP_S2", "cg1 0.1 <1E-16 0.2 0.3", "cg2 0.3 <1E-16 0.4 <1E-16")
+  expect_identical(c(read_beta(file_of(lines), detection_p = 0.01)), c(0.1, 0.3, NA, 0.4))
+})
+
+test_that("words at the top of a sample's column do not make it annotation", {
+  long <- random_betas(200L, 2L)
+  table <- data.frame(ID = rownames(long), long, check.names = FALSE)
+  table[1:80, 2L] <- "N/A"
+  expect_betas(table, replace(long, 1:80, NA))
+  table[1:80, 2L] <- "failed"
+  expect_refused(table, "S 1")
+})
+
+test_that("tables of another shape are refused", {
+  long <- data.frame(probe = rownames(beta), array = rep(colnames(beta), each = 12L), b = c(beta))
+  expect_refused(long, "12 rows repeat an ID")
+  expect_refused(data.frame(long[-2L], sample = rep(1:2, each = 12L)), "long table")
+  expect_refused(transform(table, S2 = 1 - S1), "sum to a whole")
+  expect_refused(data.frame(table[1L], beta = table$S1, se = table$S2), "results of tests")
+  places <- data.frame(chr = "chr1", pos = 10000 + 70 * 1:12)
+  expect_refused(data.frame(places, all = 30, called = round(30 * table$S1)), "pairs of counts")
+  expect_refused(rbind(table, list("Total", 6.1, 5.9)), "called Total")
+  bed <- file_of(paste(1, places$pos - 1, places$pos, table$S1, 20, sep = "\t"))
+  expect_error(read_beta(bed), class = "epiprism_file")
+  chosen <- read_beta(bed, columns = list(chromosome = 1, position = 3, samples = 4))
+  expect_identical(chosen[, 1L], stats::setNames(table$S1, paste0("1:", places$pos)))
+  expect_error(read_beta(file_of(c("^SAMPLE = GSM1", "ID_REF\tVALUE"))), "SOFT")
+})
+
+test_that("TCGA's second header line says which columns hold the betas", {
+  path <- file_of(c(
+    "Hybridization REF\tS1\tS1\tS1\tS2\tS2\tS2",
+    paste0("Composite Element REF", strrep("\tBeta_value\tGene_Symbol\tChromosome", 2L)),
+    paste(table$ID_REF, table$S1, "TP53", 17, table$S2, "TP53", 17, sep = "\t")
+  ))
+  expect_identical(quietly(read_beta(path)), beta)
+  expect_identical(quietly(as_methylation(utils::read.delim(path)))$values, as.list(table[-1L]))
+})
+
+test_that("files of one sample are named after the file, and joined by probe", {
+  paths <- file.path(withr::local_tempdir(), c("S1.txt", "S2.txt"))
+  writeLines(paste(table$ID_REF, table$S1, sep = "\t"), paths[1L])
+  writeLines(paste(table$ID_REF, table$S2, sep = "\t")[12:2], paths[2L])
+  expected <- replace(beta, 13L, NA)
+  expect_identical(read_beta(paths), expected)
+  expect_identical(as_methylation(paths)$values, expected)
+  expect_identical(colnames(read_beta(c(a = paths[1L], b = paths[1L]))), c("a", "b"))
+  expect_error(read_beta(paths[c(1L, 1L)]), "its own name", class = "epiprism_input")
+})
