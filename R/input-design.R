@@ -162,6 +162,7 @@ as_design <- function(table, rows = TRUE, intercept = TRUE) {
   count <- length(seq_len(nrow(table))[rows])
   variables <- lapply(table, function(x) if (is.numeric(x)) x[rows] else factor(x[rows]))
   widths <- vapply(variables, nlevels, 0L)
+  check_design_size(count, 1 + sum(pmax(widths, 1L)))
   if (any(widths > most_levels)) {
     abort(
       "limit", "The covariate %s has %s; the limit is %s. Make it numeric, or drop it.",
@@ -169,7 +170,6 @@ as_design <- function(table, rows = TRUE, intercept = TRUE) {
       with_commas(most_levels)
     )
   }
-  check_design_size(count, 1 + sum(pmax(widths, 1L)))
   blocks <- Map(function(x, name) {
     if (nlevels(x) < 2L) {
       return(matrix(as.double(x), dimnames = list(NULL, name)))
