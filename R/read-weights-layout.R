@@ -81,12 +81,14 @@ which_weights <- function(columns) {
   is_summary <- has_word(names(columns), vocabulary$summary_word) |
     (sum(open) > 1L & plain == "beta" & each(function(x) all(x > 0 & x < 1)))
   named <- which(open & plain %in% vocabulary$weight & !is_summary & !in_series)
+  signed <- open & each(function(x) any(x < 0))
   if (length(named) > 0L && sum(open & in_series) < 2L) {
-    return(if (length(named) == 1L) named)
+    # Beside BMI and Height, Weight may be one score among several.
+    may_be_trait <- identical(plain[named], "weight") && sum((signed & !is_summary)[-named]) > 1L
+    return(if (length(named) == 1L && !may_be_trait) named)
   }
   # Weights take both signs, and a score among several seldom uses every probe.
-  one_sided <- each(function(x) sum(x > 0) == length(columns[[1L]])) &
-    any(open & each(function(x) any(x < 0)))
+  one_sided <- each(function(x) sum(x > 0) == length(columns[[1L]])) & any(signed)
   called <- open & has_word(names(columns), vocabulary$weight) & !is_summary
   if (any(called)) {
     return(if (all((called | is_summary | one_sided)[open])) which(called))

@@ -149,7 +149,8 @@ test_that("summaries beside the weights never become scores", {
   expect_identical(scores(T_cell = a, mitotic = c(NA, level[-1])), c("T_cell", "mitotic"))
   doubtful <- list(
     list(bmi = a, age = -a, goldstandard = level), list(bmi = a, mean_change = -a),
-    list(coef = a, estimate = -a), list(coef_bmi = a, correlation = a / 4), list(meanBeta = level)
+    list(coef = a, estimate = -a), list(coef_bmi = a, correlation = a / 4), list(meanBeta = level),
+    list(BMI = a, Height = -a, Weight = a / 2)
   )
   for (columns in doubtful) {
     expect_error(do.call(scores, columns), "`weight`", class = "epiprism_columns")
