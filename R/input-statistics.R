@@ -53,6 +53,11 @@ impossible_values <- function(numbers, called) {
       ))
     }
   }
+  # Even among null tests, a tenth have a p-value under 0.1.
+  x <- unique(abs(numbers[["log10_p"]] %||% numeric()))
+  if (length(x) > 100L && max(x, na.rm = TRUE) <= 1) {
+    sprintf("%s cannot be a log10 p-value: it is never above 1", called("log10_p"))
+  }
 }
 
 rows_checked <- function(count, of) paste(with_commas(count), "of", count_of(of, "row"), "checked")

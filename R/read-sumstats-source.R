@@ -20,7 +20,8 @@ statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = F
   if (is_file || !identical(allele, "effect_allele")) {
     note(
       "effect_allele", "Read %s as %s, with %s as the effect allele.", table$label,
-      found$format$name, if (is.na(allele)) "the last part of `variant`" else sprintf("`%s`", allele)
+      found$format$name,
+      if (is.na(allele)) "the last part of `variant`" else sprintf("`%s`", allele)
     )
   }
   marked <- !is.na(roles["signed"]) && all(first_cells(table, roles[["signed"]]) %in% "TRUE")
@@ -31,7 +32,8 @@ statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = F
     signed = settings$signed || marked || plain_names(allele) %in% risk_alleles,
     one_allele = !is.na(allele) && !"other_allele" %in% names(roles)
   )
-  if (is_file) c(source, list(files = lapply(tables, `[[`, "file"))) else with_columns(source, table)
+  source$files <- if (is_file) lapply(tables, `[[`, "file")
+  if (is_file) source else with_columns(source, table)
 }
 
 statistics_files <- function(paths, arg, ...) {
@@ -59,7 +61,8 @@ statistics_files <- function(paths, arg, ...) {
 # Rust is handed only the columns that have a role, in the type that it needs.
 with_columns <- function(source, table) {
   textual <- c(
-    "id", "marker", "effect_allele", "other_allele", "alternative", "cpg", "test", "vcf_keys", "study"
+    "id", "marker", "effect_allele", "other_allele", "alternative", "cpg", "test", "vcf_keys",
+    "study"
   )
   columns <- Map(function(x, role) {
     if (role %in% textual || !is_numbers(x)) as_text(x) else as.double(x)
@@ -100,31 +103,31 @@ is_one_sided <- function(x) {
   length(x) >= 12L && min(x, 0, na.rm = TRUE) == 0 && length(unique(x[is.finite(x)])) >= 12L
 }
 
-# Effects that are never negative were aligned to the risk allele if they are too small for odds
-# ratios, or if they give the table's own test. Nothing can show that of a z that stands alone.
+# Effects that are never negative were aligned to the risk allele if they are of the right size for
+# their name, or if they give the table's own test. Nothing can show that of a z that stands alone.
 check_two_sided <- function(sample, called, source) {
-  effect <- sample[["effect"]]
-  if (is.null(effect)) {
-    doubtful <- is.null(sample[["odds_ratio"]]) && is_one_sided(sample[["z"]])
-    doubt <- sprintf("`%s` is never negative, so it may have lost its sign", called["z"])
-    remedy <- "name the column of effects with `columns`, as in c(beta = \"b\", z = NA)"
-  } else {
-    around_one <- look_like_ratios(effect) && any(effect < 1, na.rm = TRUE) &&
-      any(effect > 1, na.rm = TRUE)
-    large <- is_one_sided(effect) && stats::median(effect, na.rm = TRUE) > 0.5
-    tested <- "se" %in% names(sample) && any(c("z", "p", "log10_p") %in% names(sample))
-    doubtful <- (around_one || large) && !(tested && is.null(agreement(sample, NULL, 10)$problem))
-    doubt <- sprintf("`%s` is never negative, so it may hold odds ratios", called["effect"])
-    remedy <- sprintf("set columns = c(odds_ratio = \"%s\")", called["effect"])
-  }
-  if (doubtful) {
+  role <- c(stats::na.omit(effect_role(sample)), "z")[1L]
+  x <- sample[[role]][!is.na(sample[[role]])]
+  doubtful <- switch(role,
+    z = is_one_sided(x), odds_ratio = is_one_sided(x) && max(x) < 1 && stats::median(x) < 0.5,
+    effect = (look_like_ratios(x) && min(x) < 1 && max(x) > 1) ||
+      (is_one_sided(x) && stats::median(x) > 0.5)
+  )
+  tested <- role != "z" && "se" %in% names(sample) && any(c("z", "p", "log10_p") %in% names(sample))
+  if (doubtful && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
+    doubt <- c(
+      z = "have lost its sign. If so, name the effects, with columns = c(beta = ..., z = NA)",
+      effect = "hold odds ratios. If so, name it, with columns = c(odds_ratio = ...)",
+      odds_ratio = "hold the logs of odds ratios. If so, name it, with columns = c(beta = ...)"
+    )
     abort(
       "columns",
       paste(
-        "In %s, %s (%s checked). If so, %s in %s(). If the effect allele is always the one that",
-        "raises the trait, set signed = TRUE there."
+        "In %s, all %s checked point one way, so `%s` may %s in %s(). If the effect allele was",
+        "chosen to make them so, set signed = TRUE there."
       ),
-      source$label, doubt, count_of(length(sample[[1L]]), "row"), remedy, reader_name(source$mqtl)
+      source$label, count_of(length(x), "row"), called[[role]], doubt[[role]],
+      reader_name(source$mqtl)
     )
   }
 }

@@ -51,7 +51,7 @@ test_that("columns that hold something else are named", {
   }
   expect_match(problem_of(x, p = sample(x$p)), "`z` and `p` give different")
   expect_match(problem_of(x, p = p.adjust(x$p, "BH")), "give different")
-  expect_match(problem_of(x, log10_p = x$p, without = "p"), "give different")
+  expect_match(problem_of(x, log10_p = x$p, without = "p"), "cannot be a log10 p")
   two <- list(effect = c(1.01, 0.99), se = c(0.02, 0.02), p = c(0.62, 0.62))
   expect_error(
     check_agreement(two, "'a.csv'", "Name it.", c(effect = "Effect", se = "SE", p = "P")),

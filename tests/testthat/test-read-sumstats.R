@@ -56,6 +56,7 @@ test_that("effects that are all positive are taken only if something vouches for
   }
   expect_refused(bare, "lost its sign.*signed = TRUE")
   expect_refused(without(large, "P"), "signed = TRUE")
+  expect_refused(cbind(gwas[c("SNP", "EA", "SE")], OR = gwas$BETA), "logs of odds ratios")
   read <- quietly(read_sumstats(bare, signed = TRUE))
   for (again in list(subset(read, z > 1), table_file(subset(read, z > 1), ","))) {
     expect_equal(quietly(read_sumstats(again))$z, gwas$Z[gwas$Z > 1])
