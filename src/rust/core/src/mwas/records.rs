@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 use std::ops::Range;
 
 use super::variants::Numbering;
-use crate::io::{Decimal, Field, Held, Row, Rows, Table};
+use crate::io::{Decimal, Field, Held, Row, Rows, Table, is_missing};
 use crate::{Error, Job, Result};
 
 pub enum Column<'a> {
@@ -115,10 +115,6 @@ impl<'a> Records<'a> {
 pub enum Record<'a, 'b> {
     File(Row<'a>, &'b [Field<'a>]),
     Memory(&'a [(&'a str, Column<'a>)], usize),
-}
-
-fn is_missing(text: &[u8]) -> bool {
-    matches!(text, b"" | b"." | b"NA" | b"#NA" | b"#N/A" | b"N/A" | b"NULL" | b"null")
 }
 
 impl<'a> Record<'a, '_> {
