@@ -22,6 +22,7 @@ holds_counts <- function(table) {
 
 # The places of a file's columns by role, or an empty list for a standard format, which Rust knows.
 count_columns <- function(table, columns) {
+  if (table$rows == 0L) abort("file", "%s has a header, but no rows. Check the file.", table$label)
   # The lines of a bedMethyl file must be told apart by their code, whatever its header says.
   is_standard <- table$is_counts && length(columns) == 0L
   if (is_standard && (length(table$names) > 9L || !are_count_names(table$names))) {
