@@ -35,8 +35,9 @@
 #' more than 0.1 each way. That is a fault of the panel, and flags no sample.
 #'
 #' @param x Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
-#'   names or in a column), a `SummarizedExperiment`, an `ExpressionSet`, a `DelayedMatrix` or the
-#'   path of a file. Only the markers' rows are read.
+#'   names or in a column), a `SummarizedExperiment` (including minfi's sets and a `BSseq`), an
+#'   `eSet` (such as an `ExpressionSet`), a `DelayedMatrix` or the path of a file. Only the markers'
+#'   rows are read.
 #' @param panel A panel from [build_panel()] or [get_panel()], a name from [list_panels()], a matrix
 #'   or data frame of probes by cell types, or the path of one: a table, `.rds` or `.rda` file.
 #' @param method The estimator; see Methods.

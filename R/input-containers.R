@@ -55,7 +55,7 @@ from_container <- function(x, assays, assay, arg, want, probes, positions) {
       return(from_counts(assays[[at$m]], assays[[at$coverage]], x, arg, probes, positions))
     }
     if (has("methylated", "unmethylated")) {
-      read <- combined(assays[[at$methylated]], assays[[at$unmethylated]], combine = signal_share)
+      read <- on_demand(assays[[at$methylated]], assays[[at$unmethylated]], combine = signal_share)
       return(new_methylation(read, dim(assays[[at$methylated]]), container_names(x), arg))
     }
     if (has("raw")) abort_raw_intensities(arg)
@@ -67,11 +67,6 @@ from_container <- function(x, assays, assay, arg, want, probes, positions) {
     note("scale", "`%s` holds M-values (assay M), which were converted to beta values.", arg)
   }
   from_array(assays[[chosen]], arg, container_names(x), if (converts) "m" else "auto")
-}
-
-combined <- function(first, second, combine) {
-  readers <- list(on_demand(first), on_demand(second))
-  function(...) combine(readers[[1L]](...), readers[[2L]](...))
 }
 
 signal_share <- function(methylated, unmethylated) methylated / (methylated + unmethylated)
@@ -94,11 +89,11 @@ check_chosen_assay <- function(chosen, assays, counts, arg) {
 
 # Rows without names are named by any probe IDs in their annotation, or else by position.
 container_names <- function(x) {
-  names <- dimnames(x)
+  names <- reading_disk(dimnames(x))
   rows <- names[[1L]]
-  if (is.null(rows)) {
-    ranges <- unnamed_ranges(x)
-    rows <- if (is.null(ranges)) annotated_probes(x) else range_names(ranges)
+  if (is.null(rows) && methods::is(x, "SummarizedExperiment")) {
+    ranges <- own_ranges(x)
+    rows <- annotated_probes(x) %||% if (!is.null(ranges)) range_names(ranges)
   }
   list(rows, names[[2L]])
 }
@@ -115,11 +110,6 @@ own_ranges <- function(x) {
   if (methods::is(ranges, "GenomicRanges")) ranges
 }
 
-# The same, where nothing else names the rows.
-unnamed_ranges <- function(x) {
-  if (is.null(rownames(x)) && is.null(annotated_probes(x))) own_ranges(x)
-}
-
 # "chr1:15865" for a base, and "chr1:15865-15900" for more.
 range_names <- function(ranges) {
   chromosome <- as.character(GenomicRanges::seqnames(ranges))
@@ -129,7 +119,7 @@ range_names <- function(ranges) {
 }
 
 # A matrix, or anything that gives rows of numbers as one does.
-from_array <- function(x, arg, dimnames = base::dimnames(x), scale = "auto") {
+from_array <- function(x, arg, dimnames = reading_disk(base::dimnames(x)), scale = "auto") {
   first_row <- function() as.matrix(x[seq_len(min(1L, nrow(x))), , drop = FALSE])
   gives_numbers <- function() on_failure(is_numbers(first_row()), function(cause) FALSE)
   if (length(dim(x)) != 2L || !(methods::is(x, "DelayedArray") || gives_numbers())) {

@@ -4,7 +4,6 @@
 #   probes      Row names, or NULL.          n_probes
 #   samples     Column names, or NULL.       n_samples
 #   scale       "auto", "beta", "m" or "percent": what is known of the scale of `values`.
-#   assay       The number of the assay that was asked for, or NULL.
 #   arg         The argument's name, for messages.
 # Nothing here modifies or copies a large double matrix. Take rows with marker_values(), and scan
 # all of them with map_blocks() or run_pass().
@@ -27,7 +26,6 @@ as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, position
     from_container(x, assays, assay, arg, want, probes, positions)
   }
   if (data$scale == "auto") data$scale <- scale
-  data$assay <- assay
   if (data$n_probes == 0L || data$n_samples == 0L) {
     abort(
       "input", "`%s` has %s and %s of values. It needs at least one of each.",

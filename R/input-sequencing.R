@@ -137,7 +137,7 @@ covered_rows <- function(beta, arg, advice) {
 # The assays M and Cov of a container such as bsseq's BSseq. With `positions` there is a row for
 # each of `probes`, and otherwise for each CpG, at the position of its C on the plus strand.
 from_counts <- function(methylated, coverage, x, arg, probes, positions) {
-  ranges <- if (is.null(positions)) unnamed_ranges(x) else own_ranges(x)
+  ranges <- own_ranges(x)
   if (!is.null(ranges) && !is.null(positions) && !look_like_positions(probes)) {
     manifest <- cpg_manifest(positions, probes)
     near <- which(GenomicRanges::start(ranges) %in% outer(manifest$position, -1:2, `+`))
@@ -150,15 +150,17 @@ from_counts <- function(methylated, coverage, x, arg, probes, positions) {
     beta <- structure(read(seq_along(site)), dimnames = list(manifest$probe[site], colnames(x)))
     return(from_matrix(covered_rows(beta, arg, "Its reads are too sparse for these probes."), arg))
   }
+  read <- on_demand(methylated, coverage, combine = share_of_reads)
+  data <- new_methylation(read, dim(x), container_names(x), arg)
   is_minus <- if (!is.null(ranges)) as.logical(GenomicRanges::strand(ranges) == "-")
-  if (!any(is_minus)) {
-    read <- combined(methylated, coverage, combine = share_of_reads)
-    return(new_methylation(read, dim(x), container_names(x), arg))
+  # Rows that have names of their own are left as they are.
+  if (!any(is_minus) || data$probes[1L] != range_names(ranges[1L])) {
+    return(data)
   }
-  names <- range_names(GenomicRanges::shift(ranges, -is_minus))
-  cpgs <- unique(names)
-  read <- summed_reader(methylated, coverage, seq_along(names), match(names, cpgs))
-  new_methylation(read, c(length(cpgs), ncol(x)), list(cpgs, colnames(x)), arg)
+  names <- replace(data$probes, is_minus, range_names(GenomicRanges::shift(ranges[is_minus], -1L)))
+  first <- which(!duplicated(names))
+  read <- summed_reader(methylated, coverage, seq_along(names), match(names, names[first]))
+  reread(data, read, first, names[first])
 }
 
 # Reads beta values by CpG, from the counts of the `rows` that have the same number in `cpg`.
@@ -167,11 +169,11 @@ summed_reader <- function(methylated, coverage, rows, cpg) {
   rows <- rows[order(cpg)]
   size <- tabulate(cpg)
   first <- cumsum(size) - size + 1L
-  function(cpgs, ...) {
+  function(cpgs, columns = NULL) {
     wanted <- rows[sequence(size[cpgs], first[cpgs])]
     needed <- sort(unique(wanted))
     sums <- lapply(readers, function(read) {
-      block <- read(needed, ...)[match(wanted, needed), , drop = FALSE]
+      block <- read(needed, columns)[match(wanted, needed), , drop = FALSE]
       unname(rowsum(block, rep.int(seq_along(cpgs), size[cpgs]), na.rm = TRUE))
     })
     share_of_reads(sums[[1L]], sums[[2L]])

@@ -212,4 +212,6 @@ test_that("counts of reads become beta values, over both strands of a CpG", {
   on_disk <- lapply(counts, HDF5Array::writeHDF5Array, with.dimnames = TRUE)
   SummarizedExperiment::assays(stranded) <- on_disk
   expect_equal(quietly(deconvolve(stranded, blood, positions = places))$fractions, expected)
+  withr::local_options(epiprism.block_bytes = 8 * 6 * 100)
+  expect_equal(quietly(ewas(stranded, ~g, group))$estimate[-1L], difference(beta)[-1L])
 })
