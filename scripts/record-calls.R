@@ -1,5 +1,5 @@
 # Runs the tests, and keeps a few small calls of each Rust routine for replay-calls.R.
-# Usage: Rscript record-calls.R FOLDER, from the package's root.
+# Usage: Rscript record-calls.R FOLDER [PATTERN], from the package's root. PATTERN picks test files.
 library(epiprism)
 folder <- normalizePath(commandArgs(TRUE)[1L])
 kept <- new.env()
@@ -31,20 +31,21 @@ keep <- function(routine, args, value) {
   }
 }
 
-rust <- epiprism:::rust
-recording_rust <- function(value) {
-  call <- substitute(value)
-  if (is.call(call) && identical(call[[1L]], quote(.Call))) {
-    args <- eval(`[[<-`(call, 1L, quote(list)), parent.frame())
-    value <- do.call(.Call, args, quote = TRUE)
-    keep(deparse(call[[2L]]), args[-1L], value)
-  }
-  rust(value)
+# rust() is run with this .Call() in place of R's. A call that R left, as on a time limit, cannot be
+# repeated.
+recording <- new.env(parent = asNamespace("epiprism"))
+recording$.Call <- function(routine, args) {
+  value <- .Call(routine, args)
+  left <- inherits(value, "epiprism_failure") && value$kind == "jump"
+  if (!left) keep(routine$name, args, value)
+  value
 }
-assignInNamespace("rust", recording_rust, "epiprism")
+assignInNamespace("rust", `environment<-`(epiprism:::rust, recording), "epiprism")
 
+pattern <- commandArgs(TRUE)[2L]
 testthat::test_dir(
-  "tests/testthat", filter = "awkward-[^p]|stored", invert = TRUE, package = "epiprism",
-  load_package = "installed", reporter = "silent", stop_on_failure = FALSE
+  "tests/testthat", filter = if (is.na(pattern)) "awkward-[^p]|stored" else pattern,
+  invert = is.na(pattern), package = "epiprism", load_package = "installed", reporter = "silent",
+  stop_on_failure = FALSE
 )
 saveRDS(as.list(kept), file.path(folder, "calls.rds"))

@@ -6,11 +6,11 @@ torture <- identical(commandArgs(TRUE)[2L], "torture")
 invisible(compiler::enableJIT(0L))
 
 replay <- function(routine, bytes, torture) {
-  call <- c(list(package[[routine]]), unserialize(bytes))
+  args <- unserialize(bytes)
   set.seed(1)
   gctorture(torture)
   on.exit(gctorture(FALSE))
-  do.call(.Call, call, quote = TRUE)
+  .Call(package[[routine]], args)
 }
 
 routines <- sub(" .*", "", names(calls))
