@@ -3,8 +3,7 @@
 # Calls a Rust routine, as in rust(wrap__all_ascii, ids = ids), and gives its value or raises the
 # failure that it returned. Every argument is named, and a long call takes a runtime().
 rust <- function(.routine, ...) {
-  value <- .routine
-  if (inherits(.routine, "NativeSymbolInfo")) value <- .Call(dontCheck(.routine), list(...))
+  value <- .Call(dontCheck(.routine), list(...))
   if (!inherits(value, "epiprism_failure")) {
     return(value)
   }

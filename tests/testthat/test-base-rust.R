@@ -117,3 +117,15 @@ test_that("an absent or mistyped argument is named", {
   expect_error(rust(wrap__are_probes, kinds = "cpg"), "`ids`", class = "epiprism_internal")
   expect_error(rust(wrap__are_probes, ids = "a", kinds = 1), "`kinds`", class = "epiprism_internal")
 })
+
+test_that("running out of memory for a lazy vector or a list of results is an ordinary error", {
+  output <- run_script(env = c(R_MAX_VSIZE = "200M"), c(
+    "failed <- function(call) class(tryCatch(call, error = identity))[1]",
+    "writeLines(failed(epiprism:::gather(matrix(0), 1:2e8, 1L, 'beta', 1)))",
+    "ids <- rep('cg00000029_TC21', 2e7)",
+    "writeLines(failed(epiprism:::probe_sites(ids)))",
+    "writeLines(epiprism:::probe_sites(ids[1]))"
+  ))
+  expect_match(output[1L], "[Ee]rror")
+  expect_identical(output[-1L], c("epiprism_memory", "cg00000029"))
+})

@@ -26,7 +26,6 @@ use crate::sexp::{Text, Value};
 #[derive(Clone, Copy)]
 pub struct Args<'a>(Value<'a>);
 
-#[allow(dead_code)]
 impl<'a> Args<'a> {
     pub fn new(list: impl Into<Value<'a>>) -> Self {
         Self(list.into())

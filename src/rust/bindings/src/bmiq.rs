@@ -3,12 +3,12 @@
 use epiprism_core::bmiq::{Draws, Failure, Fit, ProbeTypes};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Result};
-use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use crate::args::Args;
+use crate::convert::{from_strings, list};
 use crate::reply::routine;
-use crate::sexp::{Output, Value, strings_at};
+use crate::sexp::{Output, Value, set_attribute};
 
 /// For each type: the shapes a and b and the share of each state, and two boundaries. Then the
 /// stretch.
@@ -57,10 +57,10 @@ fn normalise_types(args: Robj) -> Robj {
             fits.iter().map(|fit| fit.as_ref().map_or(vec![MISSING; FIT_LENGTH], flatten));
         // Once it is in a list, R would copy the matrix to name it.
         let mut matrix = output.into_matrix(data.nrows(), data.ncols())?;
-        matrix.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
+        set_attribute(&mut matrix, c"dimnames", &args.object("names")?);
         Ok(list!(
             values = matrix,
-            failure = strings_at(fits.len(), fits.iter().map(describe).enumerate()),
+            failure = from_strings(fits.iter().map(describe)),
             fits = numbers.flatten().collect::<Vec<_>>()
         ))
     })

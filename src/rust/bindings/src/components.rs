@@ -1,10 +1,11 @@
 //! The cross-product behind principal components, and its eigenvalues.
 
 use epiprism_core::components::{CrossProduct, eigen};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use crate::args::Args;
 use crate::blocks::for_each_block;
+use crate::convert::list;
 use crate::reply::routine;
 use crate::sexp::Output;
 

@@ -6,13 +6,12 @@ use epiprism_core::deconvolve::{
 };
 use epiprism_core::linalg::Basis;
 use epiprism_core::{Columns, Result};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 use ndarray::s;
 
 use crate::args::Args;
-use crate::convert::{from_array, from_indices};
+use crate::convert::{List, from_array, from_indices, from_strings, list};
 use crate::reply::routine;
-use crate::sexp::strings_at;
 
 fn describe(status: Status) -> &'static str {
     match status {
@@ -36,7 +35,7 @@ fn fit(estimator: &impl Estimator, panel: &Columns, args: Args) -> Result<List> 
     Ok(list!(
         fractions = from_array(estimates.values.slice(s![.., ..panel.ncols()]))?,
         extras = from_array(estimates.values.slice(s![.., panel.ncols()..]))?,
-        status = strings_at(statuses.len(), statuses.enumerate()),
+        status = from_strings(statuses),
         markers = quality.clone().map(|sample| sample.markers as i32).collect::<Vec<_>>(),
         rmse = quality.map(|sample| sample.rmse).collect::<Vec<_>>()
     ))

@@ -1,14 +1,13 @@
 //! Reading files. R looks at a table's first lines, decides what its columns are, and asks for them.
 
 use epiprism_core::io::{Decimal, Dialect, Input, Separator, Table, Texts};
-use epiprism_core::{Error, Result};
+use epiprism_core::Result;
 use extendr_api::prelude::{CanBeNA, Robj, extendr, extendr_module};
-use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, List};
 
 use crate::args::Args;
+use crate::convert::{IntoR, List};
 use crate::reply::routine;
-use crate::sexp::{Text, require_memory, strings_at};
+use crate::sexp::{Text, require_memory, set_attribute, strings_at};
 
 mod cells;
 mod sequencing;
@@ -129,7 +128,7 @@ fn collect_strings<T: AsRef<str>>(values: impl Iterator<Item = T>) -> Robj {
 /// Naming a large matrix in R would copy it.
 fn with_names(mut matrix: Robj, rows: Robj, columns: Robj) -> Result<Robj> {
     let names = List::from_values([rows, columns]);
-    matrix.set_attrib(dimnames_symbol(), names).map_err(Error::internal)?;
+    set_attribute(&mut matrix, c"dimnames", &names.into_r());
     Ok(matrix)
 }
 

@@ -1,4 +1,5 @@
-//! The R boundary: each routine borrows its arguments, runs the core and returns a plain R value.
+//! The R boundary: each routine reads its arguments by name (`args`), runs the core (`runtime`)
+//! and returns a plain R value (`convert`) or a failure (`reply`).
 //!
 //! R has checked the user's input by now. All `unsafe` code is in `sexp`.
 

@@ -1,15 +1,14 @@
 //! The per-probe linear models, and the tests and adjustments that follow them.
 
+use epiprism_core::Result;
 use epiprism_core::linalg::Basis;
 use epiprism_core::linear::remove_effects;
 use epiprism_core::stats::MISSING;
-use epiprism_core::{Error, Result};
-use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
-use crate::sexp::Output;
+use crate::sexp::{Output, set_attribute};
 
 mod celldmc;
 mod moderation;
@@ -41,7 +40,7 @@ fn fit_probes(args: Robj) -> Robj {
             outputs.into_iter().zip(widths).map(|(out, width)| out.into_matrix(task.probes, width));
         let values = matrices.chain(vectors).collect::<Result<Vec<_>>>()?;
         Ok(list!(
-            values = List::from_pairs(names.into_iter().zip(values).collect::<Vec<_>>()),
+            values = List::from_pairs(names.into_iter().zip(values)),
             kept = from_indices(scanned.model.kept().iter().copied()),
             range = vec![scanned.seen.low, scanned.seen.high],
             infinite = scanned.seen.infinite as f64
@@ -61,7 +60,7 @@ fn residual_values(args: Robj) -> Robj {
         all.into_iter().flatten().for_each(|out| out.fill(MISSING));
         let seen = task.scan(used, remove_effects)?.seen;
         let mut values = output.into_matrix(task.probes, width)?;
-        values.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
+        set_attribute(&mut values, c"dimnames", &args.object("names")?);
         Ok(list!(
             values = values,
             range = vec![seen.low, seen.high],

@@ -4,10 +4,10 @@ use epiprism_core::Result;
 use epiprism_core::lookup::find;
 use epiprism_core::markers::{MarkerRows, summarise};
 use epiprism_core::probe::{Kind, site};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 use ndarray::Array2;
 
-use crate::convert::{from_array, from_indices};
+use crate::convert::{List, from_array, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::{Output, Text};
 

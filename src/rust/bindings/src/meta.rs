@@ -1,9 +1,9 @@
 //! Meta-analysis over rows.
 
 use epiprism_core::meta::{Between, FIELDS, Places, combine_rows, heterogeneity, place_studies};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::{Output, Text, Value};
 
@@ -26,7 +26,7 @@ fn meta_rows(args: Robj) -> Robj {
             combine_rows(&estimates, &errors, between, parts, job)
         })?;
         let values = outputs.into_iter().map(Output::into_vector);
-        Ok(List::from_pairs(FIELDS.into_iter().zip(values).collect::<Vec<_>>()))
+        Ok(List::from_pairs(FIELDS.into_iter().zip(values)))
     })
 }
 
@@ -58,7 +58,7 @@ fn heterogeneity_rows(args: Robj) -> Robj {
             )
         })?;
         let values = outputs.into_iter().map(Output::into_vector);
-        Ok(List::from_pairs(NAMES.into_iter().zip(values).collect::<Vec<_>>()))
+        Ok(List::from_pairs(NAMES.into_iter().zip(values)))
     })
 }
 
@@ -73,9 +73,9 @@ fn place_ids(args: Robj) -> Robj {
         let places = args.runtime()?.run(seconds, |job| place_studies(&keys, job))?;
         let numbers = |rows: Vec<u32>| from_indices(rows.into_iter().map(|row| row as usize));
         let as_list = |Places { rows, new, repeats }| {
-            list!(rows = rows.map_or(().into(), numbers), new = numbers(new), repeats = repeats)
+            list!(rows = rows.map(numbers), new = numbers(new), repeats = repeats)
         };
-        Ok(List::from_values(places.into_iter().map(as_list).collect::<Vec<_>>()))
+        Ok(List::from_values(places.into_iter().map(as_list)))
     })
 }
 

@@ -5,11 +5,11 @@ use epiprism_core::penalised::{
     Family, Grid, Limits, Regression, Shape, Solution, correlation_faults, fit_regression,
     summary_path,
 };
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 use faer::MatRef;
 
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::Value;
 

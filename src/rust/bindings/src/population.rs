@@ -2,11 +2,11 @@
 
 use epiprism_core::population::{self, Source, Term};
 use epiprism_core::{Error, Result};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 use ndarray::Array2;
 
 use crate::args::Args;
-use crate::convert::from_array;
+use crate::convert::{from_array, list};
 use crate::reply::routine;
 use crate::sexp::Output;
 

@@ -24,10 +24,6 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(runtime: &Robj) -> Result<Self> {
-        Self::read(Args::new(runtime))
-    }
-
     pub fn read(runtime: Args) -> Result<Self> {
         let progress = runtime.optional("progress", Args::object)?;
         Ok(Self { threads: runtime.count("threads")?.max(1), progress })

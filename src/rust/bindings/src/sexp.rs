@@ -6,6 +6,7 @@
 //! | `guard` | Calling R where it may jump: errors, time limits and Ctrl-C |
 //! | `value` | Borrowing R's vectors |
 //! | `output` | Making new ones |
+//! | `pages` | Clearing a large one cheaply |
 
 use std::ffi::{c_char, c_int, c_void};
 
@@ -13,11 +14,12 @@ use extendr_api::SEXP;
 
 mod guard;
 mod output;
+mod pages;
 mod value;
 
 pub use guard::{call, interrupt_pending, take_jump};
-pub use output::{Output, integers_from, require_memory, strings_at};
-pub use value::{Text, Value, doubles, list_of_doubles, texts};
+pub use output::{Element, Output, list_of, require_memory, set_attribute, strings_at, vector_of};
+pub use value::{Text, Value};
 
 type Body = extern "C" fn(*mut c_void) -> SEXP;
 
@@ -25,6 +27,7 @@ type Body = extern "C" fn(*mut c_void) -> SEXP;
 #[allow(improper_ctypes)]
 unsafe extern "C" {
     static R_NilValue: SEXP;
+    static R_NaString: SEXP;
     static R_BaseEnv: SEXP;
     static R_DimSymbol: SEXP;
     static R_NamesSymbol: SEXP;
@@ -35,6 +38,9 @@ unsafe extern "C" {
     fn DATAPTR_RO(x: SEXP) -> *const c_void;
     fn REAL(x: SEXP) -> *mut f64;
     fn INTEGER(x: SEXP) -> *mut i32;
+    fn LOGICAL(x: SEXP) -> *mut i32;
+    fn RAW(x: SEXP) -> *mut u8;
+    fn SET_VECTOR_ELT(x: SEXP, index: isize, value: SEXP) -> SEXP;
     fn VECTOR_ELT(x: SEXP, index: isize) -> SEXP;
     fn R_CHAR(x: SEXP) -> *const c_char;
     fn Rf_getAttrib(x: SEXP, name: SEXP) -> SEXP;

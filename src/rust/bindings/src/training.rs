@@ -2,10 +2,10 @@
 
 use epiprism_core::training::{Cohort, Cpg, Model, Search, Shrinkage, Training};
 use epiprism_core::{Error, Result};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{from_indices, list};
 use crate::mwas::files::open_bed;
 use crate::mwas::from_counts;
 use crate::penalised::{MAX_NORM, family, lambdas, limits};

@@ -2,11 +2,11 @@
 
 use epiprism_core::io::{Decimal, Marks, Profile, is_missing};
 use epiprism_core::{Error, Result};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::{decimal, missing};
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::{Output, Text, Value};
 

@@ -4,11 +4,11 @@ use epiprism_core::io::bisulfite::{CountColumns, CountTable, Tally};
 use epiprism_core::io::sites::{Sites, parse_position};
 use epiprism_core::io::{Input, Table};
 use epiprism_core::{Error, Job, Result};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::{inputs, missing, seconds, with_names};
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::Output;
 

@@ -4,16 +4,16 @@ use epiprism_core::io::beta::{Plan, Reader, copy_blocks};
 use epiprism_core::io::bisulfite::CountTable;
 use epiprism_core::io::{Field, Profile, Table, Texts, Wanted, select};
 use epiprism_core::{Error, Result};
-use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 use ndarray::{ArrayViewMut2, ShapeBuilder};
 
 use super::cells::profile_list;
 use super::sequencing::sites;
 use super::{collect_strings, inputs, make_room, missing, open, seconds, strings, with_names};
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{IntoR, List, from_indices, list};
 use crate::reply::routine;
-use crate::sexp::{Output, Text};
+use crate::sexp::{Output, Text, set_attribute};
 
 /// Up to this size, holding the values twice for a moment is cheaper than a second pass.
 const SMALL_FILE_BYTES: usize = 1 << 20;
@@ -44,10 +44,10 @@ fn peek_table(args: Robj) -> Robj {
         let skipped = if table.is_fenced() { 0 } else { table.preamble().len() };
         Ok(list!(
             profile = profile_list(&profiles, numbers, rows)?,
-            names = table.names().map_or(Robj::from(()), collect_strings),
+            names = table.names().map(collect_strings),
             line = table.top_line_number() as f64,
             skipped = skipped as i32,
-            doubtful_end = table.doubtful_end().map_or(Robj::from(()), Robj::from),
+            doubtful_end = table.doubtful_end(),
             is_series = table.is_series_matrix(),
             is_counts = CountTable::recognise(&table).is_some(),
             text_columns = from_indices(shown),
@@ -119,7 +119,7 @@ fn read_values(args: Robj) -> Robj {
         };
         if near.is_some() {
             let lines = rows + blocks.iter().map(|block| block.passed).sum::<usize>();
-            matrix.set_attrib("lines", lines as f64).map_err(Error::internal)?;
+            set_attribute(&mut matrix, c"lines", &(lines as f64).into_r());
         }
         Ok(matrix)
     })
@@ -177,10 +177,7 @@ fn read_small_table(args: Robj) -> Robj {
             }
         }
         let dec = table.marks.certain.then(|| char::from(table.marks.decimal as u8).to_string());
-        Ok(list!(
-            texts = List::from_values(texts.iter().map(strings)),
-            dec = dec.map_or(Robj::from(()), Robj::from)
-        ))
+        Ok(list!(texts = List::from_values(texts.iter().map(strings)), dec = dec))
     })
 }
 

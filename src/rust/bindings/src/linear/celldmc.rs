@@ -1,10 +1,10 @@
 //! The tests and calls of `CellDMC`.
 
 use epiprism_core::linear::{TESTS_PER_TERM, call_directions, write_tests};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::task::{Task, design, factorise};
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::reply::routine;
 use crate::sexp::{Output, Value};
 

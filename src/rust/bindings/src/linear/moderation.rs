@@ -2,8 +2,9 @@
 
 use epiprism_core::Error;
 use epiprism_core::stats::moderation::{Prior, log_variance_moments};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
+use crate::convert::list;
 use crate::reply::routine;
 use crate::sexp::Output;
 

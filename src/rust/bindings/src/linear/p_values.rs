@@ -3,8 +3,9 @@
 use epiprism_core::stats::fdr::BenjaminiHochberg;
 use epiprism_core::stats::tails::t_two_sided_each;
 use epiprism_core::{Error, Result};
-use extendr_api::{List, Robj, extendr, extendr_module};
+use extendr_api::{Robj, extendr, extendr_module};
 
+use crate::convert::List;
 use crate::reply::routine;
 use crate::sexp::{Output, Value};
 

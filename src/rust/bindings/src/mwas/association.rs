@@ -10,15 +10,14 @@ use epiprism_core::mwas::prune::prune;
 use epiprism_core::mwas::scores::{Cpg, Models, Score, Term};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Job, Result, memory};
-use extendr_api::symbol::dimnames_symbol;
-use extendr_api::{Attributes, List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::files::open_bed;
 use super::from_counts;
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{IntoR, List, from_indices, list};
 use crate::reply::routine;
-use crate::sexp::{Output, Value};
+use crate::sexp::{Output, Value, set_attribute};
 
 /// Runs `work` on what R's `scoring_task()` made. Its fits are in order of CpG.
 fn run<T: Send>(
@@ -107,8 +106,8 @@ fn predict_scores(args: Robj) -> Robj {
             counts[row] = used;
         }
         let mut scores = output.into_matrix(height, people)?;
-        scores.set_attrib(dimnames_symbol(), args.object("names")?).map_err(Error::internal)?;
-        scores.set_attrib("snps_used", from_counts(counts)).map_err(Error::internal)?;
+        set_attribute(&mut scores, c"dimnames", &args.object("names")?);
+        set_attribute(&mut scores, c"snps_used", &from_counts(counts).into_r());
         Ok(scores)
     })
 }

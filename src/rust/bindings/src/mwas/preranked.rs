@@ -2,11 +2,11 @@
 
 use epiprism_core::io::lines;
 use epiprism_core::mwas::enrichment::{compare_with_draws, enrichment_score};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::from_counts;
 use super::variants::strings;
-use crate::convert::from_indices;
+use crate::convert::{from_indices, list};
 use crate::io::inputs;
 use crate::reply::routine;
 

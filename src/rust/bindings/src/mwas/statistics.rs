@@ -9,13 +9,13 @@ use epiprism_core::mwas::plink;
 use epiprism_core::mwas::records::{Column, Source};
 use epiprism_core::mwas::sumstats::{Entry, REPORTED, Roles, Sample};
 use epiprism_core::mwas::variants::{Numbering, Variants};
-use epiprism_core::{Error, Result};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use epiprism_core::Result;
+use extendr_api::{Robj, extendr, extendr_module};
 
 use super::from_counts;
 use super::variants::{from_tally, harmoniser, pack, strings, unpack};
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, list};
 use crate::io::{make_room, open, seconds};
 use crate::reply::routine;
 use crate::sexp::{Text, Value};
@@ -76,9 +76,9 @@ fn wanted_cpgs<'a, Set: FromIterator<&'a [u8]>>(args: Args<'a>) -> Result<Option
 }
 
 /// A column for each kind of statistic.
-fn from_sample(sample: &Sample) -> Result<List> {
+fn from_sample(sample: &Sample) -> List {
     let column = |j: usize| sample.iter().map(|row| row[j]).collect::<Vec<_>>();
-    List::from_names_and_values(REPORTED, (0..REPORTED.len()).map(column)).map_err(Error::internal)
+    List::from_pairs(REPORTED.into_iter().zip((0..).map(column)))
 }
 
 #[derive(Default)]
@@ -146,7 +146,7 @@ fn read_statistics(args: Robj) -> Robj {
             cpg = strings(all.cpg.iter().map(AsRef::as_ref)),
             cis = all.cis,
             other_tests = all.other_tests as f64,
-            sample = from_sample(&sample)?
+            sample = from_sample(&sample)
         ))
     })
 }
@@ -171,7 +171,7 @@ fn index_mqtl(args: Robj) -> Robj {
             row = from_counts(cpgs.map(|cpg| cpg.anchor.map_or(0, |anchor| anchor.2 + 1))),
             tally = from_tally(&index.tally),
             first = pack(&index.first),
-            sample = from_sample(&index.sample)?
+            sample = from_sample(&index.sample)
         ))
     })
 }

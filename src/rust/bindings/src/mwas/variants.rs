@@ -8,10 +8,10 @@ use epiprism_core::mwas::lookup::Lookup;
 use epiprism_core::mwas::variants::{Site, Variant, Variants, chromosome_number};
 use epiprism_core::stats::MISSING;
 use epiprism_core::{Error, Result};
-use extendr_api::{CanBeNA, List, Raw, Robj, Strings, extendr, extendr_module, list};
+use extendr_api::{CanBeNA, Robj, extendr, extendr_module};
 
 use crate::args::Args;
-use crate::convert::from_indices;
+use crate::convert::{List, from_indices, from_strings, list};
 use crate::reply::routine;
 use crate::sexp::{Output, interrupt_pending};
 
@@ -35,7 +35,7 @@ pub fn unpack(packed: Args) -> Result<Variants> {
 pub fn pack(variants: &Variants) -> List {
     let sites = variants.sites().iter();
     list!(
-        text = Raw::from_bytes(variants.text()),
+        text = variants.text(),
         chromosome = known_or_na(sites.clone().map(|site| site.chromosome)),
         position = known_or_na(sites.map(|site| site.position))
     )
@@ -54,8 +54,8 @@ fn pack_variants(args: Robj) -> Robj {
 }
 
 /// Bytes that are not UTF-8 are replaced, and what is absent is NA.
-pub fn strings<'a>(texts: impl ExactSizeIterator<Item = &'a [u8]>) -> Strings {
-    Strings::from_values(texts.map(|text| match String::from_utf8_lossy(text) {
+pub fn strings<'a>(texts: impl ExactSizeIterator<Item = &'a [u8]>) -> Robj {
+    from_strings(texts.map(|text| match String::from_utf8_lossy(text) {
         _ if text.is_empty() => Cow::Borrowed(<&str>::na()),
         lossy if text.contains(&0) => lossy.replace('\0', "\u{fffd}").into(),
         lossy => lossy,
@@ -136,7 +136,7 @@ pub fn harmoniser<'a>(panel: &'a Variants, rules: Args) -> Result<(Harmoniser<'a
 
 pub fn from_tally(tally: &Tally) -> List {
     list!(
-        outcomes = Outcome::NAMES.to_vec(),
+        outcomes = from_strings(Outcome::NAMES),
         counts = tally.outcomes.map(|count| count as f64).to_vec(),
         confirmed = tally.confirmed as f64,
         by_site = tally.by_site as f64,

@@ -1,8 +1,9 @@
 //! One iteration of IDOL. The loop is R's, as each draw comes from R's `sample.int`.
 
 use epiprism_core::panel::idol;
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
+use crate::convert::list;
 use crate::reply::routine;
 
 /// The fields of `Trial`, and its `multipliers`.

@@ -2,9 +2,9 @@
 
 use epiprism_core::lookup::repeats;
 use epiprism_core::probe::{Kind, site};
-use extendr_api::{Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
-use crate::convert::from_indices;
+use crate::convert::{from_indices, list};
 use crate::reply::routine;
 use crate::sexp::Text;
 

@@ -4,11 +4,11 @@ use epiprism_core::panel::{
     self, Adjustment, Design, Direction, Held, Request, SCORES, Scan, StandIns, Statistic, Test,
 };
 use epiprism_core::{Columns, Result};
-use extendr_api::{List, Robj, extendr, extendr_module, list};
+use extendr_api::{Robj, extendr, extendr_module};
 
 use crate::args::Args;
 use crate::blocks::for_each_block;
-use crate::convert::{from_array, from_indices};
+use crate::convert::{List, from_array, from_indices, from_strings, list};
 use crate::reply::routine;
 use crate::sexp::{Output, Value};
 
@@ -125,7 +125,7 @@ fn score_probes(args: Robj) -> Robj {
             panel::score_probes(&design, &data, target, out, job)
         })?;
         let scores = output.into_matrix(data.nrows(), SCORES.len())?;
-        Ok(list!(scores = scores, names = SCORES.to_vec()))
+        Ok(list!(scores = scores, names = from_strings(SCORES)))
     })
 }
 

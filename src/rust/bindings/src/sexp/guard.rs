@@ -47,7 +47,7 @@ unsafe fn attempt<T: Copy, F: FnOnce() -> T + Copy>(body: F) -> Option<T> {
     call.1
 }
 
-/// As `attempt`, but a jump unwinds Rust's frames as far as `reply`.
+/// As `attempt`, but a jump unwinds Rust's frames as far as `routine`.
 ///
 /// # Safety
 /// As for `attempt`.

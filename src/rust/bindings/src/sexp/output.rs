@@ -1,12 +1,15 @@
 //! Making R's vectors.
 
+use std::borrow::Cow;
+use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
 use epiprism_core::{Error, Result, memory};
-use extendr_api::{GetSexp, Length, Robj};
+use extendr_api::{CanBeNA, GetSexp, Length, Robj};
 
 use super::guard::{evaluate, guarded};
+use super::pages::{ask_for_huge_pages, clear};
 use super::*;
 
 /// As [`memory::require`], but R's garbage does not count as used.
@@ -32,7 +35,12 @@ fn allocate(kind: c_int, length: usize) -> Robj {
         // SAFETY: as above. The jump ends in the guard, and restores R's stack of protected values.
         unsafe {
             let (kind, length) = *request.cast::<(c_int, usize)>();
-            let bytes = length as f64 * if kind == INTSXP { 4.0 } else { 8.0 };
+            let bytes = length as f64
+                * match kind {
+                    RAWSXP => 1.0,
+                    INTSXP | LGLSXP => 4.0,
+                    _ => 8.0,
+                };
             let package = R_FindNamespace(Rf_protect(Rf_mkString(c"epiprism".as_ptr())));
             evaluate(Rf_install(c"abort_allocation".as_ptr()), &[bytes], package)
         }
@@ -52,18 +60,72 @@ fn write_all<T: Copy + Default>(places: &mut [MaybeUninit<T>], values: impl Iter
     places[written..].fill(MaybeUninit::new(T::default()));
 }
 
-pub fn integers_from(values: impl ExactSizeIterator<Item = i32>) -> Robj {
-    let (length, vector) = (values.len(), allocate(INTSXP, values.len()));
-    if length > 0 {
+/// What an atomic vector holds.
+///
+/// # Safety
+/// `Stored` and `DATA` must be those of a vector of `KIND`.
+pub unsafe trait Element: Copy {
+    type Stored: Copy + Default + From<Self>;
+    const KIND: c_int;
+    const DATA: unsafe extern "C" fn(SEXP) -> *mut Self::Stored;
+}
+
+macro_rules! elements {
+    ($($element:ty: $stored:ty, $kind:ident, $data:ident;)*) => {$(
+        // SAFETY: these are R's own types.
+        #[allow(improper_ctypes_definitions)]
+        unsafe impl Element for $element {
+            type Stored = $stored;
+            const KIND: c_int = $kind;
+            const DATA: unsafe extern "C" fn(SEXP) -> *mut $stored = $data;
+        }
+    )*};
+}
+
+elements! {
+    f64: f64, REALSXP, REAL;
+    i32: i32, INTSXP, INTEGER;
+    bool: i32, LGLSXP, LOGICAL;
+    u8: u8, RAWSXP, RAW;
+}
+
+pub fn vector_of<T: Element>(values: &[T]) -> Robj {
+    let vector = allocate(T::KIND, values.len());
+    if !values.is_empty() {
         // SAFETY: the vector is new, so nothing else refers to it.
-        let places = unsafe { slice::from_raw_parts_mut(INTEGER(vector.get()).cast(), length) };
-        write_all(places, values);
+        let places =
+            unsafe { slice::from_raw_parts_mut(T::DATA(vector.get()).cast(), values.len()) };
+        write_all(places, values.iter().map(|&value| T::Stored::from(value)));
     }
     vector
 }
 
+pub fn list_of(values: &[Robj]) -> Robj {
+    let list = allocate(VECSXP, values.len());
+    for (index, value) in (0..).zip(values) {
+        // SAFETY: the index is within the list, and nothing is allocated.
+        unsafe { SET_VECTOR_ELT(list.get(), index, value.get()) };
+    }
+    list
+}
+
+/// extendr's `set_attrib` would leave `x` counted as shared, so that R copied it later.
+pub fn set_attribute(x: &mut Robj, name: &CStr, value: &Robj) {
+    // SAFETY: both values are protected, and the closure owns nothing.
+    unsafe {
+        let (x, value) = (x.get(), value.get());
+        guarded(|| Rf_setAttrib(x, Rf_install(name.as_ptr()), value));
+    }
+}
+
 /// A character vector of `length`, from texts without a NUL and their places, in any order.
-pub fn strings_at<'a>(length: usize, mut texts: impl Iterator<Item = (usize, &'a str)>) -> Robj {
+/// extendr's `<&str>::na()` gives `NA`.
+pub fn strings_at<'a>(
+    length: usize,
+    texts: impl Iterator<Item = (usize, impl Into<Cow<'a, str>>)>,
+) -> Robj {
+    let mut texts = texts.map(|(index, text)| (index, text.into()));
+    let na = <&str>::na().as_ptr();
     // The iterator may own memory or panic, so it runs outside the guard, a batch at a time.
     const BATCH: usize = 64;
     let (vector, mut batch) = (allocate(STRSXP, length), Vec::with_capacity(BATCH));
@@ -74,9 +136,12 @@ pub fn strings_at<'a>(length: usize, mut texts: impl Iterator<Item = (usize, &'a
         unsafe {
             let strings = vector.get();
             guarded(|| {
-                for &(index, text) in &batch {
-                    let text = Rf_mkCharLenCE(text.as_ptr().cast(), text.len() as c_int, CE_UTF8);
-                    SET_STRING_ELT(strings, index as isize, text);
+                for (index, text) in &batch {
+                    let text = match text.as_ptr() {
+                        start if start == na && !text.is_empty() => R_NaString,
+                        start => Rf_mkCharLenCE(start.cast(), text.len() as c_int, CE_UTF8),
+                    };
+                    SET_STRING_ELT(strings, *index as isize, text);
                 }
             });
         }
@@ -126,81 +191,14 @@ impl Output {
         self.0
     }
 
-    /// extendr's `set_attrib` would leave the matrix counted as shared, so that R copied it later.
-    pub fn into_matrix(self, rows: usize, columns: usize) -> Result<Robj> {
+    pub fn into_matrix(mut self, rows: usize, columns: usize) -> Result<Robj> {
         let (Ok(height), Ok(width)) = (i32::try_from(rows), i32::try_from(columns)) else {
             return Err(Error::new("limit", "The result has more rows or columns than R allows."));
         };
         if rows * columns != self.0.len() {
             return Err(Error::internal("a matrix does not fit its values"));
         }
-        let dim = integers_from([height, width].into_iter());
-        // SAFETY: both vectors are protected, and the closure owns nothing.
-        unsafe { guarded(|| Rf_setAttrib(self.0.get(), R_DimSymbol, dim.get())) };
+        set_attribute(&mut self.0, c"dim", &vector_of(&[height, width]));
         Ok(self.0)
     }
 }
-
-const ZERO: MaybeUninit<f64> = MaybeUninit::new(0.0);
-
-/// Sets `places` to zero. Writing to fresh memory would take all its page faults here, on one
-/// thread. Linux clears such pages anyway as the job first touches them, once it is told that
-/// their contents are not needed.
-#[cfg(target_os = "linux")]
-fn clear(places: &mut [MaybeUninit<f64>]) {
-    let worth_asking = size_of_val(places) >= 1 << 17;
-    let (before, pages, after) = whole_pages(places);
-    let mut resident = 0;
-    // SAFETY: the pages are ours, and private. A system with larger pages refuses both calls, or
-    // rounds them up, so the size of a page is checked first.
-    let cleared = worth_asking
-        && unsafe {
-            libc::sysconf(libc::_SC_PAGESIZE) == size_of::<Page>() as libc::c_long
-                && libc::mincore(
-                    ptr::from_mut(&mut pages[pages.len() / 2]).cast(),
-                    1,
-                    &mut resident,
-                ) == 0
-                && resident & 1 == 0
-                && libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_DONTNEED)
-                    == 0
-        };
-    if cleared {
-        before.fill(ZERO);
-        after.fill(ZERO);
-    } else {
-        places.fill(ZERO);
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn clear(places: &mut [MaybeUninit<f64>]) {
-    places.fill(ZERO);
-}
-
-#[cfg(target_os = "linux")]
-#[repr(align(4096))]
-struct Page(#[allow(dead_code)] MaybeUninit<[u8; 4096]>);
-
-#[cfg(target_os = "linux")]
-fn whole_pages<T>(
-    places: &mut [MaybeUninit<T>],
-) -> (&mut [MaybeUninit<T>], &mut [Page], &mut [MaybeUninit<T>]) {
-    // SAFETY: any bytes make a valid `Page`.
-    unsafe { places.align_to_mut() }
-}
-
-/// Filling fresh memory is mostly page faults, and huge pages need 512 times fewer.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(places: &mut [MaybeUninit<f64>]) {
-    if size_of_val(places) >= 1 << 22 {
-        let pages = whole_pages(places).1;
-        // SAFETY: the advice changes no contents.
-        unsafe {
-            libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), libc::MADV_HUGEPAGE)
-        };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages(_: &mut [MaybeUninit<f64>]) {}

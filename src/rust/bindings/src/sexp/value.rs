@@ -4,7 +4,6 @@
 use std::marker::PhantomData;
 use std::slice;
 
-use epiprism_core::{Error, Result};
 use extendr_api::{GetSexp, Robj};
 
 use super::guard::guarded;
@@ -127,17 +126,4 @@ impl<'a> Text<'a> {
         // SAFETY: as above.
         unsafe { slice::from_raw_parts(R_CHAR(self.0).cast(), self.length()) }
     }
-}
-
-pub fn doubles(x: &Robj) -> Result<&[f64]> {
-    Value::from(x).doubles().ok_or_else(|| Error::internal("expected a double vector"))
-}
-
-pub fn list_of_doubles(list: &Robj) -> Result<Vec<&[f64]>> {
-    let vectors = Value::from(list).elements().and_then(|x| x.map(Value::doubles).collect());
-    vectors.ok_or_else(|| Error::internal("expected a list of double vectors"))
-}
-
-pub fn texts(x: &Robj) -> Result<&[Text<'_>]> {
-    Value::from(x).texts().ok_or_else(|| Error::internal("expected a character vector"))
 }
