@@ -39,8 +39,8 @@ svr_estimator <- function(nu, unbiased, arg = "nu") {
 }
 
 # A panel in any form as list(centroids, name), without the markers that cannot be used.
-as_reference <- function(panel, arg) {
-  centroids <- panel_centroids(panel, arg)
+as_reference <- function(panel, arg, data = NULL) {
+  centroids <- panel_centroids(panel, arg, data)
   name <- sprintf("`%s`", arg)
   if (look_like_probes(colnames(centroids)) && !look_like_probes(rownames(centroids))) {
     note("transposed", "%s has its probes in columns, so its rows were taken as cell types.", name)

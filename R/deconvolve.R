@@ -77,7 +77,7 @@ deconvolve <- function(x, panel, method = c("weighted", "rpc", "cp", "svr"),
   constraint <- check_choice(constraint, sum_constraints, "constraint")
   max_iterations <- check_count(max_iterations, "max_iterations")
   panel <- resolve_panel(panel, "panel")
-  reference <- as_reference(panel, "panel")
+  reference <- as_reference(panel, "panel", x)
   variation <- panel_variation(panel)
   if (method == "weighted" && !is.null(variation)) {
     reference <- with_further_markers(reference, variation)

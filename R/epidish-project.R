@@ -51,7 +51,7 @@ projectWBCnew <- function(Y, coefWBC, contrastWBC = NULL, nonnegative = TRUE, sc
 
 project <- function(x, panel, contrast, estimator, scale, positions, threads) {
   once_per_kind({
-    reference <- as_reference(panel, "coefWBC")
+    reference <- as_reference(panel, "coefWBC", x)
     if (!is.null(contrast)) reference <- apply_contrast(reference, contrast)
     data <- as_methylation(x, "Y", scale, rownames(reference$centroids), positions, threads)
     if (is.null(data$probes) || is.null(rownames(reference$centroids))) {

@@ -53,7 +53,7 @@ epidish <- function(beta.m, ref.m, method = c("RPC", "CBS", "CP"), maxit = 50,
                     nu.v = c(0.25, 0.5, 0.75), constraint = c("inequality", "equality"),
                     scale = "auto", positions = NULL, threads = NULL) {
   estimator <- epidish_estimator(method, maxit, nu.v, constraint)
-  reference <- as_reference(ref.m, "ref.m")
+  reference <- as_reference(ref.m, "ref.m", beta.m)
   fit <- fit_to_panel(beta.m, "beta.m", reference, estimator, scale, positions, threads)
   c(
     list(estF = fit$fractions),
@@ -69,8 +69,8 @@ hepidish <- function(beta.m, ref1.m, ref2.m, h.CT.idx, method = c("RPC", "CBS", 
                      scale = "auto", positions = NULL, threads = NULL) {
   estimator <- epidish_estimator(method, maxit, nu.v, constraint)
   once_per_kind({
-    broad <- as_reference(ref1.m, "ref1.m")
-    fine <- as_reference(ref2.m, "ref2.m")
+    broad <- as_reference(ref1.m, "ref1.m", beta.m)
+    fine <- as_reference(ref2.m, "ref2.m", beta.m)
     split <- split_column(h.CT.idx, broad$centroids)
     probes <- union(rownames(broad$centroids), rownames(fine$centroids))
     data <- as_methylation(beta.m, "beta.m", scale, probes, positions, threads)

@@ -1,13 +1,25 @@
 # A panel in whatever form it is given.
 
-# A double matrix of probes by cell types.
-panel_centroids <- function(panel, arg = "panel") {
+# A double matrix of probes by cell types. Of a table's columns, the IDs are the one that best
+# matches the rows of `data`, the user's samples.
+panel_centroids <- function(panel, arg = "panel", data = NULL) {
   panel <- resolve_panel(panel, arg)
   if (is_panel(panel)) panel <- check_result(panel, "panel")$centroids
-  without_marker_scores(as_named_matrix(panel, arg))
+  without_marker_scores(as_named_matrix(panel, arg, like = some_row_ids(data)))
 }
 
-# What a name or a path stands for, and anything else as it is.
+# The methylation door will report any fault in `x`.
+some_row_ids <- function(x) {
+  if (!is_path(x) && !is.data.frame(x)) {
+    return(rownames(x))
+  }
+  on_failure(handler = function(cause) NULL, suppressWarnings(suppressMessages({
+    table <- as_table(x, "x")
+    first_cells(table, id_column(table))
+  })))
+}
+
+# What a name or the path of an R file stands for, and anything else as it is.
 resolve_panel <- function(panel, arg) {
   if (inherits(panel, "epiprism_absent")) panel <- panel[]
   if (!is.character(panel) || !is.null(dim(panel))) {
@@ -18,7 +30,7 @@ resolve_panel <- function(panel, arg) {
     return(if (entry$source == "epiprism") get_panel(panel) else published_data(panel))
   }
   if (!utils::file_test("-f", panel)) abort_unknown_panel(panel, "No panel or file")
-  if (is_r_file(panel)) read_panel_object(panel) else as_named_matrix(panel, arg)
+  if (is_r_file(panel)) read_panel_object(panel) else panel
 }
 
 read_panel_object <- function(path) {

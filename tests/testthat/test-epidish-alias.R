@@ -49,3 +49,17 @@ test_that("a script in EpiDISH's style runs with only its library line changed, 
   use_alias <- sprintf(".libPaths(c(%s, .libPaths()))", deparse1(lib))
   expect_identical(run_script(named, panels, attach = use_alias), expected)
 })
+
+test_that("the calls of EpiDISH's vignette run to their end on a machine without its data", {
+  local_bare_machine()
+  withr::local_options(epiprism.mirror = local_server(stored_path("data", "epidish")))
+  data <- new.env()
+  quietly(data(centEpiFibIC.m, DummyBeta.m, centBloodSub.m, envir = data))
+  fractions <- with(data, hepidish(DummyBeta.m, centEpiFibIC.m, centBloodSub.m[, c(1, 2, 5)], 3))
+  seen <- with_conditions(CellDMC(data$DummyBeta.m, rep(0:1, each = 5), fractions))
+  expect_true("epiprism_design" %in% seen$classes)
+  expect_true(all(seen$value$dmct == 0))
+  design <- cbind(fractions, fractions * rep(0:1, each = 5))
+  solved <- solve(design, t(data$DummyBeta.m))[6, ]
+  expect_equal(seen$value$coe[[1]]$Estimate, unname(pmin(pmax(solved, -1), 1)), tolerance = 1e-6)
+})

@@ -63,3 +63,28 @@ test_that("a panel of regression coefficients may pass 0 and 1 for a rare type",
   coefficients[, "EO"] <- c(-9, -8, -7, runif(57))
   expect_error(projectCellType_CP(x, coefficients), class = "epiprism_range")
 })
+
+test_that("a panel's column of labels is not taken for its IDs", {
+  start <- 5000 * 1:30
+  centroids <- withr::with_seed(1, cbind(Liver = runif(30), Lung = runif(30), Blood = runif(30)))
+  atlas <- data.frame(
+    chr = "chr2", start, end = start + 200, startCpG = start / 10, endCpG = start / 10 + 5,
+    target = colnames(centroids), name = sprintf("chr2:%d-%d", start, start + 200),
+    direction = "U", centroids
+  )
+  shares <- cbind(S1 = c(0.2, 0.1, 0.7), S2 = c(0.5, 0.5, 0))
+  x <- `rownames<-`(centroids %*% shares, atlas$name)
+  path <- withr::local_tempfile(fileext = ".tsv")
+  for (name in c("name", "block")) {
+    names(atlas)[7] <- name
+    utils::write.table(atlas, path, sep = "\t", quote = FALSE, row.names = FALSE)
+    for (panel in list(atlas, path)) {
+      expect_equal(quietly(deconvolve(x, panel, "cp"))$fractions, t(shares), ignore_attr = TRUE)
+    }
+  }
+  labelled <- data.frame(label = paste0(atlas$target, 1:30), block = atlas$block, centroids)
+  utils::write.csv(x, path)
+  for (data in list(x, as.data.frame(x), path)) {
+    expect_equal(quietly(epidish(data, labelled, "CP"))$estF, t(shares), ignore_attr = TRUE)
+  }
+})
