@@ -8,15 +8,13 @@ panel_centroids <- function(panel, arg = "panel", data = NULL) {
   without_marker_scores(as_named_matrix(panel, arg, like = some_row_ids(data)))
 }
 
-# The methylation door will report any fault in `x`.
+# A few probe IDs are as telling as all. The methylation door will report any fault in `x`.
 some_row_ids <- function(x) {
-  if (!is_path(x) && !is.data.frame(x)) {
-    return(rownames(x))
-  }
-  on_failure(handler = function(cause) NULL, suppressWarnings(suppressMessages({
-    table <- as_table(x, "x")
-    first_cells(table, id_column(table))
+  ids <- on_failure(handler = function(cause) NULL, suppressWarnings(suppressMessages({
+    table <- if (is_path(x) || is.data.frame(x)) as_table(x, "x")
+    if (is.null(table)) rownames(x) else first_cells(table, id_column(table))
   })))
+  if (look_like_probes(ids)) utils::head(ids, 64L) else ids
 }
 
 # What a name or the path of an R file stands for, and anything else as it is.
@@ -27,7 +25,7 @@ resolve_panel <- function(panel, arg) {
   }
   entry <- catalogue_entry(check_string(panel, arg))
   if (identical(entry$kind, "panel")) {
-    return(if (entry$source == "epiprism") get_panel(panel) else published_data(panel))
+    return(published_data(panel))
   }
   if (!utils::file_test("-f", panel)) abort_unknown_panel(panel, "No panel or file")
   if (is_r_file(panel)) read_panel_object(panel) else panel

@@ -34,17 +34,13 @@ download_data <- function(entry) {
   }
   note("download", "Downloading %s from %s into %s.", entry$name, address, dirname(cached))
   write_atomically(cached, function(draft) {
-    status <- on_failure(
-      suppressWarnings(utils::download.file(address, draft, mode = "wb", quiet = TRUE)),
-      function(cause) 1L
-    )
-    if (status != 0L) {
-      cause <- "%s could not be downloaded (check the network, and the free space of the cache)"
-      abort_unavailable(entry, sprintf(cause, address))
+    fetch <- function() utils::download.file(address, draft, mode = "wb", quiet = TRUE) == 0L
+    cause <- if (!on_failure(suppressWarnings(fetch()), function(cause) FALSE)) {
+      "could not be downloaded (check the network, and the free space of the cache)"
+    } else if (!has_checksum(draft, entry$sha256)) {
+      "does not have the known SHA-256"
     }
-    if (!has_checksum(draft, entry$sha256)) {
-      abort_unavailable(entry, sprintf("the file at %s does not have the known SHA-256", address))
-    }
+    if (!is.null(cause)) abort_unavailable(entry, paste(address, cause))
   })
   cached
 }
