@@ -22,7 +22,8 @@ id_text <- function(ids) {
   if (inherits(ids, "integer64")) {
     check_installed("bit64", "to read IDs of class integer64")
   } else if (is.numeric(ids)) {
-    return(sprintf("%.15g", ids))
+    distinct <- unique(as.vector(ids))
+    return(sprintf("%.15g", distinct)[match(ids, distinct)])
   }
   trimws(as.character(ids))
 }

@@ -114,7 +114,7 @@ vocabulary <- list(
     "coefs", "coefficients", "betas"
   ),
   # Beside weights, these names hold no weights, and names with one of these words may not.
-  statistic = c(
+  weight_statistic = c(
     "mean", "sd", "se", "stderr", "stderror", "p", "pval", "pvalue", "t", "tval", "tvalue", "z",
     "zval", "zvalue", "q", "qval", "qvalue", "fdr", "n"
   ),

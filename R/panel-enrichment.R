@@ -39,15 +39,15 @@ marker_enrichment <- function(panel, annotation, background = NULL, columns = NU
   ids <- if (given_ids) panel else rownames(panel_centroids(panel))
   markers <- unique(probe_sites(as_probe_ids(ids, "panel")))
   sites <- probe_sites(annotation$probe)
-  again <- duplicated(sites)
-  counted <- !again & !is.na(sites)
+  again <- if (anyDuplicated(sites) > 0L) which(duplicated(sites, incomparables = NA))
+  counted <- replace(!is.na(sites), again, FALSE)
   if (!is.null(background)) {
     counted <- counted & sites %in% c(markers, probe_sites(as_probe_ids(background, "background")))
   }
   is_marker <- sites[counted] %in% markers
   check_annotated(markers, is_marker, sites)
   columns <- context_columns(annotation$columns, columns)
-  check_one_row_each(annotation$probe, which(again & !is.na(sites)), columns)
+  check_one_row_each(annotation$probe, again, columns)
   tables <- lapply(names(columns), function(name) {
     data.frame(column = name, context_table(columns[[name]][counted], is_marker, name))
   })

@@ -75,7 +75,7 @@ which_weights <- function(columns) {
   is_count <- each(function(x) all(x >= 1 & x == round(x)))
   is_place <- is_count & !all(is_count) & (!in_series | each(function(x) max(x) > 1000))
   # A statistic may be named after its score, as bmi_se is after bmi.
-  words <- vocabulary$statistic
+  words <- vocabulary$weight_statistic
   is_statistic <- plain %in% c(words, outer(plain, words, paste0), outer(words, plain, paste0))
   open <- !is_place & !is_statistic & (nzchar(plain) | lengths(values) > 0L)
   is_summary <- has_word(names(columns), vocabulary$summary_word) |

@@ -104,3 +104,7 @@ test_that("a probe in two categories of one column is not counted in the first a
   long <- data.frame(probe = ids[c(1:6, 1)], context = rep(c("promoter", "enhancer"), 3:4))
   expect_error(marker_enrichment(ids[1:2], long), "context", class = "epiprism_repeated")
 })
+
+test_that("no role of the vocabulary hides another of the same name", {
+  expect_identical(anyDuplicated(names(vocabulary)), 0L)
+})
