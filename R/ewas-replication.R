@@ -46,7 +46,7 @@ replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_si
     studies <- read_studies(tables, list(needs, needs[-4L]), columns, n_tests, labels)
     align_studies(studies, multiplier, pooled = FALSE)
   })
-  check_comparable(both, both$t[[1L]]^2 + both$t[[2L]]^2, warn, "t")
+  check_comparable(both, both$t[[1L]]^2, warn, "t")
   hits <- which(both$fdr[[1L]] < rule$fdr)
   hits <- hits[order(both$p[[1L]][hits])]
   first <- lapply(both[needs], function(values) values[[1L]][hits])

@@ -47,23 +47,22 @@ standard_errors <- function(numbers, label) {
   effect <- abs(numbers$estimate)
   size <- test_sizes(numbers, coarse = TRUE)
   implied <- effect / size
+  tested <- is.finite(effect) & !is.na(size)
   moved <- integer()
   if (!is.null(se)) {
     slack <- rounding_of(se)
     moved <- which(rounding_of(effect) / effect < slack / se & abs(implied - se) > 0.1 * se)
     implied <- replace(se, moved, pmin(pmax(implied, se - slack), se + slack)[moved])
   }
-  lost <- sum(!is.na(effect + size) & !(is.finite(implied) & implied > 0))
+  lost <- sum(tested & !(is.finite(implied) & implied > 0))
   if (lost + length(moved) > 0L) {
     warn(
       "rounded",
       paste(
-        "%s has too few digits for its SEs. Of %s, %s took the SE from the effect and its test,",
-        "and %s gave none and were left out. Ask for a table with more digits."
+        "%s has too few digits for its SEs. Of %s, %s had the SE corrected by its test, and %s",
+        "gave none and were left out. Ask for a table with more digits."
       ),
-      label, count_of(length(effect), "row"),
-      with_commas(if (is.null(se)) sum(!is.na(effect + size)) - lost else length(moved)),
-      with_commas(lost)
+      label, count_of(length(effect), "row"), with_commas(length(moved)), with_commas(lost)
     )
   }
   implied

@@ -1,7 +1,7 @@
 # The p-values of tables and vectors, for the inflation factor and the association plots.
 
-# list(y, trait, label, top_hits): the -log10 p of a table or a vector, and the trait of each.
-# `p` is the user's choice of a column. Those at the places `text` are read along with it.
+# A list with `y`, the -log10 p of a table, and its `trait`, `label` and `top_hits`. `p` is the
+# user's choice of a column. The columns at the places `text` are read along with it.
 p_values_in <- function(table, p = NULL, text = NULL) {
   setting <- "%s = \"%s\""
   found <- result_candidates(table, if (!is.null(p)) c(p = check_string(p, "p")))

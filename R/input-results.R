@@ -28,12 +28,7 @@ study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
   if (!is.null(n_tests)) check_count(n_tests, "n_tests")
   found <- result_candidates(table, columns)
   id <- result_ids(table, found, columns)
-  if (is.na(id)) {
-    abort(
-      "columns", "%s needs IDs, such as probe, and has %s. Name them: columns = c(id = \"...\").",
-      table$label, enumerate(table$names, 12L)
-    )
-  }
+  if (is.na(id)) abort_no_column(table, "id", what = "IDs, such as probe")
   read <- read_tests(table, found, needs, columns, c(id = unname(id)))
   key <- names(id) %||% "probe"
   study <- list(
@@ -51,10 +46,11 @@ study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
   c(study, list(values = numbers[needs]))
 }
 
-abort_no_column <- function(table, role, setting = "columns = c(%s = \"%s\")") {
+abort_no_column <- function(table, role, setting = "columns = c(%s = \"%s\")",
+                            what = paste("a column", role)) {
   abort(
-    "columns", "%s needs a column %s, and has %s. Add it, or name it: %s.",
-    table$label, role, enumerate(table$names, 12L), sprintf(setting, role, "...")
+    "columns", "%s needs %s, and has %s. Add it, or name it: %s.",
+    table$label, what, enumerate(table$names, 12L), sprintf(setting, role, "...")
   )
 }
 

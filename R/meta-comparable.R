@@ -75,7 +75,7 @@ scale_factors <- function(scales) {
 }
 
 # The rows on which studies are compared: those `sampled` from each, and the 200 with the most
-# `evidence`. That is a sum of squared z, which is blind to their signs.
+# `evidence`. That is made of squared z, and so is blind to their signs.
 telling_rows <- function(sampled, evidence) {
   least <- stats::quantile(evenly_spaced(evidence, 2000L), 0.98, na.rm = TRUE, names = FALSE)
   rows <- if (length(evidence) > 20000L) which(evidence >= least) else seq_along(evidence)
