@@ -23,17 +23,15 @@ assays_of <- function(x) {
 where_present <- function(assay) if (!is.null(assay)) I(assay)
 
 # The number of the assay asked for, or NULL.
-check_assay <- function(assay, assays, x, arg) {
+check_assay <- function(assay, assays, arg) {
   if (is.null(assay)) {
     return(NULL)
   }
   is_optional <- inherits(assay, "AsIs")
   assay <- (if (is.numeric(assay)) check_count else check_string)(unclass(assay), "assay")
-  if (is.null(assays) && is_optional) {
-    return(NULL)
-  }
   if (is.null(assays)) {
-    abort("argument", "`%s` is %s, which has no assays. Leave `assay` out.", arg, describe(x))
+    if (!is_optional) abort("argument", "`%s` has no assays. Leave `assay` out.", arg)
+    return(NULL)
   }
   number <- match(assay, if (is.numeric(assay)) seq_along(assays) else names(assays))
   if (is.na(number)) {
@@ -66,7 +64,7 @@ from_container <- function(x, assays, assay, arg, want, probes, positions) {
   if (converts) {
     note("scale", "`%s` holds M-values (assay M), which were converted to beta values.", arg)
   }
-  from_array(assays[[chosen]], arg, container_names(x), if (converts) "m" else "auto")
+  from_matrix(assays[[chosen]], arg, container_names(x), if (converts) "m" else "auto")
 }
 
 signal_share <- function(methylated, unmethylated) methylated / (methylated + unmethylated)
@@ -116,20 +114,6 @@ range_names <- function(ranges) {
   names <- sprintf("%s:%d", chromosome, GenomicRanges::start(ranges))
   wide <- which(GenomicRanges::width(ranges) > 1L)
   replace(names, wide, sprintf("%s-%d", names[wide], GenomicRanges::end(ranges)[wide]))
-}
-
-# A matrix, or anything that gives rows of numbers as one does.
-from_array <- function(x, arg, dimnames = reading_disk(base::dimnames(x)), scale = "auto") {
-  first_row <- function() as.matrix(x[seq_len(min(1L, nrow(x))), , drop = FALSE])
-  gives_numbers <- function() on_failure(is_numbers(first_row()), function(cause) FALSE)
-  if (length(dim(x)) != 2L || !(methods::is(x, "DelayedArray") || gives_numbers())) {
-    abort(
-      "input", "`%s` holds data of class %s, not a matrix of numbers. Give its beta values as one.",
-      arg, class(x)[1L]
-    )
-  }
-  values <- if (is.matrix(x) && is.double(x)) x else on_demand(x)
-  new_methylation(values, dim(x), dimnames, arg, scale)
 }
 
 abort_raw_intensities <- function(arg) {

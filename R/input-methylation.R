@@ -19,7 +19,7 @@ as_methylation <- function(x, arg = "x", scale = "auto", probes = NULL, position
   if (inherits(x, "epiprism_absent")) x <- x[]
   if (is.character(x) && is.null(dim(x))) x <- read_methylation(x, arg, probes, positions, threads)
   assays <- assays_of(x)
-  assay <- check_assay(assay, assays, x, arg)
+  assay <- check_assay(assay, assays, arg)
   data <- if (is.null(assays)) {
     from_object(x, arg, probes)
   } else {
@@ -44,47 +44,55 @@ new_methylation <- function(values, dim, dimnames, arg, scale = "auto") {
 
 from_object <- function(x, arg, probes = NULL) {
   if (isS4(x) && methods::is(x, "DataFrame")) x <- as.data.frame(x, optional = TRUE)
-  if (is.data.frame(x)) {
+  if (is.data.frame(x) || is.character(x)) {
     check_sample_columns(x, arg)
     return(from_table(x, arg, probes))
   }
-  if (is.list(x) && any(vapply(utils::head(x, 1L), is_raw_table, NA))) abort_raw_intensities(arg)
-  if (isS4(x)) from_array(x, arg) else from_matrix(x, arg)
+  if (is.list(x) && is_raw_table(Find(is.data.frame, x))) abort_raw_intensities(arg)
+  if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
+  from_matrix(x, arg)
 }
 
 # Some tables of numbers have columns that are no samples.
 check_sample_columns <- function(x, arg) {
   if (is_raw_table(x)) abort_raw_intensities(arg)
-  if (are_count_names(names(x)) && holds_counts(as_table(x, arg))) {
+  if (are_count_names(colnames(x)) && holds_counts(as_table(x, arg))) {
     abort(
       "input",
       paste(
         "`%s` holds counts of reads, in the columns %s. Give their files to read_bisulfite(), or",
         "give the methylated reads over the coverage, with a column for each sample."
       ),
-      arg, enumerate(names(x), 8L)
+      arg, enumerate(colnames(x), 8L)
     )
   }
 }
 
 is_raw_table <- function(x) all(vocabulary$raw_signals %in% plain_names(names(x)))
 
-from_matrix <- function(x, arg) {
-  if (is.numeric(x) && length(dim(x)) < 2L) x <- matrix(x, dimnames = list(names(x), NULL))
-  if (!is.matrix(x) || !(is.numeric(x) || is.character(x) || all(is.na(x)))) {
+# A matrix, or any object that gives rows of numbers as a matrix does.
+from_matrix <- function(x, arg, dimnames = reading_disk(base::dimnames(x)), scale = "auto") {
+  if (!gives_numbers(x)) {
     abort(
       "input",
       paste(
-        "`%s` must be a numeric matrix, a data frame, a SummarizedExperiment, an ExpressionSet,",
-        "a DelayedMatrix or a file path, but it is %s."
+        "`%s` must give numbers as a matrix, a data frame, a SummarizedExperiment, an eSet, a",
+        "DelayedMatrix or a file path, but its data are %s."
       ),
       arg, describe(x)
     )
   }
-  if (is.character(x)) {
-    return(from_table(x, arg))
+  values <- if (is.matrix(x) && is.double(x)) x else on_demand(x)
+  new_methylation(values, dim(x), dimnames, arg, scale)
+}
+
+gives_numbers <- function(x) {
+  if (is.matrix(x)) {
+    return(is.numeric(x) || all(is.na(x)))
   }
-  new_methylation(if (is.double(x)) x else on_demand(x), dim(x), dimnames(x), arg)
+  first_row <- function() as.matrix(x[seq_len(min(1L, nrow(x))), , drop = FALSE])
+  length(dim(x)) == 2L &&
+    (methods::is(x, "DelayedArray") || on_failure(is.numeric(first_row()), function(cause) FALSE))
 }
 
 # The same data with samples and probes exchanged.

@@ -112,23 +112,21 @@ check_tallies <- function(tallies, manifest, paths, strict) {
 
 # Files from sequencing that are given where beta values are expected.
 sequenced_values <- function(paths, arg, probes, positions, table, threads) {
-  if (is.null(positions) && is.null(probes)) {
-    abort("input", "`%s` holds counts from sequencing. Read them with read_bisulfite().", arg)
-  }
   if (is.null(positions)) {
+    if (is.null(probes)) abort("input", "`%s` holds counts. Read them with read_bisulfite().", arg)
     examples <- paste(first_cells(table, 1L), first_cells(table, 2L), sep = ":")
     abort_none_found(probes, sprintf("'%s'", paths[1L]), examples, positions_advice)
   }
   beta <- read_counts(paths, arg, positions, probes, threads = threads, strict = TRUE)$beta
-  covered_rows(beta, arg, "To use fewer, call read_bisulfite() with `min_coverage`.")
+  covered_rows(beta, arg)
 }
 
-covered_rows <- function(beta, arg, advice) {
+covered_rows <- function(beta, arg) {
   covered <- rowSums(!is.na(beta)) > 0L
   if (!any(covered)) {
     abort(
-      "overlap", "0 of %s have %d reads in `%s`. %s",
-      count_of(nrow(beta), "probe"), fewest_reads, arg, advice
+      "overlap", "0 of %s have %d reads in `%s`. See `min_coverage` in ?read_bisulfite.",
+      count_of(nrow(beta), "probe"), fewest_reads, arg
     )
   }
   beta[covered, , drop = FALSE]
@@ -148,7 +146,7 @@ from_counts <- function(methylated, coverage, x, arg, probes, positions) {
     site <- unique(hits$site)
     read <- summed_reader(methylated, coverage, near[hits$row], match(hits$site, site))
     beta <- structure(read(seq_along(site)), dimnames = list(manifest$probe[site], colnames(x)))
-    return(from_matrix(covered_rows(beta, arg, "Its reads are too sparse for these probes."), arg))
+    return(from_matrix(covered_rows(beta, arg), arg))
   }
   read <- on_demand(methylated, coverage, combine = share_of_reads)
   data <- new_methylation(read, dim(x), container_names(x), arg)
