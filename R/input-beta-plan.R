@@ -85,8 +85,10 @@ sample_columns_of <- function(table, id, roles) {
     return(at)
   }
   counts <- plain[table$is_whole[plain]]
-  largest <- max(0, table$largest[plain[!table$is_whole[plain]]])
-  if (largest == 0 || largest > 1 + overshoot) counts <- NULL
+  shares <- plain[table$largest[plain] > 0 & table$largest[plain] < 1]
+  is_beside <- length(shares) >= length(counts) / 2 &&
+    all(table$largest[plain] <= 1 + overshoot | table$is_whole[plain])
+  if (!is_beside) counts <- NULL
   plain <- plain[!plain %in% counts]
   small <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
   is_tied <- table$has_header && isTRUE(mean(small) == 0.5) &&
@@ -120,7 +122,7 @@ check_beta_shape <- function(table, id, plan) {
     "it is a long table, with a column that names the samples"
   } else if (!table$has_header && is_coordinate(table, 2L) && is.na(id_column(table, exclude = 2L))) {
     "it has positions and no header, as BED files have"
-  } else if (sum(plain[plan$values] %in% vocabulary$statistic) > 1L) {
+  } else if (sum(vocabulary$statistic %in% plain) > 1L) {
     "it holds the results of tests"
   } else if (is.null(plan$unmethylated)) {
     paired_columns(table, id, plan$values)

@@ -71,17 +71,17 @@ measured_columns <- function(table, id) {
     open[j] <- open[j] && plain[j] != "" && has_fraction(table, j)
   }
   whole <- which(open & table$is_whole)
-  whole <- whole[!endsWith(column_roles(table$names[whole])$role, "methylated")]
   if (length(whole) == 0L) {
     return(which(open))
   }
+  whole <- whole[!endsWith(column_roles(table$names[whole])$role, "methylated")]
   has_betas <- any(table$largest[open] > 0 & table$largest[open] < 1)
-  is_other <- is_depth(table, whole) | vapply(whole, is_coordinate, NA, table = table) |
-    (has_betas & table$largest[whole] > 1000)
-  # Among counts, any column may look so.
-  others <- setdiff(which(open), whole[is_other])
-  is_counts <- length(others) == 0L || max(table$largest[others]) > top_percent
-  if (is_counts) which(open) else others
+  far <- vapply(whole, is_coordinate, NA, table = table) | has_betas & table$largest[whole] > 1000
+  depth <- whole[is_depth(table, whole)]
+  if (length(depth) < sum(open)) open[depth] <- FALSE
+  others <- which(replace(open, whole[far], FALSE))
+  # Among counts, any column may look like positions.
+  if (length(others) == 0L || max(table$largest[others]) > top_percent) which(open) else others
 }
 
 # A file shows only its first rows, and is watched for fractions as it is read.

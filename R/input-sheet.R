@@ -23,7 +23,8 @@ sheet_columns <- function(table, columns = NULL) {
   table$names <- names(texts)
   at <- find_columns(table, vocabulary$sheet, columns, all = TRUE)
   typed <- Map(typed_column, texts, names(texts), list(read$dec))
-  with_array(replace(typed, at$text, texts[at$text]), at$chip[1L], at$position[1L], table)
+  typed[at$text] <- texts[at$text]
+  if (table$is_series) typed else with_array(typed, at$chip[1L], at$position[1L], table)
 }
 
 named_texts <- function(texts, table) {

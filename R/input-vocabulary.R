@@ -32,7 +32,9 @@ vocabulary <- list(
   ),
   second_header = "compositeelementref",
   totals = c("total", "totals", "grandtotal", "sum", "mean", "average"),
-  statistic = c("beta", "estimate", "effect", "logfc", "se", "stderr", "adjpval", "fdr"),
+  statistic = c(
+    "beta", "estimate", "effect", "coefficient", "logfc", "se", "stderr", "p", "adjpval", "fdr"
+  ),
   sheet = list(
     chip = c("sentrixid", "sentrixbarcode", "sentrixbarcodea", "slide"),
     position = c("sentrixposition", "sentrixpositiona", "array"), text = character()
