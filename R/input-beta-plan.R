@@ -15,11 +15,25 @@ plan_betas <- function(table, probes = NULL, threshold = NULL, columns = NULL) {
       "Export or download it again."
     })
   }
+  if (is.null(threshold) && is.null(columns) && is_usual_table(table)) {
+    values <- seq_along(table$names)[-1L]
+    return(list(id = 1L, values = values, names = table$names[values], transposed = FALSE))
+  }
   chosen <- overridden_columns(table, columns, c("probe", "chromosome", "position", "samples"))
   across <- if (length(chosen) == 0L) probe_columns(table, probes)
   plan <- if (length(across) > 0L) plan_across(table, across) else plan_down(table, probes, chosen)
   if (!is.null(threshold)) plan$detection <- pair_detection(plan, table)
   c(plan, list(threshold = threshold, transposed = length(across) > 0L))
+}
+
+# Probe IDs, and then columns of fractions with names such as S1, of which no rule below would leave
+# out or refuse any. Those rules take as long as reading a small file.
+is_usual_table <- function(table) {
+  names <- table$names[-1L]
+  means <- .colMeans(table$numbers, table$rows, length(table$names), TRUE)[-1L]
+  isTRUE(all(table$largest[-1L] <= 1, mean(means > 0.25) > 0.5, !table$is_text[-1L])) &&
+    all(grepl(paste0("^(?!.*(", affix_hints, ")).*[0-9]"), names, TRUE, TRUE, useBytes = TRUE)) &&
+    isTRUE(abs(means[1L] + means[2L] - 1) > 0.001) && look_like_probes(first_cells(table, 1L))
 }
 
 # The columns that are probes, in a table whose rows are samples.
@@ -85,8 +99,7 @@ sample_columns_of <- function(table, id, roles) {
     return(at)
   }
   counts <- plain[table$is_whole[plain]]
-  shares <- plain[table$largest[plain] > 0 & table$largest[plain] < 1]
-  is_beside <- length(shares) >= length(counts) / 2 &&
+  is_beside <- sum(is_beta_column(table)[plain]) >= length(counts) / 2 &&
     all(table$largest[plain] <= 1 + overshoot | table$is_whole[plain])
   if (!is_beside) counts <- NULL
   plain <- plain[!plain %in% counts]
@@ -110,17 +123,17 @@ planned_names <- function(plan, table) {
 
 # Refuses a table whose columns are not samples, though they hold numbers.
 check_beta_shape <- function(table, id, plan) {
-  has_probes <- length(id) == 1L && look_like_probes(first_cells(table, id))
   plain <- plain_names(table$names)
   labels <- setdiff(which(plain %in% vocabulary$sample), c(id, plan$values))
-  is_sheet <- !has_probes && any(startsWith(plain, "sentrix")) &&
-    !any(table$largest > 0 & table$largest < 1)
-  if (is_sheet) abort_table(table, "is a sample sheet. Read it with read_sample_sheet().")
+  is_sheet <- any(startsWith(plain, "sentrix")) & !any(is_beta_column(table))
+  if (is_sheet && !look_like_probes(first_ids(table, id))) {
+    abort_table(table, "is a sample sheet. Read it with read_sample_sheet().")
+  }
   cause <- if (length(plan$values) == 0L) {
     sprintf("it has no columns of beta values or signals, but %s", enumerate(table$names))
   } else if (any(vapply(labels, function(j) anyDuplicated(first_cells(table, j)) > 0L, NA))) {
     "it is a long table, with a column that names the samples"
-  } else if (!table$has_header && is_coordinate(table, 2L) && is.na(id_column(table, exclude = 2L))) {
+  } else if (!table$has_header && all(is_coordinate(table, 2L), is.na(id_column(table)))) {
     "it has positions and no header, as BED files have"
   } else if (sum(vocabulary$statistic %in% plain) > 1L) {
     "it holds the results of tests"
@@ -132,28 +145,30 @@ check_beta_shape <- function(table, id, plan) {
 
 # What columns that come in pairs hold, or NULL if they may be samples.
 paired_columns <- function(table, id, values) {
-  is_counts <- all(table$is_whole[values]) &&
-    (length(id) == 2L || length(id) == 1L && look_like_positions(first_cells(table, id)))
+  is_counts <- all(table$is_whole[values]) && look_like_positions(first_ids(table, id))
   if (is_counts) values <- sort(union(values, which(is_depth(table, seq_along(table$names)))))
-  is_paired <- length(values) %% 2L == 0L && table$rows >= 5L
+  is_paired <- length(values) %% 2L == 0L & table$rows >= 5L
   first <- table$numbers[, values[c(TRUE, FALSE)]]
   second <- if (is_paired) table$numbers[, values[c(FALSE, TRUE)]] else first
-  holds <- function(test) any(first != second, na.rm = TRUE) && all(test, na.rm = TRUE)
+  holds <- function(test) any(first != second, na.rm = TRUE) & all(test, na.rm = TRUE)
   total <- if (max(table$largest[values]) > 1) 100 else 1
   if (holds(abs(first + second - total) <= total / 1000)) {
     "its columns are pairs that sum to a whole, as methylated and unmethylated shares do"
-  } else if (is_counts && table$rows >= 10L && (holds(first <= second) || holds(first >= second))) {
+  } else if (all(is_counts, table$rows >= 10L, holds(first <= second) | holds(first >= second))) {
     "its columns are pairs of counts, as methylated reads and coverage are"
   }
+}
+
+first_ids <- function(table, id) {
+  do.call(paste, c(lapply(id, first_cells, table = table), sep = ":"))
 }
 
 abort_shape <- function(table, cause) {
   abort_table(
     table,
     paste(
-      "is not a table of probes by samples: %s. Give each probe one row, and each sample one column",
-      "of beta values. For a file, read_beta() can choose them with `columns`, as in",
-      "list(chromosome = 1, position = 3, samples = 4), and takes `sep` and `skip`."
+      "is not a table of probes by samples: %s. Give each probe one row, and each sample one",
+      "column of betas. read_beta() can choose a file's `columns`, and takes `sep` and `skip`."
     ),
     cause
   )
@@ -162,7 +177,7 @@ abort_shape <- function(table, cause) {
 # A long table repeats every ID. A few of the chosen `probes` may well have replicates.
 check_row_ids <- function(ids, table, plan, probes) {
   refuse_totals(ids, table)
-  is_suspect <- length(plan$values) <= 3L || anyDuplicated(utils::head(ids, 64L)) > 0L
+  is_suspect <- length(plan$values) <= 3L || anyDuplicated(ids[seq_len(min(64L, length(ids)))]) > 0L
   repeats <- if (is_suspect && sum(ids == ids[1L], na.rm = TRUE) > 1L) sum(duplicated(ids)) else 0
   if (repeats >= max(0.4 * length(ids), if (is.null(probes)) 2 else 10)) {
     abort_shape(table, sprintf("%s repeat an ID, such as %s", count_of(repeats, "row"), ids[1L]))

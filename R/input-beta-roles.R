@@ -1,19 +1,20 @@
 # The several columns that an export gives each sample: beta values, signals, detection p-values.
 
+# Every affix has one of these. Compiling the full patterns takes as long as reading a small file.
+affix_hints <- "val|det|ction|meth|signal|beta|intensity|bead|array|[ ._]s[det]"
+
 # list(role, sample): one of the names of `vocabulary$affix`, or "plain", and the name without that
 # affix.
 column_roles <- function(names) {
   role <- rep("plain", length(names))
-  # Compiling the full patterns takes as long as reading a small file.
-  hints <- "(?i)val|det|ction|meth|signal|beta|intensity|bead|array|[ ._]s[det]"
-  if (!any(grepl(hints, names, perl = TRUE, useBytes = TRUE))) {
+  if (!any(grepl(affix_hints, names, ignore.case = TRUE, perl = TRUE, useBytes = TRUE))) {
     return(list(role = role, sample = names))
   }
   affixes <- vocabulary$affix
   groups <- paste0("(?<", names(affixes), ">", affixes, ")", collapse = "|")
   groups <- gsub("(?<![?])<", "(?<![a-z0-9])", groups, perl = TRUE)
-  at_end <- sprintf("(?i)~(?:%s)$", sub("#", "([._]+[0-9]+)?", groups, fixed = TRUE))
-  at_start <- sprintf("(?i)(^|~(?=de(te)?ction))(?:%s)(?!(?-i:[a-z]))~", sub("#", "", groups, fixed = TRUE))
+  at_end <- sprintf("(?i)~(?:%s)$", sub("#", "([._]+[0-9]+)?", groups))
+  at_start <- sprintf("(?i)(^|~(?=de(te)?ction))(?:%s)(?!(?-i:[a-z]))~", sub("#", "", groups))
   for (pattern in gsub("~", "[ ._:-]*", c(at_end, at_start), fixed = TRUE)) {
     found <- regexpr(pattern, names, perl = TRUE)
     at <- which(found > 0L & role == "plain")
@@ -34,11 +35,8 @@ choose_values <- function(role, sample, table) {
   companion <- role %in% c("detection", "other") | (is_signal & has_signals)
   own <- which(role != "none" & !companion)
   beta <- which(role == "beta")
-  is_export <- length(beta) > 0L && (
-    any(endsWith(plain_names(names[beta]), "avgbeta")) || any(sample[beta] %in% sample[companion]) ||
-      identical(sample[own], "")
-  )
-  if (is_export) {
+  is_export <- endsWith(plain_names(names[beta]), "avgbeta") | sample[beta] %in% sample[companion]
+  if (any(is_export) || identical(own, beta) && identical(sample[beta], "")) {
     return(list(values = beta, names = sample[beta]))
   }
   if (has_signals && !all(sample[is_signal] %in% names[own])) {
@@ -75,7 +73,8 @@ pair_detection <- function(plan, table) {
   bare <- owner == ""
   before <- findInterval(columns[bare], sort(plan$values))
   # With all the p-values in a block at the end, nothing but their order would pair them.
-  owner[bare] <- if (anyDuplicated(before) > 0L) NA else c(NA, plan$names[order(plan$values)])[before + 1L]
+  if (anyDuplicated(before) > 0L) before <- 0L
+  owner[bare] <- c(NA, plan$names[order(plan$values)])[before + 1L]
   if (length(plan$values) == 1L && length(columns) == 1L && all(bare)) owner <- plan$names
   paired <- columns[!is.na(owner)][match_partners(as.character(plan$names), owner[!is.na(owner)])]
   lacking <- which(is.na(paired[seq_along(plan$values)]))

@@ -27,7 +27,7 @@ from_table <- function(x, arg, probes = NULL) {
 # The matrix in the files at `path`, of only the rows that `probes` need where those are given.
 read_methylation <- function(path, arg, probes, positions, threads = NULL) {
   if (!is.null(probes)) probes <- enc2utf8(probes)
-  first <- as_table(unname(path[1L]), arg)
+  first <- as_table(check_paths(path, arg)[[1L]], arg)
   if (holds_counts(first)) {
     return(sequenced_values(path, arg, probes, positions, first, threads))
   }
@@ -36,14 +36,14 @@ read_methylation <- function(path, arg, probes, positions, threads = NULL) {
     plan <- plan_betas(table, probes)
     # A panel may itself be named by position.
     by_position <- !is.null(positions) && !plan$transposed && !look_like_positions(probes) &&
-      look_like_positions(first_ids(table, plan))
+      look_like_positions(first_ids(table, plan$id))
     if (!by_position) {
       return(read_betas(table, plan, probes, threads = threads))
     }
     manifest <- as_manifest(positions, probes, threads)
     values <- read_betas(table, plan, probes, threads = threads, sites = manifest)
     rownames(values) <- name_positions(
-      as.character(rownames(values)), manifest, probes, table$label, first_ids(table, plan),
+      as.character(rownames(values)), manifest, probes, table$label, first_ids(table, plan$id),
       attr(values, "lines")
     )
     structure(values, lines = NULL)
@@ -52,21 +52,22 @@ read_methylation <- function(path, arg, probes, positions, threads = NULL) {
 
 # What `read` gives for each of `paths`, side by side, with a row for every probe of any file.
 join_files <- function(paths, arg, read) {
-  if (!is.character(paths) || length(paths) == 0L) as_files(paths, arg)
+  check_paths(paths, arg)
   parts <- lapply(unname(paths), read)
-  for (i in which(nzchar(names(paths)) & vapply(parts, ncol, 0L) == 1L)) {
-    colnames(parts[[i]]) <- names(paths)[i]
+  for (i in which(nzchar(names(paths)))) {
+    if (ncol(parts[[i]]) == 1L) colnames(parts[[i]]) <- names(paths)[i]
   }
-  if (length(parts) == 1L) {
-    return(parts[[1L]])
-  }
+  if (length(parts) == 1L) parts[[1L]] else join_by_probe(parts, arg)
+}
+
+join_by_probe <- function(parts, arg) {
   ids <- lapply(parts, rownames)
   samples <- unlist(lapply(parts, function(part) colnames(part) %||% NA))
   is_aligned <- length(unique(ids)) == 1L
   has_keys <- all(lengths(ids) > 0L) && (is_aligned || !any(vapply(ids, anyDuplicated, 0L) > 0L))
   if (!has_keys || anyNA(samples) || anyDuplicated(samples) > 0L) {
     abort(
-      "input", "The %d files of `%s` can be joined only if %s. Its samples are %s.", length(paths),
+      "input", "The %d files of `%s` can be joined only if %s. Its samples are %s.", length(parts),
       arg, "each has its own probes once, and each sample has its own name (or a named path)",
       enumerate(samples)
     )
@@ -78,7 +79,8 @@ join_files <- function(paths, arg, read) {
 
 # TCGA names the samples on one line, and says on the next what each of their columns holds.
 with_one_header <- function(table) {
-  if (!isTRUE(table$rows > 0L && has_role(first_cells(table, 1L)[1L], "second_header"))) {
+  is_words <- table$rows > 0L && length(table$names) > 1L && is.na(table$numbers[1L, 2L])
+  if (!is_words || !has_role(first_cells(table, 1L)[1L], "second_header")) {
     return(table)
   }
   below <- if (is.null(table$file)) {
@@ -95,7 +97,7 @@ with_one_header <- function(table) {
 read_betas <- function(table, plan, probes, offset = 100, threads = NULL, sites = NULL) {
   kept <- plan
   if (plan$transposed) {
-    note("transposed", "%s has its probes in columns, so its rows were taken as samples.", table$label)
+    note("transposed", "%s has its probes in columns, so its rows are the samples.", table$label)
     if (!is.null(probes) && !look_like_positions(plan$names)) {
       wanted <- plan$names %in% plan$names[match_probes(probes, plan$names)$rows]
       kept[c("values", "names")] <- list(plan$values[wanted], plan$names[wanted])
@@ -109,20 +111,16 @@ read_betas <- function(table, plan, probes, offset = 100, threads = NULL, sites 
     )
   }
   if (length(values) == 0L && is.null(sites)) {
-    ids <- first_ids(table, plan)
+    ids <- if (plan$transposed) plan$names else first_ids(table, plan$id)
     advice <- "Check that they suit the array, and that the file has all its probes, with IDs."
-    abort_none_found(probes, table$label, ids, if (look_like_positions(ids)) positions_advice else advice)
+    if (look_like_positions(ids)) advice <- positions_advice
+    abort_none_found(probes, table$label, ids, advice)
   }
   if (length(plan$unmethylated) > 0L) note_signals(table, offset)
   if (!plan$transposed) check_row_ids(dimnames(values)[[1L]], table, plan, probes)
   values
 }
 
-first_ids <- function(table, plan) {
-  cells <- lapply(plan$id, first_cells, table = table)
-  if (plan$transposed) plan$names else do.call(paste, c(cells, sep = ":"))
-}
-
 note_signals <- function(table, offset) {
-  note("signals", "Computed beta values from the signals in %s, as M / (M + U + %g).", table$label, offset)
+  note("signals", "Took betas from the signals in %s, as M / (M + U + %g).", table$label, offset)
 }

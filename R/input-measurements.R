@@ -4,11 +4,11 @@
 # names. With `p_values`, columns that are named as such are kept. `like` is as in id_column().
 as_named_matrix <- function(x, arg, p_values = FALSE, like = NULL) {
   if (is_path(x)) x <- table_frame(as_table(x, arg))
-  if (isS4(x) && length(dim(x)) == 2L) x <- as.matrix(x)
+  if (all(isS4(x), length(dim(x)) == 2L)) x <- as.matrix(x)
   if (is.numeric(x) && is.matrix(x)) {
     return(plain_matrix(x))
   }
-  if (!is.data.frame(x) && !(is.matrix(x) && is.character(x))) {
+  if (!is.data.frame(x) && !all(is.matrix(x), is.character(x))) {
     abort("input", "`%s` must be a numeric matrix or a data frame, but it is %s.", arg, describe(x))
   }
   table <- as_table(x, arg)
@@ -35,23 +35,26 @@ row_id_columns <- function(table, like = NULL) {
   }
   plain <- plain_names(table$names)
   place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
-  is_named <- plain[id] %in% c("", vocabulary$probe) ||
-    !plain[id] %in% vocabulary$annotation && !look_like_probes(like)
-  if (!anyNA(place) && !isTRUE(table$is_text[id] && is_named)) {
+  is_named <- plain[id] %in% c("", vocabulary$probe) |
+    !plain[id] %in% vocabulary$annotation & !look_like_probes(like)
+  if (!anyNA(place) && !isTRUE(table$is_text[id] & is_named)) {
     return(place)
   }
   # Large whole numbers in front of the measurements are IDs under any name, as Entrez's are.
-  has_row_names <- table$has_header && table$names[1L] %in% ""
+  has_row_names <- table$has_header & table$names[1L] %in% ""
   first <- 1L + has_row_names
-  is_numbered <- id %in% c(NA, first - 1L) && !any(table$is_text) && is_coordinate(table, first) &&
-    !plain[first] %in% vocabulary$position && !first %in% measured_columns(table, id[!is.na(id)])
+  is_numbered <- all(
+    id %in% c(NA, first - 1L), !table$is_text, is_coordinate(table, first),
+    !plain[first] %in% vocabulary$position
+  ) && !first %in% measured_columns(table, id[!is.na(id)])
   utils::head(c(first[is_numbered], id[!is.na(id)], which(table$is_text), which(has_row_names)), 1L)
 }
 
 # The IDs of an object's rows, such as "chr1:15865" from two columns.
 row_ids <- function(table, id) {
   if (length(id) == 1L) {
-    column_text(table$columns[[id]])
+    ids <- table$columns[[id]]
+    if (is.character(ids) && table$names[id] %in% "") ids else column_text(ids)
   } else if (length(id) == 2L) {
     place <- table_columns(table, id[1L], c(position = id[2L]))
     paste(place[[1L]], id_text(place[[2L]]), sep = ":")
@@ -68,21 +71,25 @@ measured_columns <- function(table, id) {
   for (j in which(open & is_annotation)) open[j] <- may_be_sample(table$numbers[, j], plain[j])
   open[table$is_empty & plain %in% c("", vocabulary$probe)] <- FALSE
   for (j in which(plain %in% vocabulary$nameless & seq_along(plain) < id[1L] & table$has_header)) {
-    open[j] <- open[j] && plain[j] != "" && has_fraction(table, j)
+    open[j] <- all(open[j], plain[j] != "", has_fraction(table, j))
   }
+  if (any(open & table$is_whole)) without_positions(table, open) else which(open)
+}
+
+# The columns that are `open`, but for whole numbers that are positions, counters or read depths.
+without_positions <- function(table, open) {
   whole <- which(open & table$is_whole)
-  if (length(whole) == 0L) {
-    return(which(open))
-  }
   whole <- whole[!endsWith(column_roles(table$names[whole])$role, "methylated")]
-  has_betas <- any(table$largest[open] > 0 & table$largest[open] < 1)
-  far <- vapply(whole, is_coordinate, NA, table = table) | has_betas & table$largest[whole] > 1000
+  far <- vapply(whole, is_coordinate, NA, table = table) |
+    any(is_beta_column(table)[open]) & table$largest[whole] > 1000
   depth <- whole[is_depth(table, whole)]
   if (length(depth) < sum(open)) open[depth] <- FALSE
   others <- which(replace(open, whole[far], FALSE))
   # Among counts, any column may look like positions.
   if (length(others) == 0L || max(table$largest[others]) > top_percent) which(open) else others
 }
+
+is_beta_column <- function(table) table$largest > 0 & table$largest < 1
 
 # A file shows only its first rows, and is watched for fractions as it is read.
 has_fraction <- function(table, column) {

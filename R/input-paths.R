@@ -4,9 +4,7 @@ is_path <- function(x) is.character(x) && length(x) == 1L && is.null(dim(x))
 
 # Files as Rust takes them. `sources` are the paths of their text, which differ for workbooks.
 as_files <- function(paths, arg, encoding = "UTF-8", sep = NULL, dec = NULL, skip = NULL) {
-  if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
-    abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
-  }
+  check_paths(paths, arg)
   if (any(endsWith(paths, ".idat") | endsWith(paths, ".idat.gz"))) abort_raw_intensities(arg)
   unusual <- dir.exists(paths) | !file.exists(paths)
   if (any(unusual)) explain_paths(paths[unusual], arg)
@@ -14,6 +12,13 @@ as_files <- function(paths, arg, encoding = "UTF-8", sep = NULL, dec = NULL, ski
   workbooks <- grep("[.](?i)xls[xm]?$", paths, perl = TRUE, useBytes = TRUE)
   for (i in workbooks) sources[i] <- workbook_as_text(paths[i])
   c(list(paths = paths, sources = sources), check_dialect(encoding, sep, dec, skip))
+}
+
+check_paths <- function(paths, arg) {
+  if (!is.character(paths) || length(paths) == 0L || anyNA(paths) || !all(nzchar(paths))) {
+    abort("argument", "`%s` must give the path of a file, but it is %s.", arg, describe(paths))
+  }
+  paths
 }
 
 check_dialect <- function(encoding, sep, dec, skip) {
@@ -38,7 +43,7 @@ check_mark <- function(x, marks, arg) {
 workbook_as_text <- function(path) {
   check_installed("readxl", "to read Excel workbooks")
   from_top <- readxl::cell_limits(c(1L, NA), c(NA, NA))
-  read <- \(sheet) readxl::read_excel(path, sheet, from_top, FALSE, "list", .name_repair = "minimal")
+  read <- \(name) readxl::read_excel(path, name, from_top, FALSE, "list", .name_repair = "minimal")
   sheets <- on_failure(Map(read, readxl::excel_sheets(path)), function(cause) {
     abort("file", "The file '%s' is not a whole workbook. Save it again, or as CSV.", path)
   })
@@ -68,10 +73,7 @@ workbook_fields <- function(cells) {
 }
 
 existing_paths <- function(paths, arg) {
-  if (!is.character(paths) || length(paths) == 0L || anyNA(paths)) {
-    abort("argument", "`%s` must be a path, but it is %s.", arg, describe(paths))
-  }
-  paths <- path.expand(paths)
+  paths <- path.expand(check_paths(paths, arg))
   absent <- paths[!file.exists(paths)]
   if (length(absent) > 0L) {
     abort(
@@ -95,7 +97,7 @@ explain_paths <- function(paths, arg) {
 
 # A sample's name from its file's: "S1" for "S1_processed.csv" or "S1.bismark.cov.gz".
 sample_of_file <- function(paths) {
-  endings <- "gz|bgz|txt|tsv|csv|xlsx?|cov|bed|bedmethyl|bedgraph|bismark|C(pG|X)_report|cytosineReport"
+  endings <- "b?gz|txt|tsv|csv|xlsx?|cov|bed(methyl|graph)?|bismark|C(pG|X)_report|cytosineReport"
   sub(sprintf("(?i)(_processed)?([.](%s))+$", endings), "", basename(paths), perl = TRUE)
 }
 

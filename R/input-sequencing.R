@@ -17,7 +17,8 @@ are_count_names <- function(names) {
 holds_counts <- function(table) {
   is_probes <- function(column) look_like_probes(first_cells(table, column))
   isTRUE(table$is_counts) ||
-    are_count_names(table$names) && !any(vapply(which(table$is_text), is_probes, NA))
+    any(table$is_whole) && are_count_names(table$names) &&
+      !any(vapply(which(table$is_text), is_probes, NA))
 }
 
 # The places of a file's columns by role, or an empty list for a standard format, which Rust knows.

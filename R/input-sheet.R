@@ -3,11 +3,11 @@
 # A table from as_table() as a plain data frame. An object keeps its types, and a file is typed as
 # read_sample_sheet() describes. A first column without a name gives the row names, if it can.
 table_frame <- function(table) {
-  is_file <- !is.null(table$file)
-  columns <- if (is_file) sheet_columns(table) else stats::setNames(table$columns, table$names)
+  columns <- table$columns
+  columns <- if (is.null(columns)) sheet_columns(table) else stats::setNames(columns, table$names)
   first <- if (length(columns) > 0L) columns[[1L]]
-  is_names <- table$names[1L] %in% "" && (!is_file || names(columns)[1L] == "V1") &&
-    table$has_header && !anyNA(first) && !anyDuplicated(first)
+  is_nameless <- table$names[1L] %in% "" & names(columns)[1L] %in% c("", "V1") & table$has_header
+  is_names <- isTRUE(all(is_nameless, !anyNA(first), anyDuplicated(first) == 0L))
   rows <- if (is_names) id_text(first) else seq_len(NROW(first))
   if (is_names && all(grepl("^[1-9][0-9]{0,8}$", rows))) rows <- as.integer(rows)
   structure(if (is_names) columns[-1L] else columns, class = "data.frame", row.names = rows)
@@ -42,7 +42,8 @@ named_texts <- function(texts, table) {
 # A spreadsheet may end with a row of sums or means.
 refuse_totals <- function(ids, table) {
   last <- ids[length(ids)]
-  if (length(ids) > 1L && has_role(last, "totals") && sum(ids %in% last) == 1L) {
+  is_total <- length(ids) > 1L && !is_probe_id(last) && has_role(last, "totals")
+  if (is_total && sum(ids %in% last) == 1L) {
     abort_table(table, "ends with a row called %s. Remove it or, if it is data, rename it.", last)
   }
 }

@@ -95,7 +95,9 @@ vocabulary <- list(
 
   # Headings in a GMT file, without a plural or a number.
   gmt = list(
-    name = c("name", "set", "geneset", "gsname", "term", "pathway", "setname", "genesetname", "id", "setid"),
+    name = c(
+      "name", "set", "geneset", "gsname", "term", "pathway", "setname", "genesetname", "id", "setid"
+    ),
     description = c("description", "desc", "url", "link", "source", "note", "comment", "remark"),
     gene = c("", "gene", "member", "symbol", "genesymbol", "geneid", "genename", "genelist")
   ),

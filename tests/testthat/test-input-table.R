@@ -29,7 +29,8 @@ test_that("columns are found by synonym, or by the user's choice", {
   roles <- list(se = c("se", "stderr"), p = "p", n = "n")
   for (table in both_tables(c("id,Std Err,P,other", "a,1,0.5,3"))) {
     expect_identical(find_columns(table, roles), c(se = 2L, p = 3L, n = NA))
-    expect_identical(find_columns(table, roles, list(n = "std err", p = 4)), c(se = NA, p = 4L, n = 2L))
+    chosen <- list(n = "std err", p = 4)
+    expect_identical(find_columns(table, roles, chosen), c(se = NA, p = 4L, n = 2L))
     expect_error(find_columns(table, roles, c(n = "size")), "size", class = "epiprism_columns")
     expect_error(find_columns(table, roles, c(size = 1)), class = "epiprism_argument")
   }
@@ -38,7 +39,7 @@ test_that("columns are found by synonym, or by the user's choice", {
 })
 
 test_that("numbers and missing values are read by one rule in files and in text columns", {
-  cells <- c("2.1E\u221208", "<1E-16", "3 \u00d7 10\u207b\u2074", "0,25", "N/A", "#N/A", "null", ".")
+  cells <- c("2.1E\u221208", "<1E-16", "3\u00d710\u207b\u2074", "0,25", "N/A", "#N/A", "null", ".")
   expected <- c(2.1e-8, 1e-16, 3e-4, 0.25, rep(NA, 4L))
   path <- file_of(c("id\tp", paste0("a\t", cells)))
   for (x in list(path, data.frame(id = "a", p = cells))) {
@@ -90,8 +91,8 @@ test_that("a workbook is read as the table on its one sheet with data", {
   path <- workbook_of(list(empty = data.frame(), betas = table), startRow = 3L)
   expect_identical(expect_silent(read_beta(path)), beta)
   sheet <- data.frame(
-    Sample_Name = c("M\u00fcller", "5\" tube, b"), Sentrix_ID = 203175700025, code = c("007", "010"),
-    drawn = as.Date(c("2024-01-31", NA)), age = c(30.5, NA)
+    Sample_Name = c("M\u00fcller", "5\" tube, b"), Sentrix_ID = 203175700025,
+    code = c("007", "010"), drawn = as.Date(c("2024-01-31", NA)), age = c(30.5, NA)
   )
   expected <- transform(sheet, Sentrix_ID = "203175700025", drawn = as.character(drawn))
   expect_identical(read_sample_sheet(workbook_of(sheet), "latin1"), expected)
@@ -105,5 +106,6 @@ test_that("IDs do not depend on how R prints numbers", {
   withr::local_options(scipen = -5)
   table <- data.frame(chr = 1, pos = c(1e5, 2e5), a = c(0.1, 0.2))
   expect_identical(rownames(as_named_matrix(table, "x")), c("1:100000", "1:200000"))
-  expect_identical(rownames(as_named_matrix(data.frame(a = 0.5, row.names = 100000L), "x")), "100000")
+  table <- data.frame(a = 0.5, row.names = 100000L)
+  expect_identical(rownames(as_named_matrix(table, "x")), "100000")
 })

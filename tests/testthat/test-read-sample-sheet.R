@@ -29,7 +29,8 @@ test_that("rows of units and totals are refused, and a stray word is pointed out
 
 test_that("thousands marks and missing words are read in every column", {
   for (income in list(c("1,546.17", "980.5"), c("1.546,17", "980,5"), c("1 546,17", "980,5"))) {
-    path <- file_of(c("id;income;gene", paste0(c("a;", "b;"), income, c(";null", ";#N/A")), "c;n/a;x"))
+    rows <- paste(c("a", "b", "c"), c(income, "n/a"), c("null", "#N/A", "x"), sep = ";")
+    path <- file_of(c("id;income;gene", rows))
     expect_identical(expect_silent(read_sample_sheet(path))[-1L], data.frame(
       income = c(1546.17, 980.5, NA), gene = c(NA, NA, "x")
     ))
