@@ -47,9 +47,11 @@ run_pass <- function(data, consume, report = NULL, margin = 1L) {
     if (!is.null(block$band) && !identical(block$band[1L], unpacked$first)) {
       unpacked <<- list(path = unpacked$path %||% tempfile("epiprism-"), first = block$band[1L])
       band <- replace(whole, margin, list(block$band))
-      unpacked$read <<- unpack_to_file(data, layout, band, unpacked$path, block_bytes() / 8)
+      unpacked$read <<- unpack_to_file(data, layout, band, unpacked$path)
     }
-    values <- if (is.null(block$band)) {
+    values <- if (is_usable_as_stored(data)) {
+      data$values
+    } else if (is.null(block$band)) {
       read_rows(data, index[[1L]], if (margin == 2L) index[[2L]])
     } else {
       unpacked$read(index[[1L]], index[[2L]])

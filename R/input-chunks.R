@@ -50,8 +50,10 @@ layout_of <- function(data) {
 }
 
 # Unpacks the `index` (rows, columns) of `data` into the file at `path`, each chunk once, and gives
-# a function that reads any part of it. About `tile` values are unpacked at a time.
-unpack_to_file <- function(data, layout, index, path, tile) {
+# a function that reads any part of it.
+unpack_to_file <- function(data, layout, index, path) {
+  # The values unpacked at a time. The allocator reuses the memory of up to 32 MB, half a block.
+  tile <- block_bytes() / 16
   stored <- Map(function(at, places) at[order(places[at])], index, layout$places)
   places <- Map(`[`, layout$places, stored)
   height <- length(stored[[1L]])
@@ -61,16 +63,17 @@ unpack_to_file <- function(data, layout, index, path, tile) {
       runtime = runtime(1L)
     )
   }
-  for (columns in split_whole(places[[2L]], tile / height)) {
-    for (chunks in split_whole(places[[1L]], tile / length(columns))) {
-      # Only the unequal chunks of combined arrays can exceed this, and they are cut.
-      for (part in split_evenly(length(chunks), max(8 * tile, layout$chunk) / length(columns))) {
-        collect_blocks(length(part) * length(columns))
-        scratch(
-          wrap__write_scratch, chunks[part], columns,
-          values = read_rows(data, stored[[1L]][chunks[part]], stored[[2L]][columns])
-        )
-      }
+  strips <- split_whole(places[[2L]], tile / height)
+  width <- max(lengths(strips))
+  # Only the unequal chunks of combined arrays can exceed this height, and they are cut.
+  tallest <- max(16 * tile, layout$chunk) / width
+  cut <- function(rows) lapply(split_evenly(length(rows), tallest), function(part) rows[part])
+  for (rows in unlist(lapply(split_whole(places[[1L]], tile / width), cut), recursive = FALSE)) {
+    own <- stored[[1L]][rows]
+    for (columns in strips) {
+      collect_blocks(length(rows) * length(columns))
+      at <- stored[[2L]][columns]
+      scratch(wrap__write_scratch, rows, columns, values = read_rows(data, own, at))
     }
   }
   position <- lapply(stored, function(at) replace(integer(max(at)), at, seq_along(at)))

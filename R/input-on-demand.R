@@ -83,27 +83,26 @@ needs_conversion <- function(data) data$scale %in% c("m", "percent")
 
 is_usable_as_stored <- function(data) !is.function(data$values) && !needs_conversion(data)
 
-# Some rows, as a double matrix or a list of double columns. Declared scales become beta values.
+# Some rows, as a double matrix. Declared scales become beta values.
 read_rows <- function(data, rows, columns = NULL) {
   values <- data$values
   if (is.function(values)) {
     values <- if (is.null(columns)) values(rows) else values(rows, columns)
+    if (!needs_conversion(data)) {
+      return(values)
+    }
     rows <- seq_along(rows)
   } else if (!is.null(columns)) {
     values <- if (is.list(values)) values[columns] else values[, columns, drop = FALSE]
   }
-  gather(values, rows, seq_along(rows), data$scale, threads = 1L, copy = FALSE)
+  gather(values, rows, seq_along(rows), data$scale, threads = 1L)
 }
 
-# A matrix of `rows`, in which neighbours with the same number in `markers` are averaged. Without
-# `copy`, values that would not change are given as they are.
-gather <- function(values, rows, markers, scale, threads, copy = TRUE) {
-  height <- if (is.list(values)) length(values[[1L]]) else nrow(values)
-  declared <- scale %in% c("m", "percent")
-  if (!copy && !declared && identical(rows, seq_len(height))) {
-    return(values)
+# A matrix of `rows`, in which neighbours with the same number in `markers` are averaged.
+gather <- function(values, rows, markers, scale, threads) {
+  if (scale %in% c("m", "percent")) {
+    check_declared(gather(values, rows, seq_along(rows), "auto", threads), scale)
   }
-  if (declared) check_declared(gather(values, rows, seq_along(rows), "auto", threads), scale)
   gathered <- rust(
     wrap__gather_markers, values = values, rows = rows, markers = markers, m_values = scale == "m",
     runtime = runtime(threads)

@@ -52,7 +52,7 @@ hold_probes <- function(source, ids) {
   )
   values <- matrix(0, length(rows), source$n_samples)
   hold <- function(block, at) {
-    values[at, ] <<- if (is.list(block)) unlist(block, use.names = FALSE) else block
+    values[at, ] <<- block
     NULL
   }
   if (length(rows) > 0L) map_blocks(some_probes(source, rows), hold)

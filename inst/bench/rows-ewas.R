@@ -43,6 +43,25 @@ compare(
   function(threads) ewas(on_disk, ~., cohort$samples, threads = threads),
   function() as.matrix(on_disk)
 )
+
+# One band of chunks, in the layouts that HDF5Array gives to 866,000 probes, and then a chunk for
+# each sample.
+compare_layout <- function(job, samples, chunk = NULL) {
+  if (is.null(chunk)) chunk <- HDF5Array::getHDF5DumpChunkDim(c(866000L, samples))
+  path <- tempfile()
+  on.exit(unlink(path))
+  values <- matrix(round(runif(chunk[1] * samples), 3), ncol = samples)
+  packed <- HDF5Array::writeHDF5Array(values, path, chunkdim = chunk, level = 1)
+  rm(values)
+  table <- data.frame(case = rep_len(0:1, samples))
+  compare(
+    job, function(threads) ewas(packed, ~case, table, threads = threads),
+    function() as.matrix(packed), 0.8
+  )
+}
+compare_layout("ewas, HDF5 chunks of 2,000 samples (peer: reading it)", 2000)
+compare_layout("The same, 5,000 samples", 5000)
+compare_layout("The same, a chunk for each of 60 samples", 60, c(866000, 1))
 cohort$samples <- data.frame(case = 0:1, pair = gl(100, 2))
 cohort$beta[sample.int(length(cohort$beta), 5e5)] <- NA
 compare_ewas("ewas, 50,000 x 100 pairs, 5% NA", cohort, share = 0.004)
