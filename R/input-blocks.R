@@ -10,9 +10,6 @@ block_bytes <- function() {
 # to unpack with it if that goes through a file.
 plan_blocks <- function(data, layout, margin) {
   shape <- c(data$n_probes, data$n_samples)
-  if (is_usable_as_stored(data)) {
-    return(list(list(index = seq_len(shape[margin]))))
-  }
   # Samples are shared among the threads, so a block of samples is twice as large.
   size <- max(1, (margin * block_bytes()) %/% (8 * shape[-margin]))
   bands <- split_whole(layout$places[[margin]] %||% seq_len(shape[margin]), size)
@@ -28,9 +25,12 @@ plan_blocks <- function(data, layout, margin) {
 # function from a block's number to its values, or to NULL after the last; Rust's `for_each_block`
 # takes that function. It gives a list, which gains the rows that were `sampled` for check_scales().
 run_pass <- function(data, consume, report = NULL, margin = 1L) {
+  whole <- list(seq_len(data$n_probes), seq_len(data$n_samples))
+  if (is_usable_as_stored(data)) {
+    return(consume(function(number) if (number == 1L) data$values, whole[margin]))
+  }
   layout <- layout_of(data)
   blocks <- plan_blocks(data, layout, margin)
-  whole <- list(seq_len(data$n_probes), seq_len(data$n_samples))
   watched <- if (margin == 1L) watched_rows(data)
   sampled <- list()
   unpacked <- NULL
@@ -49,9 +49,7 @@ run_pass <- function(data, consume, report = NULL, margin = 1L) {
       band <- replace(whole, margin, list(block$band))
       unpacked$read <<- unpack_to_file(data, layout, band, unpacked$path)
     }
-    values <- if (is_usable_as_stored(data)) {
-      data$values
-    } else if (is.null(block$band)) {
+    values <- if (is.null(block$band)) {
       read_rows(data, index[[1L]], if (margin == 2L) index[[2L]])
     } else {
       unpacked$read(index[[1L]], index[[2L]])
@@ -83,7 +81,7 @@ map_blocks <- function(data, visit, label = "Reading blocks", margin = 1L, sampl
 }
 
 # One block's `values` as data of their own, whose scale is judged with the whole.
-as_block <- function(data, values, rows = seq_len(data$n_probes), columns = seq_len(data$n_samples)) {
+as_block <- function(data, values, rows, columns = seq_len(data$n_samples)) {
   dimnames <- list(data$probes[rows], data$samples[columns])
   new_methylation(values, c(length(rows), length(columns)), dimnames, data$arg, "unchecked")
 }

@@ -79,11 +79,9 @@ check_marker_scale <- function(values, cells) {
   if (nrow(values) == 0L) {
     return(TRUE)
   }
-  used <- which(!is.na(cells$labels))
-  values <- values[, used, drop = FALSE]
+  values <- values[, !is.na(cells$labels), drop = FALSE]
   summary <- summarise_columns(values)
   arg <- cells$data$arg
-  refuse_mixture(values, summary, labels_at(cells$data$samples, used), arg)
   on_beta <- scale_of(pooled(summary)) == "beta"
   if (on_beta) {
     refuse_strays(values, sprintf("`%s`", arg))

@@ -4,25 +4,22 @@
 
 # At most 256 rows, in runs that lie evenly through the data.
 watched_rows <- function(data) {
-  if (data$scale == "unchecked") {
-    return(integer())
-  }
   if (data$n_probes <= 256L) {
     return(seq_len(data$n_probes))
   }
   rep(as.integer(0:31 * (data$n_probes - 8) / 31), each = 8L) + 1:8
 }
 
-# "beta", "percent", "m" or "other", for `samples` of `data`, of which `values` are the watched
-# rows and `limits` the range.
+# "beta", "percent", "m" or "other", for `samples` of `data`, whose range is `limits`. `values` are
+# the watched rows, or NULL for data in memory.
 check_scales <- function(values, limits, data, samples) {
-  if (is.null(values)) {
+  if (data$scale == "unchecked") {
     return("other")
   }
   if (limits[1L] >= 0 && limits[2L] <= 1) {
     return("beta")
   }
-  values <- values[, samples, drop = FALSE]
+  values <- (values %||% read_rows(data, watched_rows(data)))[, samples, drop = FALSE]
   summary <- summarise_columns(values)
   refuse_mixture(values, summary, labels_at(data$samples, samples), data$arg)
   values <- values[, unique(round(seq(1, length(samples), length.out = 48L))), drop = FALSE]
@@ -56,27 +53,27 @@ unbounded_scale <- function(values, summary) {
 
 # Stops where the samples fall into two groups, on two scales.
 refuse_mixture <- function(values, summary, names, arg) {
-  groups <- list(`beta values` = beta_samples(values, summary), percentages = FALSE)
-  far <- share_outside(summary) >= 0.4 & has_strays(summary)
-  if (!any(groups[[1L]])) {
-    negative <- summary[, "negative"] / summary[, "finite"]
+  plain <- beta_samples(values, summary)
+  scale <- "beta values"
+  far <- which(is_far_from_beta(summary))
+  if (!any(plain)) {
     judged <- summary[, "finite"] >= 10
-    far <- judged & negative >= 0.15 & summary[, "min"] < -1 & summary[, "max"] < 20
-    groups$percentages <- judged & negative == 0 & scale_of(summary) == "percent"
+    plain <- judged & summary[, "negative"] == 0 & scale_of(summary) == "percent"
+    scale <- "percentages"
+    far <- which(judged & summary[, "min"] < -1 & summary[, "max"] < 20)
     # M-values and percentages leave no sample between them, as scaled expression might.
-    if (sum(far | groups$percentages) < 0.95 * sum(judged)) far <- FALSE
+    if (length(far) + sum(plain) < 0.9 * sum(judged)) far <- NULL
   }
-  scale <- Position(any, groups)
-  if (!is.na(scale) && any(far, na.rm = TRUE)) {
+  if (any(plain) && length(far) > 0L) {
     abort(
       "scale",
       paste(
         "`%s` holds %s in %s (%s), but ranges from %s in %s (%s). Put all samples on one scale:",
         "percentages are 100 * beta, and M-values log2(beta / (1 - beta)). Set any codes to NA."
       ),
-      arg, names(groups)[scale], count_of(sum(groups[[scale]]), "sample"),
-      enumerate(names[groups[[scale]]], 3L), describe_range(summary[which(far), , drop = FALSE]),
-      count_of(length(which(far)), "sample"), enumerate(names[which(far)], 3L)
+      arg, scale, count_of(sum(plain), "sample"), enumerate(names[plain], 3L),
+      describe_range(summary[far, , drop = FALSE]), count_of(length(far), "sample"),
+      enumerate(names[far], 3L)
     )
   }
 }

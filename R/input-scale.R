@@ -68,13 +68,15 @@ is_counts <- function(values, summary) {
 
 share_outside <- function(summary) (summary[, "negative"] + summary[, "high"]) / summary[, "finite"]
 
+is_far_from_beta <- function(summary) share_outside(summary) >= 0.4 & has_strays(summary)
+
 # Which samples plainly hold beta values. On another scale a sample can lie between 0 and 1 by
 # chance, but then as many others lie half in that range; or because its array failed, but then it
 # neither spans that range nor follows the others from probe to probe.
 beta_samples <- function(values, summary) {
   judged <- summary[, "finite"] >= 10 & summary[, "max"] > summary[, "min"]
   near <- judged & share_outside(summary) < 0.1 & !has_strays(summary)
-  far <- judged & share_outside(summary) >= 0.4 & has_strays(summary)
+  far <- judged & is_far_from_beta(summary)
   if (sum(judged & !near & !far) >= sum(near)) {
     return(logical(length(near)))
   }
