@@ -80,10 +80,12 @@ sums_are_constant <- function(fractions) {
 #' Adjusted beta values can lie a little outside \[0, 1\], and are not clipped.
 #'
 #' @param x Methylation values, CpGs in rows and samples in columns, in any form that [deconvolve()]
-#'   takes. Beta values and M-values are both used as they are.
+#'   takes. Beta values and M-values are both used as they are, but a mixture of scales among the
+#'   samples is refused, as is a code such as -999 in place of `NA`.
 #' @param path A new HDF5 file for the result, which is then never in memory whole. It needs the
 #'   package HDF5Array, and `HDF5Array(path, "beta")` opens it again.
-#' @param overwrite Whether to replace a file at `path`.
+#' @param overwrite Whether to replace a file at `path`. The file that `x` is read from, and an HDF5
+#'   file that holds other data sets, are never replaced.
 #' @inheritParams fraction_covariates
 #' @inheritParams deconvolve
 #' @return A matrix with the shape and names of `x`; with `path`, an `HDF5Matrix`.

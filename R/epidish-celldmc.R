@@ -26,7 +26,8 @@
 #'
 #' @param beta.m Methylation values, CpGs in rows and samples in columns: a matrix, a data frame, a
 #'   `SummarizedExperiment`, an `ExpressionSet`, a `DelayedMatrix` (read in blocks) or a file path.
-#'   Beta values, M-values and residuals are all used as they are.
+#'   Beta values, M-values and residuals are all used as they are, but all samples must be on one
+#'   scale.
 #' @param pheno.v The phenotype of each sample: numbers, a factor, text or logical values.
 #' @param frac.m Cell fractions, samples by named cell types: a matrix, a data frame, a path, or
 #'   the result of [epidish()] or [deconvolve()]. Give every type, so that the rows sum to about 1.

@@ -34,7 +34,9 @@
 #' tested with the prior variance: filter out such CpGs first.
 #'
 #' @param x Methylation values, CpGs in rows and samples in columns, in any form that [deconvolve()]
-#'   takes. Beta values and M-values are both used as they are. A `DelayedMatrix` is read in blocks.
+#'   takes. Beta values and M-values are both used as they are, but a mixture of scales among the
+#'   samples is refused, as is a code such as -999 in place of `NA`. A `DelayedMatrix` is read once,
+#'   in blocks; chunks that are too tall for memory pass through a file in [tempdir()].
 #' @param formula A formula with nothing on its left, such as `~ disease + age + fractions`.
 #' @param data A table with a row for each sample, and their names as row names or in a column, or
 #'   the path of one. By default, the sample table of a `SummarizedExperiment`, an

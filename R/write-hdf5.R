@@ -81,8 +81,10 @@ write_block <- function(path, values, index, chunk) {
 # first lengthened with zeros, where a full disk is an ordinary error. The library writes over them,
 # and cuts off the rest.
 reserve_room <- function(path, bytes) {
-  connection <- file(path, "ab")
-  on.exit(close(connection))
   zeros <- raw(2^16)
-  for (i in 0:ceiling(bytes / length(zeros))) writeBin(zeros, connection)
+  pieces <- ceiling(bytes / length(zeros)) + 1
+  needed <- max(0, file.size(path), na.rm = TRUE) + pieces * length(zeros)
+  connection <- file(path, "ab")
+  tryCatch(for (i in seq_len(pieces)) writeBin(zeros, connection), finally = close(connection))
+  if (file.size(path) < needed) stop("the disk has no room")
 }

@@ -2,7 +2,8 @@
 # unpacked, and `reads$largest` is the most values read at once.
 chunked <- function(values, chunk, reads = new.env()) {
   reads$chunks <- array(0L, ceiling(dim(values) / chunk))
-  DelayedArray::DelayedArray(chunked_seed()(values = values, chunk = as.integer(chunk), reads = reads))
+  seed <- chunked_seed()(values = values, chunk = as.integer(chunk), reads = reads)
+  DelayedArray::DelayedArray(seed)
 }
 
 chunked_seed <- local({
@@ -26,7 +27,8 @@ chunked_seed <- local({
         chunkdim = function(x) x@chunk, extract_array = extract
       )
       for (name in names(methods)) {
-        methods::setMethod(methods::getGeneric(name), "ChunkedSeed", methods[[name]], where = classes)
+        generic <- methods::getGeneric(name)
+        methods::setMethod(generic, "ChunkedSeed", methods[[name]], where = classes)
       }
     }
     seed
@@ -36,8 +38,8 @@ chunked_seed <- local({
 # Runs `code` in a new R, which may write no file over `kilobytes`, and gives its output.
 with_file_limit <- function(kilobytes, code) {
   script <- withr::local_tempfile(lines = deparse(code))
-  rscript <- file.path(R.home("bin"), "Rscript")
-  command <- sprintf("trap '' XFSZ; ulimit -f %d; %s %s", kilobytes, shQuote(rscript), shQuote(script))
+  rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
+  command <- sprintf("trap '' XFSZ; ulimit -f %d; %s %s", kilobytes, rscript, shQuote(script))
   libraries <- paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = .Platform$path.sep)))
   system2("bash", c("-c", shQuote(command)), stdout = TRUE, stderr = TRUE, env = libraries)
 }

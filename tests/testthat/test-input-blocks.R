@@ -35,8 +35,8 @@ test_that("subset, shuffled, transposed and combined arrays are unpacked once", 
     function(on) t(on(t(beta), c(2, 300))),
     function(on) on(t(beta), c(1, 600)),
     function(on) on(beta / 2, c(200, 2)) * 2,
-    function(on) DelayedArray::cbind(on(beta[, 1:9], c(170, 2)), chunked(beta[, -(1:9)], c(130, 3))),
-    function(on) DelayedArray::rbind(chunked(beta[1:90, ], c(40, 8)), on(beta[-(1:90), ], c(255, 2)))
+    function(on) DelayedArray::cbind(on(beta[, 1:9], c(170, 2)), chunked(beta[, 10:24], c(130, 3))),
+    function(on) DelayedArray::rbind(chunked(beta[1:90, ], c(40, 8)), on(beta[91:600, ], c(255, 2)))
   )
   for (view in views) {
     reads <- new.env()
@@ -77,8 +77,8 @@ test_that("methylated and unmethylated signals are each unpacked once", {
   skip_if_not_installed("SummarizedExperiment")
   local_small_blocks()
   reads <- list(new.env(), new.env())
-  signals <- Map(chunked, list(Meth = 900 * beta, Unmeth = 900 - 900 * beta), list(c(300, 2)), reads)
-  x <- SummarizedExperiment::SummarizedExperiment(signals)
+  signals <- list(Meth = 900 * beta, Unmeth = 900 - 900 * beta)
+  x <- SummarizedExperiment::SummarizedExperiment(Map(chunked, signals, list(c(300, 2)), reads))
   expect_equal(tests_of(x), expected, tolerance = 1e-10)
   expect_true(all(reads[[1]]$chunks == 1L, reads[[2]]$chunks == 1L))
 })
@@ -115,10 +115,11 @@ test_that("workers that start empty read HDF5, and share whole chunks", {
 test_that("a file that is cut short or gone gives a classed error", {
   path <- withr::local_tempfile()
   on_disk <- HDF5Array::writeHDF5Array(beta, path, with.dimnames = TRUE)
-  unnamed <- `dimnames<-`(on_disk, list(rownames(beta), paste0("s", 1:24)))
-  for (damage in list(function() writeBin(readBin(path, "raw", 5000), path), function() unlink(path))) {
-    damage()
-    for (x in list(on_disk, unnamed)) {
+  renamed <- `dimnames<-`(on_disk, list(rownames(beta), paste0("s", 1:24)))
+  cut_short <- function(path) writeBin(readBin(path, "raw", 5000), path)
+  for (damage in list(cut_short, unlink)) {
+    damage(path)
+    for (x in list(on_disk, renamed)) {
       expect_error(ewas(x, ~ rep(0:1, 12)), class = "epiprism_file")
       expect_error(find_confounders(x), class = "epiprism_file")
       expect_error(bmiq(x, rep(1:2, 300)), class = "epiprism_file")

@@ -55,14 +55,13 @@ test_that("any one scale is quiet, also with a failed sample, and is recorded", 
   others <- list(
     beta - rowMeans(beta), m_values - rowMeans(m_values), t(scale(t(beta))), 4 + 12 * beta,
     replace(beta, TRUE, rlnorm(40000, -1.5, 1.5)),
-    replace(beta, TRUE, (runif(40000) < 0.04) * runif(40000, 0.5, 4)) + 1e-3 * beta^8 * (col(beta) < 3)
+    replace(beta, TRUE, (runif(40000) < 0.04) * runif(40000, 0.5, 4))
   )
-  for (x in others[1:5]) expect_identical(scale_of_ewas(x), "other")
-  expect_no_error(quietly(tests_of(others[[6]])))
+  for (x in others) expect_identical(scale_of_ewas(x), "other")
   for (rows in c(1, 3, 12)) expect_silent(tests_of(m_values[seq_len(rows), , drop = FALSE]))
   # One region, whose CpGs rise and fall together.
-  region <- replace(beta[1:15, ], TRUE, rep(seq(-3, 3, length.out = 40), each = 15) + rnorm(600, 0, 0.2))
-  expect_silent(tests_of(region))
+  level <- rep(seq(-3, 3, length.out = 40), each = 15)
+  expect_silent(tests_of(replace(beta[1:15, ], TRUE, level + rnorm(600, 0, 0.2))))
 })
 
 test_that("counts of reads are not taken for methylation in silence", {
