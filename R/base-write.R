@@ -95,3 +95,6 @@ check_destination <- function(path, overwrite = NULL) {
   }
   path
 }
+
+# Distinct names that hold no slash, space or other sign that a file system might refuse.
+as_file_names <- function(names) make.names(names, unique = TRUE)

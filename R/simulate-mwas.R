@@ -126,7 +126,7 @@ cohort_sizes <- function(cohorts, n_snps) {
   if (is.list(cohorts)) cohorts <- unlist(cohorts)
   sizes <- vapply(check_numbers(cohorts, "cohorts"), check_count, 0L, "cohorts", min = 2, max = 1e6)
   check_genotypes_fit(max(sizes), n_snps, "`cohorts`")
-  names <- make.names(names(cohorts) %||% rep("cohort", length(sizes)), unique = TRUE)
+  names <- as_file_names(names(cohorts) %||% rep("cohort", length(sizes)))
   stats::setNames(as.double(sizes), names)
 }
 
