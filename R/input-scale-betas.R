@@ -4,7 +4,8 @@
 # "beta", "percent" or "other" for each column of `values`, or NA where it has none.
 sample_scales <- function(values, summary, data) {
   scales <- scale_of(summary)
-  if (!data$scale %in% c("auto", "unchecked")) scales[!is.na(scales) & is_near_unit(summary)] <- "beta"
+  declared <- !data$scale %in% c("auto", "unchecked")
+  if (declared) scales[!is.na(scales) & is_near_unit(summary)] <- "beta"
   for (j in which(scales == "percent")) {
     column <- if (is.list(values)) values[[j]] else values[, j]
     if (is_counts(column, summary[j, , drop = FALSE])) scales[j] <- "other"

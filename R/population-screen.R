@@ -122,7 +122,7 @@ screen_source <- function(source, models, threads, cluster) {
   })
 }
 
-# For each block, the fit of each cohort. Data on disk are read once, however many cohorts they hold.
+# For each block, the fit of each cohort. Data on disk are read once for all their cohorts.
 screen_rows <- function(source, models, threads) {
   label <- "Screening CpGs"
   tasks <- lapply(models, function(model) {

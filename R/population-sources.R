@@ -17,7 +17,7 @@ open_cohorts <- function(x, scale, threads, assay) {
 
 is_cohort_list <- function(x) is.list(x) && !is.object(x)
 
-# EPICv2 replicates become their CpG, so that arrays can be combined. Beta values in memory that have
+# EPICv2 replicates become their CpG, so that arrays can be combined. Beta values in memory with
 # no replicates are left as they are, and so are never copied.
 tidy_source <- function(data) {
   data <- beta_source(check_probe_ids(data))

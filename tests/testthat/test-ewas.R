@@ -58,7 +58,7 @@ test_that("every input form, thread count and back end gives one result", {
   beta <- replace(study$beta, sample(length(study$beta), 100), NA)
   run <- function(x, ...) ewas(x, ~ case + age, study$samples, ...)
   expected <- run(beta, threads = 1)
-  expect_named(expected, c("probe", "estimate", "se", "t", "p", "fdr", "contrast"))
+  expect_named(expected, c("probe", "estimate", "se", "t", "p", "fdr", "contrast", "scale"))
   expect_identical(expected$probe, rownames(beta))
   expect_identical(run(beta, threads = 2), expected)
   expect_equal(run(data.frame(id = rownames(beta), beta, row.names = NULL)), expected)
