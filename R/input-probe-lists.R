@@ -50,7 +50,7 @@ ids_in_table <- function(x, arg) {
   is_named <- has_role(table$names, "probe") | has_role(table$names, "nameless")
   headed <- union(which(is_probe_id(table$names)), with_cpg_id(table$names))
   # The user's own IDs cannot be told from an unknown header, so that is kept as an ID.
-  if (identical(is_named, FALSE) && length(lists) == 0L && !is.null(table$file)) headed <- 1L
+  if (all(identical(is_named, FALSE), length(lists) == 0L, !is.null(table$file))) headed <- 1L
   if (length(headed) > 0L || !table$has_header && length(lists) > 1L) {
     return(ids_without_header(table, sort(headed), lists))
   }

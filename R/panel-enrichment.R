@@ -10,8 +10,8 @@ most_categories <- 30L
 #' names of enhancers, is one category: whether the probe has any.
 #'
 #' @param panel A panel, in any form that [deconvolve()] takes, or probe IDs.
-#' @param annotation A table or `GRanges` with a row for each probe, with the IDs as row names or in
-#'   a column; the path of a manifest; or a vector of categories named by probe.
+#' @param annotation A table or `GRanges` with one row for each probe, with the IDs as row names or
+#'   in a column; the path of a manifest; or a vector of categories named by probe.
 #' @param background The IDs of the probes that could have been chosen, such as the row names of the
 #'   filtered sorted cells, or a table of them or its path. By default, all of `annotation`.
 #' @param columns The columns of `annotation` to test. By default, all with 2 to 30 values.
@@ -44,12 +44,13 @@ marker_enrichment <- function(panel, annotation, background = NULL, columns = NU
   if (!is.null(background)) {
     counted <- counted & sites %in% c(markers, probe_sites(as_probe_ids(background, "background")))
   }
-  is_marker <- sites[counted] %in% markers
+  is_marker <- (sites %in% markers)[counted]
   check_annotated(markers, is_marker, sites)
   columns <- context_columns(annotation$columns, columns)
   check_one_row_each(annotation$probe, again, columns)
+  if (!all(counted)) columns <- lapply(columns, `[`, counted)
   tables <- lapply(names(columns), function(name) {
-    data.frame(column = name, context_table(columns[[name]][counted], is_marker, name))
+    data.frame(column = name, context_table(columns[[name]], is_marker, name))
   })
   do.call(rbind, tables)
 }
@@ -110,9 +111,10 @@ context_table <- function(column, is_marker, name) {
     categories <- sort(unique(labels), method = "radix")
   }
   category <- match(labels, categories)[match(column, values)]
-  count <- function(which) tabulate(category[which], length(categories))
+  count <- function(x) tabulate(x, length(categories))
   data.frame(
-    category = categories, enrichment(count(is_marker), sum(is_marker), count(TRUE), length(column))
+    category = categories,
+    enrichment(count(category[is_marker]), sum(is_marker), count(category), length(column))
   )
 }
 

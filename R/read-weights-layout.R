@@ -84,8 +84,8 @@ which_weights <- function(columns) {
   signed <- open & each(function(x) any(x < 0))
   if (length(named) > 0L && sum(open & in_series) < 2L) {
     # Beside BMI and Height, Weight may be one score among several.
-    may_be_trait <- identical(plain[named], "weight") && sum((signed & !is_summary)[-named]) > 1L
-    return(if (length(named) == 1L && !may_be_trait) named)
+    may_be_trait <- plain[named] == "weight" & sum((signed & !is_summary)[-named]) > 1L
+    return(if (length(named) == 1L) named[!may_be_trait])
   }
   # Weights take both signs, and a score among several seldom uses every probe.
   one_sided <- each(function(x) sum(x > 0) == length(columns[[1L]])) & any(signed)

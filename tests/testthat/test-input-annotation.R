@@ -108,3 +108,13 @@ test_that("a probe in two categories of one column is not counted in the first a
 test_that("no role of the vocabulary hides another of the same name", {
   expect_identical(anyDuplicated(names(vocabulary)), 0L)
 })
+
+test_that("bmiq() takes an EPICv2 manifest for IDs without suffixes", {
+  withr::local_seed(1)
+  type <- rep(1:2, 1000)
+  state <- sample(3, 2000, replace = TRUE)
+  beta <- stats::rbeta(2000, c(2, 6, 20)[state] + type, c(40, 6, 2)[state] + type)
+  beta <- matrix(beta, dimnames = list(sprintf("cg%08d", 1:2000), "S1"))
+  v2 <- data.frame(IlmnID = sprintf("%s_TC%d1", rownames(beta), type), Type = c("I", "II"))
+  expect_identical(expect_silent(bmiq(beta, saved(v2[2000:1, ]))), bmiq(beta, type))
+})

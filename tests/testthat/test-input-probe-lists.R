@@ -52,3 +52,16 @@ test_that("every export that takes probes takes a list's path", {
   expect_identical(scores(data.frame(ids)), scores(ids[1:5]))
   expect_error(scores("absent.txt"), class = "epiprism_file")
 })
+
+test_that("a workbook may hold a list, or the weights of the score that it is named after", {
+  skip_if_not_installed("readxl")
+  skip_if_not_installed("openxlsx")
+  path <- file.path(withr::local_tempdir(), "smoking.xlsx")
+  for (header in c(TRUE, FALSE)) {
+    openxlsx::write.xlsx(data.frame(CpG = ids, coef = -2:3 + 0.5), path, colNames = header)
+    expect_identical(as_probe_ids(path, "x"), ids)
+    expect_identical(
+      coef(read_population_weights(path)), matrix(-2:3 + 0.5, dimnames = list(ids, "smoking"))
+    )
+  }
+})
