@@ -52,10 +52,10 @@ on_failure <- function(expr, handler) {
   tryCatch(expr, error = function(cause) if (is_time_limit(cause)) stop(cause) else handler(cause))
 }
 
-# R gives these errors no class.
+# R gives these errors no class, and S4 dispatch puts its own words before theirs.
 is_time_limit <- function(condition) {
   limits <- sprintf("reached %s time limit", c("elapsed", "CPU", "session elapsed", "session CPU"))
-  any(conditionMessage(condition) == gettext(limits, domain = "R"))
+  any(endsWith(conditionMessage(condition), gettext(limits, domain = "R")))
 }
 
 # "a, b, c and 7 more"
