@@ -1,7 +1,7 @@
 //! Reading files. R looks at a table's first lines, decides what its columns are, and asks for them.
 
-use epiprism_core::io::{Decimal, Dialect, Input, Separator, Table, Texts};
 use epiprism_core::Result;
+use epiprism_core::io::{Decimal, Dialect, Input, Separator, Table, Texts};
 use extendr_api::prelude::{CanBeNA, Robj, extendr, extendr_module};
 
 use crate::args::Args;

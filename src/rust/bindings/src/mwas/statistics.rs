@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::path::Path;
 
+use epiprism_core::Result;
 use epiprism_core::io::{Table, Wanted, select};
 use epiprism_core::mwas::mqtl::{Indexer, disk_error, read_pairs};
 use epiprism_core::mwas::plink;
 use epiprism_core::mwas::records::{Column, Source};
 use epiprism_core::mwas::sumstats::{Entry, REPORTED, Roles, Sample};
 use epiprism_core::mwas::variants::{Numbering, Variants};
-use epiprism_core::Result;
 use extendr_api::{Robj, extendr, extendr_module};
 
 use super::from_counts;

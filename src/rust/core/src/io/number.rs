@@ -4,7 +4,9 @@
 #[inline]
 pub fn is_missing(field: &[u8]) -> bool {
     const WORDS: [&[u8]; 9] = [b"", b".", b"NA", b"N/A", b"#NA", b"#N/A", b"<NA>", b"NaN", b"null"];
-    field.len() <= 4 && WORDS.iter().any(|word| field.eq_ignore_ascii_case(word))
+    // The first byte alone clears nearly every allele, chromosome and ID.
+    matches!(field, [] | [b'.' | b'#' | b'<' | b'N' | b'n', ..])
+        && WORDS.iter().any(|word| field.eq_ignore_ascii_case(word))
 }
 
 /// A file's decimal mark. The other mark is accepted too, except where it could group thousands.

@@ -162,13 +162,13 @@ impl<'a> Record<'a, '_> {
 
     #[inline]
     pub fn number(&self, column: Option<usize>) -> Result<f64> {
-        let (text, Some(index)) = (self.text(column), column) else { return Ok(f64::NAN) };
+        let Some(index) = column else { return Ok(f64::NAN) };
         match self {
-            _ if text.is_empty() => Ok(self.stored_number(column).unwrap_or(f64::NAN)),
             Self::File(row, fields) => row.number(index, fields[index]),
-            Self::Memory(..) => {
-                Decimal::Point.parse(text).ok_or_else(|| self.error(index, "is not a number"))
-            }
+            Self::Memory(..) => self
+                .stored_number(column)
+                .or_else(|| Decimal::Point.parse(self.cell(column)))
+                .ok_or_else(|| self.error(index, "is not a number")),
         }
     }
 
@@ -176,10 +176,10 @@ impl<'a> Record<'a, '_> {
     pub fn keyed(&self, keys: usize, values: usize, key: &str) -> Result<f64> {
         let parts = |column| self.text(Some(column)).split(|&byte| byte == b':');
         match parts(keys).zip(parts(values)).find(|(own, _)| *own == key.as_bytes()) {
-            Some((_, text)) if !is_missing(text) => Decimal::Point.parse(text).ok_or_else(|| {
+            Some((_, text)) => Decimal::Point.parse(text).ok_or_else(|| {
                 self.error(values, &format!("does not have one number for its {key}"))
             }),
-            _ => Ok(f64::NAN),
+            None => Ok(f64::NAN),
         }
     }
 
@@ -187,9 +187,7 @@ impl<'a> Record<'a, '_> {
     #[inline]
     pub fn amount(&self, column: Option<usize>) -> Result<f64> {
         match (self, column) {
-            (Self::File(row, fields), Some(index)) if !is_missing(fields[index].bytes) => {
-                row.amount(index, fields[index])
-            }
+            (Self::File(row, fields), Some(index)) => row.amount(index, fields[index]),
             _ => self.number(column),
         }
     }
