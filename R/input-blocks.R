@@ -21,6 +21,23 @@ plan_blocks <- function(data, layout, margin) {
   }))
 }
 
+# A function from one of those blocks to its values. The latest band is kept in the file at `path`.
+block_reader <- function(data, layout, margin, path) {
+  whole <- list(seq_len(data$n_probes), seq_len(data$n_samples))
+  first <- unpacked <- NULL
+  function(block) {
+    index <- replace(whole, margin, list(block$index))
+    if (is.null(block$band)) {
+      return(read_rows(data, index[[1L]], if (margin == 2L) index[[2L]]))
+    }
+    if (!identical(block$band[1L], first)) {
+      unpacked <<- unpack_to_file(data, layout, replace(whole, margin, list(block$band)), path)
+      first <<- block$band[1L]
+    }
+    unpacked(index[[1L]], index[[2L]])
+  }
+}
+
 # The one way through the data. `consume(read, blocks)` gets the indices of each block, and a
 # function from a block's number to its values, or to NULL after the last; Rust's `for_each_block`
 # takes that function. It gives a list, which gains the rows that were `sampled` for check_scales().
@@ -33,29 +50,19 @@ run_pass <- function(data, consume, report = NULL, margin = 1L) {
   blocks <- plan_blocks(data, layout, margin)
   watched <- if (margin == 1L) watched_rows(data)
   sampled <- list()
-  unpacked <- NULL
-  on.exit(unlink(unpacked$path, expand = FALSE))
+  scratch <- tempfile("epiprism-")
+  on.exit(unlink(scratch, expand = FALSE))
+  read_block <- block_reader(data, layout, margin, scratch)
   read <- function(number) {
     if (number > length(blocks)) {
       return(NULL)
     }
     # Reading a block takes longer than computing on it.
     if (length(blocks) > 1L && !is.null(report)) report(number - 1L, length(blocks))
-    block <- blocks[[number]]
-    index <- replace(whole, margin, list(block$index))
-    if (number > 1L) collect_blocks(prod(lengths(index)))
-    if (!is.null(block$band) && !identical(block$band[1L], unpacked$first)) {
-      unpacked <<- list(path = unpacked$path %||% tempfile("epiprism-"), first = block$band[1L])
-      band <- replace(whole, margin, list(block$band))
-      unpacked$read <<- unpack_to_file(data, layout, band, unpacked$path)
-    }
-    values <- if (is.null(block$band)) {
-      read_rows(data, index[[1L]], if (margin == 2L) index[[2L]])
-    } else {
-      unpacked$read(index[[1L]], index[[2L]])
-    }
-    rows <- watched - index[[1L]][1L] + 1L
-    rows <- rows[rows >= 1L & rows <= length(index[[1L]])]
+    index <- blocks[[number]]$index
+    if (number > 1L) collect_blocks(length(index) * prod(lengths(whole[-margin])))
+    values <- read_block(blocks[[number]])
+    rows <- watched[watched >= index[1L] & watched <= max(index)] - index[1L] + 1L
     if (length(rows) > 0L) sampled[[number]] <<- gather(values, rows, seq_along(rows), "auto", 1L)
     values
   }

@@ -29,7 +29,7 @@ reconcile_scales <- function(result, summary, panel_summary, data, reference, es
     note("scale", "%s holds percentages, which were divided by 100.", reference$name)
     result$centroids <- result$centroids / 100
   }
-  if (!isTRUE(reference$any_scale) && !coefficients) refuse_strays(result$centroids, reference$name)
+  if (!any(reference$any_scale, coefficients)) refuse_strays(result$centroids, reference$name)
   result$off_scale <- which(sample_scale == "other")
   require_betas(sample_scale, summary, data, tolerated = TRUE)
   result$values <- as_beta_values(result$values, summary, sample_scale, data$arg)

@@ -68,13 +68,16 @@ test_that("a full disk leaves the old file whole, and R alive", {
     old <- as.matrix(adjust(x[1:500, ], path = path))
     fails <- function(expr) inherits(tryCatch(expr, error = identity), "epiprism_file")
     long_names <- `rownames<-`(x, paste0(strrep("probe", 20), 1:20000))
+    tall <- HDF5Array::writeHDF5Array(round(x), tempfile(), chunkdim = c(20000, 1))
     cat(
       fails(adjust(x, path = path, overwrite = TRUE)),
       fails(adjust(long_names, path = path, overwrite = TRUE)),
       fails(epiprism::bmiq(x, rep(1:2, 10000), path = path, overwrite = TRUE)),
+      # The temporary file through which tall chunks are read.
+      fails(withr::with_options(list(epiprism.block_bytes = 1e5), adjust(tall))),
       identical(as.matrix(HDF5Array::HDF5Array(path, "beta")), old),
       identical(as.matrix(adjust(x[1:500, ], path = tempfile())), old), "\n"
     )
   }))
-  expect_identical(output, "TRUE TRUE TRUE TRUE TRUE ")
+  expect_identical(output, strrep("TRUE ", 6))
 })
