@@ -91,7 +91,7 @@ plan_down <- function(table, probes, chosen) {
 
 # The columns of values and of their companions, such as detection p-values. Two kinds are left out
 # by their contents, whatever they are called: whole numbers beside fractions, which count beads or
-# reads; and numbers near 0 that are named after each sample, such as q_S1 and q_S2.
+# reads; and numbers near 0 that are named after each sample, such as q_S1 and q_S2, or just P.
 sample_columns_of <- function(table, id, roles) {
   at <- measured_columns(table, id)
   plain <- at[roles$role[at] %in% c("plain", "beta")]
@@ -104,8 +104,10 @@ sample_columns_of <- function(table, id, roles) {
   if (!is_beside) counts <- NULL
   plain <- plain[!plain %in% counts]
   small <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
+  names <- table$names[plain[small]]
+  bare_p <- "^[Pp]([.]+[0-9]+)?$"
   is_tied <- table$has_header && isTRUE(mean(small) == 0.5) &&
-    all(mapply(grepl, roles$sample[plain[!small]], table$names[plain[small]], fixed = TRUE))
+    all(mapply(grepl, roles$sample[plain[!small]], names, fixed = TRUE) | grepl(bare_p, names))
   at[!at %in% c(counts, if (is_tied) plain[small])]
 }
 
@@ -145,19 +147,24 @@ check_beta_shape <- function(table, id, plan) {
 
 # What columns that come in pairs hold, or NULL if they may be samples.
 paired_columns <- function(table, id, values) {
-  is_counts <- all(table$is_whole[values]) && look_like_positions(first_ids(table, id))
+  is_counts <- all(table$is_whole[values]) && are_sites(first_ids(table, id))
   if (is_counts) values <- sort(union(values, which(is_depth(table, seq_along(table$names)))))
   is_paired <- length(values) %% 2L == 0L & table$rows >= 5L
   first <- table$numbers[, values[c(TRUE, FALSE)]]
   second <- if (is_paired) table$numbers[, values[c(FALSE, TRUE)]] else first
   holds <- function(test) any(first != second, na.rm = TRUE) & all(test, na.rm = TRUE)
+  is_nested <- table$rows >= 10L & (holds(first <= second) | holds(first >= second))
+  last_letters <- sub(".*([a-z])[0-9]*$", "\\1", plain_names(table$names[values]))
+  is_lettered <- vapply(vocabulary$count_letters, setequal, NA, last_letters)
   total <- if (max(table$largest[values]) > 1) 100 else 1
   if (holds(abs(first + second - total) <= total / 1000)) {
     "its columns are pairs that sum to a whole, as methylated and unmethylated shares do"
-  } else if (all(is_counts, table$rows >= 10L, holds(first <= second) | holds(first >= second))) {
+  } else if (is_counts && any(is_lettered, is_nested)) {
     "its columns are pairs of counts, as methylated reads and coverage are"
   }
 }
+
+are_sites <- function(ids) look_like_probes(ids) || look_like_positions(ids)
 
 first_ids <- function(table, id) {
   do.call(paste, c(lapply(id, first_cells, table = table), sep = ":"))
@@ -179,7 +186,8 @@ check_row_ids <- function(ids, table, plan, probes) {
   refuse_totals(ids, table)
   is_suspect <- length(plan$values) <= 3L || anyDuplicated(ids[seq_len(min(64L, length(ids)))]) > 0L
   repeats <- if (is_suspect && sum(ids == ids[1L], na.rm = TRUE) > 1L) sum(duplicated(ids)) else 0
-  if (repeats >= max(0.4 * length(ids), if (is.null(probes)) 2 else 10)) {
+  is_labelled <- length(plan$watched) > 0L
+  if (repeats >= max(0.4 * length(ids), if (is.null(probes) || is_labelled) 2 else 10)) {
     abort_shape(table, sprintf("%s repeat an ID, such as %s", count_of(repeats, "row"), ids[1L]))
   }
 }

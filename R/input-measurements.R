@@ -69,7 +69,8 @@ measured_columns <- function(table, id) {
   # A column with a fraction among its words is read, so that its first bad cell is reported.
   for (j in setdiff(which(table$is_text & !is_annotation), id)) open[j] <- has_fraction(table, j)
   for (j in which(open & is_annotation)) open[j] <- may_be_sample(table$numbers[, j], plain[j])
-  open[table$is_empty & plain %in% c("", vocabulary$probe)] <- FALSE
+  is_spare <- table$has_header | seq_along(plain) == length(plain) & !is.null(table$file)
+  open[is_spare & table$is_empty & plain %in% c("", vocabulary$probe)] <- FALSE
   for (j in which(plain %in% vocabulary$nameless & seq_along(plain) < id[1L] & table$has_header)) {
     open[j] <- all(open[j], plain[j] != "", has_fraction(table, j))
   }
@@ -113,7 +114,7 @@ may_be_sample <- function(x, plain) {
 # Sequencing tables give each sample's depth beside it. A sample's name can end so too, but then
 # its values are not all whole.
 is_depth <- function(table, at) {
-  table$is_whole[at] & grepl("(cov|coverage|depth)[0-9]*$", plain_names(table$names[at]))
+  table$is_whole[at] & grepl(vocabulary$depth_ending, plain_names(table$names[at]))
 }
 
 # Positions and row counters under any name: whole numbers far beyond any percentage, or that count

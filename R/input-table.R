@@ -72,6 +72,7 @@ table_of_object <- function(x, arg) {
     abort("input", "`%s` must be a table or the path of one, but it is %s.", arg, describe(x))
   }
   has_header <- !is.null(names(columns))
+  if (anyNA(names(columns))) names(columns)[is.na(names(columns))] <- "NA"
   columns <- c(if (!is.null(row_names)) list(row_names), columns)
   # Of a table with a column for each probe, fewer rows must do.
   rows <- min(NROW(x), 64L, max(3L, 2^18 %/% length(columns)))

@@ -30,6 +30,9 @@ vocabulary <- list(
     "", "id", "ids", "name", "probe", "probes", "cpg", "cpgs", "cpgid", "site", "chr", "chrom",
     "snp"
   ),
+  depth_ending = "(cov|coverage|depth|reads)[0-9]*$",
+  # The last letters of a sample's two columns of counts, as in S1_M and S1_U.
+  count_letters = list(c("m", "u"), c("c", "t"), c("n", "x")),
   second_header = "compositeelementref",
   totals = c("total", "totals", "grandtotal", "sum", "mean", "average"),
   statistic = c(

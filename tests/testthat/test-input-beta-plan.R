@@ -39,6 +39,7 @@ test_that("a sample's companions are no samples, whatever they are called", {
   for (form in c("detP_%s", "pval.%s", "%s_detP", "%s_p", "q_%s", "%s_sd")) {
     expect_betas(`[<-`(table, sprintf(form, colnames(beta)), value = list(small, small)))
   }
+  expect_betas(data.frame(table[1:2], P = small, table[3L], P = small))
   expect_betas(data.frame(table, beads = rep(c(9, 14, 11), 4L)))
   names <- c("beta", "S1_rep")
   expect_betas(`names<-`(table, c("ID", names)), `colnames<-`(beta, names))
@@ -63,6 +64,7 @@ test_that("tables of another shape are refused", {
   expect_refused(data.frame(table[1L], beta = table$S1, se = table$S2), "results of tests")
   places <- data.frame(chr = "chr1", pos = 10000 + 70 * 1:12)
   expect_refused(data.frame(places, all = 30, called = round(30 * table$S1)), "pairs of counts")
+  expect_refused(data.frame(table[1L], A_M = c(3, 9), A_U = c(7, 2)), "pairs of counts")
   expect_refused(rbind(table, list("Total", 6.1, 5.9)), "called Total")
   bed <- file_of(paste(1, places$pos - 1, places$pos, table$S1, 20, sep = "\t"))
   expect_error(read_beta(bed), class = "epiprism_file")

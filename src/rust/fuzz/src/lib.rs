@@ -43,7 +43,10 @@ pub fn file_of(bytes: &[u8]) -> PathBuf {
 }
 
 pub fn table_of(bytes: &[u8]) -> Option<Table> {
-    accepted(Table::open(&Input::new(file_of(bytes))))
+    let mut input = Input::new(file_of(bytes));
+    input.dialect.header_words = vec!["idref".into(), "samplename".into()];
+    input.dialect.id_words = vec![String::new(), "id".into(), "chr".into()];
+    accepted(Table::open(&input))
 }
 
 /// Any refusal will do but one that blames the package.
