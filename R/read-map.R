@@ -67,7 +67,8 @@ map_columns <- function(table, columns) {
 # A whole map has about 1 cM in each Mb from the chromosome's start. A local one may start from 0,
 # and if it is short and has under 0.1, it could be in Morgans or a stretch that seldom recombines.
 in_centimorgans <- function(cm, sites, label, unit = "auto") {
-  if (unit != "auto") {
+  is_usual <- max(cm) < 1e4 && 1e6 * max(cm) >= 0.1 * max(sites$position, 0, na.rm = TRUE)
+  if (unit != "auto" || is_usual) {
     return(if (unit == "M") 100 * cm else cm)
   }
   rows <- split(seq_along(cm), match(sites$chromosome, unique(sites$chromosome)))
