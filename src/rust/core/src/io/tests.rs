@@ -35,7 +35,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<String>> {
 fn read_as(bytes: impl AsRef<[u8]>, dialect: Dialect) -> Result<Vec<String>> {
     let file = Scratch::new(bytes);
     let mut input = Input::new(&file.0);
-    input.dialect = Dialect { id_words: vec!["id".into(), "snp".into()], ..dialect };
+    input.dialect = Dialect { id_words: vec!["id".into(), "chrom".into()], ..dialect };
     let table = Table::open(&input)?;
     let runs = table.scan(&Job::default(), |rows| {
         let mut fields = Vec::new();
