@@ -35,6 +35,8 @@ reference:
   - title: Overview
     contents:
       - epiprism-package
+      - sample-matching
+      - covariate-coding
 
   - title: Cell fractions
     desc: Estimate what a mixed sample is made of.

@@ -21,7 +21,8 @@ CellDMC(
 \arguments{
 \item{beta.m}{Methylation values, CpGs in rows and samples in columns: a matrix, a data frame, a
 \code{SummarizedExperiment}, an \code{ExpressionSet}, a \code{DelayedMatrix} (read in blocks) or a file path.
-Beta values, M-values and residuals are all used as they are.}
+Beta values, M-values and residuals are all used as they are, but all samples must be on one
+scale.}
 
 \item{pheno.v}{The phenotype of each sample: numbers, a factor, text or logical values.}
 
@@ -73,7 +74,10 @@ second, so \code{"case"} and \code{"control"} give \strong{control minus case}. 
 level first to choose. With three or more levels, all are in the model and the second is tested
 against the first. Any other numeric phenotype is used as it is.
 
-Samples are matched by name wherever both sides have names. A CpG with missing or infinite values
+Samples are matched by name wherever both sides have names; see \link{sample-matching}. With as many
+coefficients as samples there are estimates, but no tests, and a warning.
+
+A CpG with missing or infinite values
 is fitted on its observed samples. A sample with a missing covariate is left out. A type whose
 effect cannot be told from the others', as when it is absent in one group, gets \code{NA}. A constant
 CpG has an \code{Estimate} of 0, and \code{NA} for the rest. Neither counts as a test in the adjustment.

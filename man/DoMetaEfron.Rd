@@ -32,6 +32,9 @@ Each p-value becomes a z-score with the sign of its statistic. A study's null is
 distribution fitted by maximum likelihood to its central z-scores (Efron 2004, 2007), so most
 features must be null, and there should be a thousand or more. The corrected scores of a feature
 are summed over the studies that have it, and divided by the square root of their number.
+
+A study that holds only its top hits has no null, and is refused. A study that is given twice, or
+whose best hits are plainly opposite to another's, gets a warning.
 }
 \examples{
 # Three simulated studies, inflated and biased, which share 20 real effects.

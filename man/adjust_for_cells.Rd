@@ -4,11 +4,19 @@
 \alias{adjust_for_cells}
 \title{Methylation adjusted for cell composition}
 \usage{
-adjust_for_cells(x, fractions, path = NULL, overwrite = FALSE, threads = NULL)
+adjust_for_cells(
+  x,
+  fractions,
+  path = NULL,
+  overwrite = FALSE,
+  threads = NULL,
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Methylation values, CpGs in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
-takes. Beta values and M-values are both used as they are.}
+takes. Beta values and M-values are both used as they are, but a mixture of scales among the
+samples is refused, as is a code such as -999 in place of \code{NA}.}
 
 \item{fractions}{Cell fractions, samples by named cell types: a matrix, a data frame, a path,
 or the result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}.}
@@ -16,9 +24,15 @@ or the result of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish
 \item{path}{A new HDF5 file for the result, which is then never in memory whole. It needs the
 package HDF5Array, and \code{HDF5Array(path, "beta")} opens it again.}
 
-\item{overwrite}{Whether to replace a file at \code{path}.}
+\item{overwrite}{Whether to replace a file at \code{path}. The file that \code{x} is read from, and an HDF5
+file that holds other data sets, are never replaced.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A matrix with the shape and names of \code{x}; with \code{path}, an \code{HDF5Matrix}.

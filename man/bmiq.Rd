@@ -12,7 +12,8 @@ bmiq(
   details = FALSE,
   path = NULL,
   overwrite = FALSE,
-  threads = NULL
+  threads = NULL,
+  assay = NULL
 )
 }
 \arguments{
@@ -21,7 +22,8 @@ takes.}
 
 \item{type}{Each probe's design, as 1 and 2 or as \code{"I"} and \code{"II"}: a vector, named by probe or
 in the order of the rows; or a manifest of Illumina, minfi or sesame, as a table or a path. By
-default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are.}
+default it is read from EPICv2 or MSA suffixes. Probes without a type are left as they are,
+and so is an ID without a suffix whose replicates in the manifest are of both types.}
 
 \item{n_probes}{The number of probes of each type to fit (ChAMP's \code{nfit}), or all if there are
 fewer.}
@@ -33,9 +35,15 @@ fewer.}
 \item{path}{A new HDF5 file for the result, which is then never in memory whole. It needs the
 package HDF5Array, and \code{HDF5Array(path, "beta")} opens it again.}
 
-\item{overwrite}{Whether to replace a file at \code{path}.}
+\item{overwrite}{Whether to replace a file at \code{path}. The file that \code{x} is read from, and an HDF5
+file that holds other data sets, are never replaced.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A matrix with the shape and names of \code{x}; with \code{path}, an \code{HDF5Matrix}. With \code{details}, a

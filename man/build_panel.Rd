@@ -27,7 +27,8 @@ build_panel(
   n_iterations = 500,
   name = NULL,
   scale = "auto",
-  threads = NULL
+  threads = NULL,
+  assay = NULL
 )
 }
 \arguments{
@@ -64,14 +65,15 @@ several. Only probes on all of them are ranked, which is better than subsetting 
 panel.}
 
 \item{exclude}{Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
-table of them or its path.}
+table of them or its path. A published list needs no header, and several paths are joined.}
 
 \item{annotation}{A table or \code{GRanges} of probes with a column \code{chr}, or the path of a manifest.
 Probes on X and Y are left out.}
 
 \item{detection_p}{Detection p-values, shaped like \code{x}. A probe with one above 0.05 is left out.}
 
-\item{cpg_only}{Whether to leave out the CpH and SNP probes, named \code{ch.} and \code{rs}.}
+\item{cpg_only}{Whether to leave out the probes that measure no CpG: CpH probes (\code{ch.}), SNPs
+(\code{rs}), somatic variants (\verb{nv-}) and controls (\code{ctl_}).}
 
 \item{n_candidates}{For the random rankers: the number of candidates for each type.}
 
@@ -85,6 +87,11 @@ Probes on X and Y are left out.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \link{epiprism_panel}. \code{as.matrix()} gives its centroids, and it has

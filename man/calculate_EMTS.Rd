@@ -14,8 +14,8 @@ calculate_mFDI(estF, epsilon = 0.01)
 takes. Values that are not finite are missing.}
 
 \item{estF}{Cell fractions, samples by cell types, with the columns \code{Fibroblast} and \code{Epithelial}
-or else \code{Fib} and \code{Epi}: a matrix, a data frame, the path of a table, or the result of
-\code{\link[=epidish]{epidish()}} or \code{\link[=deconvolve]{deconvolve()}}.}
+in any spelling, such as \code{Fib} and \code{Epi}: a matrix, a data frame, the path of a table, or the
+result of \code{\link[=epidish]{epidish()}} or \code{\link[=deconvolve]{deconvolve()}}.}
 
 \item{epsilon}{Added to both fractions, so that a fraction of 0 has a score.}
 }

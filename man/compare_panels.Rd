@@ -16,7 +16,8 @@ compare_panels(
   donor = NULL,
   n_folds = 3,
   n_mixtures = 50,
-  ...
+  ...,
+  assay = NULL
 )
 }
 \arguments{
@@ -44,6 +45,11 @@ held out together. By default each sample is its own donor.}
 are too few donors, and of mixtures for each.}
 
 \item{...}{Further arguments of \code{\link[=build_panel]{build_panel()}}. \code{scale} applies to the mixtures too.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \link{epiprism_comparison}, with a row for each \code{ranker} and \code{n}. Its \code{panels} are built

@@ -12,13 +12,15 @@ deconvolve(
   max_iterations = 500,
   scale = "auto",
   positions = NULL,
-  threads = NULL
+  threads = NULL,
+  assay = NULL
 )
 }
 \arguments{
 \item{x}{Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
-names or in a column), a \code{SummarizedExperiment}, an \code{ExpressionSet}, a \code{DelayedMatrix} or the
-path of a file. Only the markers' rows are read.}
+names or in a column), a \code{SummarizedExperiment} (including minfi's sets and a \code{BSseq}), an
+\code{eSet} (such as an \code{ExpressionSet}), a \code{DelayedMatrix} or the path of a file. Only the markers'
+rows are read.}
 
 \item{panel}{A panel from \code{\link[=build_panel]{build_panel()}} or \code{\link[=get_panel]{get_panel()}}, a name from \code{\link[=list_panels]{list_panels()}}, a matrix
 or data frame of probes by cell types, or the path of one: a table, \code{.rds} or \code{.rda} file.}
@@ -35,6 +37,11 @@ or data frame of probes by cell types, or the path of one: a table, \code{.rds} 
 manifest, a data frame or a \code{GRanges}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \link{epiprism_fractions} object, with

@@ -12,14 +12,28 @@ ewas(
   term = NULL,
   moderated = TRUE,
   threads = NULL,
-  BPPARAM = NULL
+  BPPARAM = NULL,
+  assay = NULL,
+  subset = NULL,
+  absent = c("stop", "drop")
 )
 
-ewas_fit(x, formula, data = NULL, threads = NULL, BPPARAM = NULL)
+ewas_fit(
+  x,
+  formula,
+  data = NULL,
+  threads = NULL,
+  BPPARAM = NULL,
+  assay = NULL,
+  subset = NULL,
+  absent = c("stop", "drop")
+)
 }
 \arguments{
 \item{x}{Methylation values, CpGs in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
-takes. Beta values and M-values are both used as they are. A \code{DelayedMatrix} is read in blocks.}
+takes. Beta values and M-values are both used as they are, but a mixture of scales among the
+samples is refused, as is a code such as -999 in place of \code{NA}. A \code{DelayedMatrix} is read once,
+in blocks; chunks that are too tall for memory pass through a file in \code{\link[=tempdir]{tempdir()}}.}
 
 \item{formula}{A formula with nothing on its left, such as \code{~ disease + age + fractions}.}
 
@@ -36,11 +50,22 @@ default, the first in the formula.}
 
 \item{BPPARAM}{A BiocParallel back end, to share the CpGs among processes or machines. Workers
 read their own rows of a file-backed \code{x}; other forms are copied to them.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
+
+\item{subset}{The samples to use: a condition on the variables, such as \code{sex == "F"}, or the
+names or numbers of columns of \code{x}. The data are not copied.}
+
+\item{absent}{What to do with samples of \code{x} that a table lacks. By default they are an error, as
+they may be misspelt; \code{"drop"} leaves them out, and so does a \code{subset}.}
 }
 \value{
 \code{ewas()} gives a data frame of class \link{epiprism_ewas}, with a row for each row of \code{x}, in
 order: \code{probe}, \code{estimate} (in the units of \code{x}), \code{se}, \code{t}, \code{p} and \code{fdr}
-(Benjamini-Hochberg).
+(Benjamini-Hochberg), and then \code{contrast} and \code{scale}, which say what was estimated.
 
 \code{ewas_fit()} gives what \code{limma::lmFit()} would: an \code{MArrayLM} with every coefficient, for
 limma's \code{contrasts.fit()}, \code{eBayes()}, \code{treat()} and \code{topTable()}. It needs limma.
@@ -54,21 +79,25 @@ with \code{legacy = TRUE}).
 
 A variable is a column of \code{data}, or else an object where the formula was written. So the result
 of \code{\link[=deconvolve]{deconvolve()}} or \code{\link[=epidish]{epidish()}}, or a matrix of scores or components, goes into the formula as
-it is. Tables and objects are matched to the samples of \code{x} by name wherever they have names,
-and a column such as \code{table$age} is matched by the names of its table. A \code{data} that shares
-no name with \code{x} is refused, and one that names no samples is taken in order.
+it is, and so does a table of covariates. Tables and objects are matched to the samples of \code{x} by
+name, and a column such as \code{table$age} by the names of its table; \link{sample-matching} has the
+rules.
 
-Text is a factor, and each level is compared with the first. Numbers of 10 to 13 digits that
-samples share are chip barcodes, and so a factor too; write \code{factor(batch)} for other numbered
-groups. For paired samples, add the donor as a factor. A sample with a missing, blank or infinite
-variable is left out.
+A character column is a factor, and each level is compared with the first in alphabetical order.
+Numbered batches, such as \code{plate} from 1 to 6, and chip barcodes are factors too. For paired
+samples, add the donor. A sample with a missing, blank or infinite variable is left out. Codes
+such as -9, and measurements that are held as text, are refused; see \link{covariate-coding}.
+
+With an interaction, as in \code{~ disease * age}, the coefficient of \code{disease} is its effect at age
+0, as in \code{\link[=lm]{lm()}}, and a warning says so. Write \code{~ disease * scale(age)} for the effect at the mean
+age.
 
 A name with spaces or other odd characters goes between backticks in the formula, as anywhere in
 R; \code{term} takes it with or without them.
 
-A column that follows from those before it, as the last of the cell fractions does, is dropped
-and named. If the tested term follows from the covariates, nothing can be learnt of it, and the
-call stops.
+Collinear columns, such as the last of the cell fractions, are dropped from the design, and the
+result lists them. If the tested term is collinear with the covariates, nothing can be learnt of
+it, and the call stops.
 }
 
 \section{Missing values}{

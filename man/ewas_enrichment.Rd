@@ -13,7 +13,8 @@ ewas_enrichment(
   n_hits = NULL,
   regions = NULL,
   bias = c("weight", "count", "none"),
-  fractional = TRUE
+  fractional = TRUE,
+  columns = NULL
 )
 }
 \arguments{
@@ -22,23 +23,28 @@ the IDs of the hits, with \code{tested}.}
 
 \item{sets}{A named list of genes, a data frame of set and gene, or the path of a GMT file.}
 
-\item{genes}{Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
-vector named by CpG. Several genes may be joined by semicolons.}
+\item{genes}{Each CpG's genes: a data frame with columns for the two, such as a manifest; its
+path; a \code{GRanges}; or a vector named by CpG. Semicolons may join several genes.}
 
-\item{tested}{The IDs of all the CpGs that were tested, when \code{x} gives only the hits.}
+\item{tested}{The IDs of all the CpGs that were tested, when \code{x} gives only the hits. Either
+list may also be a table of IDs, or its path.}
 
 \item{fdr}{The hits of a table are its CpGs below this false discovery rate.}
 
 \item{n_hits}{Or they are this many with the smallest p, to compare lists of one length.}
 
 \item{regions}{Gene regions, such as \code{c("TSS200", "TSS1500", "1stExon")}, outside which a hit is
-ignored. The universe stays whole. \code{genes} must then be a table with a column
+ignored. The universe stays whole. \code{genes} must then be a table or file with a column
 \code{UCSC_RefGene_Group} or \code{region}.}
 
 \item{bias}{What makes a gene likelier to be hit: the total \code{"weight"} of its CpGs, their
 \code{"count"}, or \code{"none"}, for the plain hypergeometric test on whole counts.}
 
 \item{fractional}{Whether a gene counts as the sum of its hits' weights, up to 1, or as 1.}
+
+\item{columns}{The columns of a table \code{x}, where their names do not settle it, such as
+\code{c(p = "p_bacon")}; see \code{\link[=meta_analyse]{meta_analyse()}}. A table of top hits has no universe, and is
+refused.}
 }
 \value{
 A data frame with a row for each set that has a gene in the universe, in order of p:

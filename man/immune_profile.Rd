@@ -38,8 +38,9 @@ ratios. A coarser panel gives those that can be formed from it.
 \section{Proportions and counts}{
 
 The 12 types are \code{Bas}, \code{Bmem}, \code{Bnv}, \code{CD4mem}, \code{CD4nv}, \code{CD8mem}, \code{CD8nv}, \code{Eos}, \code{Mono},
-\code{Neu}, \code{NK} and \code{Treg}. The spellings of EpiDISH's panels, such as \code{Neutro} and \code{CD4Tnv}, are
-recognised. The sums are:\tabular{ll}{
+\code{Neu}, \code{NK} and \code{Treg}. Other common spellings are recognised in any case, such as \code{Neutro},
+\code{neutrophils}, \code{nk_cell}, \code{CD4Tnv} and \verb{Naive CD4+ T cells}. Two columns for one type are an
+error. The sums are:\tabular{ll}{
    Sum \tab Members \cr
    \code{CD4T} \tab \code{CD4nv}, \code{CD4mem}, \code{Treg} \cr
    \code{CD8T} \tab \code{CD8nv}, \code{CD8mem} \cr

@@ -4,13 +4,16 @@
 \alias{inflation}
 \title{Genomic inflation factor}
 \usage{
-inflation(x, p = NULL)
+inflation(x, p = NULL, n_tests = NULL)
 }
 \arguments{
 \item{x}{P-values, a table that has them (such as a result of \code{\link[=ewas]{ewas()}}), the path of an EWAS's
 table, or a list of these.}
 
 \item{p}{The name of the table's column, if it is not the usual one.}
+
+\item{n_tests}{The number of tests that were made. A table of top hits is refused, as its median
+is not that of all the tests; this gives the factor if the table holds the better half.}
 }
 \value{
 A number, or one for each element of a list. Missing p-values are ignored.

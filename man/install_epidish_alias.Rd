@@ -19,7 +19,8 @@ it, \code{library(EpiDISH)}, \code{EpiDISH::epidish()} and \code{data(..., packa
 \details{
 The alias is used wherever \code{lib} comes first among the libraries: put \code{.libPaths(c(lib, .libPaths()))} at the top of a script, or set the environment variable \code{R_LIBS}. A real EpiDISH
 is never replaced or changed, and one in a later library still supplies its data sets. The alias
-carries the version of EpiDISH whose numbers epiprism gives. To remove it, delete its folder.
+carries the version of EpiDISH whose functions it exports, 2.28.0. To remove it, delete its
+folder.
 }
 \examples{
 lib <- file.path(tempdir(), "alias")

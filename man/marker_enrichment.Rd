@@ -9,8 +9,8 @@ marker_enrichment(panel, annotation, background = NULL, columns = NULL)
 \arguments{
 \item{panel}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes, or probe IDs.}
 
-\item{annotation}{A table or \code{GRanges} with a row for each probe, with the IDs as row names or in
-a column; the path of a manifest; or a vector of categories named by probe.}
+\item{annotation}{A table or \code{GRanges} with one row for each probe, with the IDs as row names or
+in a column; the path of a manifest; or a vector of categories named by probe.}
 
 \item{background}{The IDs of the probes that could have been chosen, such as the row names of the
 filtered sorted cells, or a table of them or its path. By default, all of \code{annotation}.}

@@ -4,7 +4,14 @@
 \alias{marker_scores}
 \title{Score every probe}
 \usage{
-marker_scores(x, cell_type, target = NULL, scale = "auto", threads = NULL)
+marker_scores(
+  x,
+  cell_type,
+  target = NULL,
+  scale = "auto",
+  threads = NULL,
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Beta values of sorted cells, probes in rows and samples in columns, in any form that
@@ -19,6 +26,11 @@ container or a GEO series matrix.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A data frame with a row for each row of \code{x}; a probe with a missing value has \code{NA}. It

@@ -16,12 +16,12 @@ mwas_enrichment(
 }
 \arguments{
 \item{x}{A result of \code{\link[=mwas]{mwas()}} or \code{\link[=mwas_individual]{mwas_individual()}} for one trait, or gene scores as a named
-vector.}
+vector. A result that was cut to its top hits is refused.}
 
 \item{sets}{A named list of genes, a data frame of set and gene, or the path of a GMT file.}
 
-\item{genes}{Each CpG's genes: a data frame with columns for the two, such as a manifest, or a
-vector named by CpG. Several genes may be joined by semicolons.}
+\item{genes}{Each CpG's genes: a data frame with columns for the two, such as a manifest; its
+path; a \code{GRanges}; or a vector named by CpG. Semicolons may join several genes.}
 
 \item{min_genes, max_genes}{The limits on a set's number of scored genes. Others are not tested.}
 

@@ -25,7 +25,8 @@ mwas_sensitivity(
 
 \item{ld}{A PLINK prefix, or what \code{\link[=read_plink]{read_plink()}} gives.}
 
-\item{cpgs}{The names of the CpGs, or a result of \code{\link[=mwas]{mwas()}}, whose significant CpGs are taken.}
+\item{cpgs}{The names of the CpGs, a table or file of them, or a result of \code{\link[=mwas]{mwas()}}, whose
+significant CpGs are taken.}
 
 \item{n_mqtl, n_gwas}{The two studies' sample sizes, in place of those in their tables.}
 

@@ -22,7 +22,8 @@ mwas_snps(
 \item{ld}{The LD panel, of the same ancestry as the GWAS: a PLINK prefix, or what \code{\link[=read_plink]{read_plink()}}
 gives. For PredictDB models, their covariance file will do instead.}
 
-\item{cpgs}{The names of the CpGs, or a result of \code{\link[=mwas]{mwas()}}, whose significant CpGs are taken.}
+\item{cpgs}{The names of the CpGs, a table or file of them, or a result of \code{\link[=mwas]{mwas()}}, whose
+significant CpGs are taken.}
 
 \item{ambiguous}{What to do with A/T and C/G SNPs, whose alleles cannot show their strand.
 \code{"auto"} keeps them if at least 100 other SNPs of that source match the panel and under 1\% of

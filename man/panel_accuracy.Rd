@@ -4,7 +4,15 @@
 \alias{panel_accuracy}
 \title{Accuracy on known mixtures}
 \usage{
-panel_accuracy(x, truth, panel = NULL, method = "rpc", sums = NULL, ...)
+panel_accuracy(
+  x,
+  truth,
+  panel = NULL,
+  method = "rpc",
+  sums = NULL,
+  ...,
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{With a \code{panel}, the mixtures' beta values, in any form that \code{\link[=deconvolve]{deconvolve()}} takes.
@@ -19,6 +27,11 @@ one. They are taken as percentages if any is above 1.5. Rows are matched by name
 give \code{"weighted"} to judge what \code{deconvolve()} does by default.}
 
 \item{sums}{Further sums that \code{truth} names, such as \code{list(Gran = c("Neu", "Eos"))}.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \code{epiprism_accuracy} object, with

@@ -11,16 +11,17 @@ plot_manhattan(
   chromosome = NULL,
   position = NULL,
   threshold = NULL,
-  n_labels = 5
+  n_labels = 5,
+  n_tests = NULL
 )
 
-plot_qq(x, p = NULL)
+plot_qq(x, p = NULL, n_tests = NULL)
 }
 \arguments{
-\item{x}{A result of \code{\link[=mwas]{mwas()}}, or any data frame with p-values and, for \code{plot_manhattan()},
-positions; \code{plot(x, "manhattan", positions)} adds those to a result of \code{\link[=ewas]{ewas()}}. For
-\code{plot_qq()}, also a vector of p-values, the path of an EWAS's table, or a named list of any of
-these to overlay. A table with a \code{trait} column is split by it.}
+\item{x}{A result of \code{\link[=mwas]{mwas()}}, or any table with p-values and, for \code{plot_manhattan()}, positions,
+or its path; \code{plot(x, "manhattan", positions)} adds positions to a result of \code{\link[=ewas]{ewas()}}. For
+\code{plot_qq()}, also a vector of p-values, or a named list of any of these to overlay. A table
+with a \code{trait} column is split by it.}
 
 \item{p, chromosome, position}{The names of those columns, if they are not the usual ones. Where a
 column \verb{log10_<p>} exists it is used, so p-values too small to store keep their height.}
@@ -29,6 +30,9 @@ column \verb{log10_<p>} exists it is used, so p-values too small to store keep t
 of tests; \code{NA} draws none.}
 
 \item{n_labels}{How many chromosomes' top hits, of those past the threshold, to name.}
+
+\item{n_tests}{The number of tests that were made, where \code{x} holds only the top hits. It sets the
+default threshold, and the expected p-values of the QQ plot.}
 }
 \value{
 A ggplot. The legend of the QQ plot gives the inflation factor \eqn{\lambda}: the median

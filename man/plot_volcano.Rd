@@ -4,7 +4,7 @@
 \alias{plot_volcano}
 \title{Volcano plot}
 \usage{
-plot_volcano(x, fdr = 0.05, n_labels = 5)
+plot_volcano(x, fdr = 0.05, n_labels = 5, columns = NULL, n_tests = NULL)
 }
 \arguments{
 \item{x}{A result of \code{\link[=ewas]{ewas()}} or \code{\link[=meta_analyse]{meta_analyse()}}, or a table with IDs, \code{estimate} and \code{p}, or
@@ -13,6 +13,14 @@ its path.}
 \item{fdr}{CpGs below this false discovery rate are coloured by the sign of their effect.}
 
 \item{n_labels}{How many of those, with the smallest p, to name.}
+
+\item{columns}{The columns of a table, where their names do not settle it, such as
+\code{c(estimate = "coef", se = "robust_se")}. The roles are \code{id}, \code{estimate}, \code{se}, \code{t}, \code{p} and
+\code{fdr}, and \code{NA} sets a role's column aside. For several studies, one vector serves those that
+have such columns, and a list gives each study its own, in order or by the study's name.}
+
+\item{n_tests}{The number of tests that were made, where a table holds only the top hits. The
+FDR is then that of \code{p.adjust(p, "BH", n_tests)}, which errs on the high side.}
 }
 \value{
 A ggplot.
@@ -21,6 +29,22 @@ A ggplot.
 Each CpG's effect against its evidence. As in \code{\link[=plot_manhattan]{plot_manhattan()}}, only one of the points that
 would fall on the same spot is drawn.
 }
+\section{Tables of results}{
+
+The columns of limma, meffil, minfi's \code{dmpFinder()}, CpGassoc, METAL, the EWAS Catalog, broom and
+\code{summary(lm())} are known by name. The effect, its standard error, t and p must agree with each
+other. Where two columns could fill a role, as a mean \code{beta} beside \code{coef} could, the one that
+agrees is taken; if both do, the call stops and \code{columns} settles it.
+
+A standard error that is absent, or printed with too few digits, is worked out from the effect
+and t, or else from the effect and p by the normal distribution. A t that is absent follows
+likewise. P-values may be written as in a paper, such as \verb{<1E-16}.
+
+A table with no weak tests, such as one cut at p < 0.05, holds only top hits. Its own FDR is used
+where it has one. Otherwise whatever needs all the tests stops until \code{n_tests} gives their
+number, or warns if the table could as well be a whole study of a few good candidates.
+}
+
 \examples{
 set.seed(1)
 study <- simulate_ewas(n = 120, n_probes = 2000)

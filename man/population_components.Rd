@@ -11,15 +11,17 @@ population_components(
   n_components = 10,
   standardise = TRUE,
   scale = "auto",
-  threads = NULL
+  threads = NULL,
+  assay = NULL
 )
 }
 \arguments{
 \item{x}{Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
-names or in a column), a \code{SummarizedExperiment}, an \code{ExpressionSet}, a \code{DelayedMatrix} or the
-path of a file. Only the markers' rows are read.}
+names or in a column), a \code{SummarizedExperiment} (including minfi's sets and a \code{BSseq}), an
+\code{eSet} (such as an \code{ExpressionSet}), a \code{DelayedMatrix} or the path of a file. Only the markers'
+rows are read.}
 
-\item{probes}{The IDs of the probes to use, or the path of a text file that lists them. Only
+\item{probes}{The IDs of the probes to use, a table of them, or the path of a list. Only
 their rows are read. \code{NULL} means all.}
 
 \item{covariates}{A data frame or matrix with a row for each sample. EPISTRUCTURE needs the cell
@@ -32,6 +34,11 @@ fractions above all. A sample with a missing covariate gets \code{NA}.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A matrix of samples by components. In each, the entry of largest size is positive.

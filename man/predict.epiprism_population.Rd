@@ -14,15 +14,17 @@
   scale = "auto",
   positions = NULL,
   threads = NULL,
-  ...
+  ...,
+  assay = NULL
 )
 }
 \arguments{
 \item{object}{A model from \code{\link[=train_population_scores]{train_population_scores()}} or \code{\link[=read_population_weights]{read_population_weights()}}.}
 
 \item{x}{Beta values, probes in rows and samples in columns: a matrix, a data frame (IDs as row
-names or in a column), a \code{SummarizedExperiment}, an \code{ExpressionSet}, a \code{DelayedMatrix} or the
-path of a file. Only the markers' rows are read.}
+names or in a column), a \code{SummarizedExperiment} (including minfi's sets and a \code{BSseq}), an
+\code{eSet} (such as an \code{ExpressionSet}), a \code{DelayedMatrix} or the path of a file. Only the markers'
+rows are read.}
 
 \item{rescale}{Whether to put each score on the scale of its genetic component. A covariate does
 not need this.}
@@ -44,6 +46,11 @@ manifest, a data frame or a \code{GRanges}.}
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
 
 \item{...}{Not used.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A matrix of samples by scores. With \code{coverage = TRUE}, a list: \code{scores}, that matrix;

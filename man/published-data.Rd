@@ -48,9 +48,12 @@ file's SHA-256 is checked before it is read, and it is then kept in the cache.
 has been tested against a local server only, not against the public addresses.
 }
 
-Naming a data set never downloads it. If it is not on the machine, the name gives a placeholder,
-which downloads when it is passed to an epiprism function, indexed, or given to \code{as.matrix()},
-\code{dim()} or \code{as.character()}. From then on the name gives the data themselves.
+Asking for a data set gives the plain matrix or vector. If it is not on the machine and cannot be
+downloaded, the error has the class \code{epiprism_unavailable} and says where to put the file.
+Loading or attaching the package, listing its data sets and \verb{R CMD check} never download.
+
+For a cluster whose nodes have no network, run \code{data(list = c("cent12CT.m", "centEpiFibIC.m"))}
+once on a machine that has one and shares the cache, naming the data sets that the job needs.
 
 The three \code{pantissue8CT} panels are newer than the fixed commit, so only the first three routes
 find them. \code{centCAB100i.m} is the former name of \code{centUniLIFE.m}.

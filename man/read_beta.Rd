@@ -10,11 +10,16 @@ read_beta(
   detection_p = NULL,
   offset = 100,
   encoding = "UTF-8",
-  threads = NULL
+  threads = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  columns = NULL
 )
 }
 \arguments{
-\item{path}{The path of one file.}
+\item{path}{The path of a file. Several files are joined by probe, with \code{NA} where one lacks a
+probe. Names of the paths become those of the files' single samples.}
 
 \item{probes}{The IDs of the probes to keep, or \code{NULL} for all. A plain ID such as \code{cg00000029}
 also keeps its EPICv2 or MSA rows, such as \code{cg00000029_TC21}, and the reverse. It is an error
@@ -29,15 +34,27 @@ counts of reads.}
 it.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{columns}{A list that names or numbers the columns, where they are misjudged: \code{probe}, or
+\code{chromosome} and \code{position}, for the row names; and \code{samples}, which are then read without any
+check of the table's shape. For a bedGraph file it is
+\code{list(chromosome = 1, position = 3, samples = 4)}.}
 }
 \value{
 A numeric matrix with probes in rows and samples in columns. Both are in the file's order
 and keep its names. Values are not rescaled.
 }
 \description{
-Reads a text table of methylation values, plain or gzip, into a matrix. The file is streamed, so
+Reads a table of methylation values into a matrix. A text file, plain or gzip, is streamed, so
 with \code{probes} it may be far larger than memory. Every function that takes methylation data also
-takes a path, and reads it in this way.
+takes a path or a data frame, and finds its samples in this way.
 }
 \section{Files that it reads}{
 
@@ -54,15 +71,24 @@ both signals are 0. Signals and positions may have thousands separators, as in \
 other numbers in the file show which mark is the decimal one.
 \item \strong{GenomeStudio exports}, of which the \code{AVG_Beta} columns are used.
 \item \strong{methylprep's} \verb{*_processed.csv}, which holds one sample, named after the file.
+\item \strong{TCGA tables} with two header lines, of which the \code{Beta_value} columns are used.
+\item \strong{Files of one sample} with no header, as the GDC gives them. The sample is named after the
+file.
+\item \strong{Excel workbooks} (\code{.xlsx}, \code{.xls}) with one sheet of data, if readxl is installed.
 }
 
-Columns of detection p-values are never taken for samples. They are paired with the samples by
-name; one that is called only \verb{Detection Pval} belongs to the sample before it.
+Columns of detection p-values, such as \verb{S1.Detection Pval} or \code{detP_S1}, are never taken for
+samples. They are paired with the samples by name; one that is called only \verb{Detection Pval}
+belongs to the sample before it. Whole numbers beside beta values, such as counts of beads, are
+left out too. A table of another shape is an error: one with a row for each probe and sample, a
+BED file, counts of reads, or the results of tests.
 
-\code{NA}, \code{NaN}, \code{null} (in any case) and an empty cell are missing. Any other text where a value is
-read is an error that gives its line and column. The whole file is checked, even for a few
-\code{probes}: a line with too few or too many fields, a gzip stream that is cut short or a series
-matrix without its last line is an error, and no part of such a file is returned.
+\code{NA}, \code{N/A}, \verb{#N/A}, \verb{#NA}, \verb{<NA>}, \code{NaN}, \code{null} (all in any case), \code{.} and an empty cell are
+missing. Numbers may be typeset, with a Unicode minus or a power of ten, and a bound of at most
+0.001, such as \verb{<1E-16}, is taken as the value. Any other text where a value is read is an error
+that gives its line and column. The whole file is checked, even for a few \code{probes}:
+a line with too few or too many fields, a gzip stream that is cut short or a series matrix
+without its last line is an error, and no part of such a file is returned.
 }
 
 \section{Limits}{
@@ -72,7 +98,8 @@ MB, may precede the table. Only memory limits the rows: the values of a plain fi
 each, and those of a gzip file twice that for a moment. A read that would not fit is refused, and
 a large one early on.
 
-What a column holds is judged from the first 64 lines. A quoted field cannot hold a line break.
+What a column holds is judged from the first 64 lines. If a column that was left out for its
+words has a fraction further down, that is an error. A quoted field cannot hold a line break.
 The path must be a file on disk, not an address or a pipe. An uncompressed table that was cut
 exactly at the end of a line cannot be told from a complete one. One that stops without a line
 end, at a value shorter than those above it, gives a warning.

@@ -11,7 +11,12 @@ read_bisulfite(
   min_coverage = 5,
   hydroxymethyl = TRUE,
   counts = FALSE,
-  threads = NULL
+  threads = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  columns = NULL,
+  encoding = "UTF-8"
 )
 }
 \arguments{
@@ -30,6 +35,21 @@ cannot tell it from 5mC, so \code{TRUE} is what their panels expect.}
 \item{counts}{Whether to return the counts of reads as well.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{columns}{For another layout, the names or numbers of its columns: \code{chromosome}; \code{position},
+of the cytosine on either strand and counted from 1, as the end of a BED line is; and
+\code{methylated} with \code{unmethylated} or \code{coverage}, or else \code{percent} or \code{beta}, with \code{coverage} if
+the file has it. For example, \code{c(chromosome = 1, position = 2, methylated = 7, coverage = 8)}.}
+
+\item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
+it.}
 }
 \value{
 A matrix of beta values, with a row for each probe of \code{positions} and a column for each
@@ -48,15 +68,26 @@ Each file holds one sample, may be gzip, and is recognised by its columns.\tabul
    Bismark cytosine report \tab 7 \tab column 4 / (4 + 5), in CpG context \cr
    bedMethyl from modkit \tab 18 \tab column 12 / 10 \cr
    bedMethyl from modbam2bed \tab 14 to 16 \tab column 13 / (12 + 13 + 16) \cr
-   bedMethyl from ENCODE \tab 11 \tab column 11 / 100, on the reads of column 10 \cr
+   bedMethyl from modbam2bed, without counts \tab 11 \tab column 11 / 100, on the reads with a call \cr
+   bedMethyl from ENCODE or gemBS \tab 11 or 14 \tab column 11 / 100, on the reads of column 10 \cr
+   BED of beta and coverage, as from BISCUIT \tab 5 \tab column 4, on the reads of column 5 \cr
+   bedGraph, as from Bismark \tab 4 \tab column 4 / 100 \cr
+   methylKit's text files \tab 7 \tab \code{freqC} / 100, on the reads of \code{coverage} \cr
+   DSS \tab 4 \tab \code{X} / \code{N} \cr
 }
 
 
-Counts are checked against the percentage on their line. The two strands of a CpG are summed
-before \code{min_coverage} is applied. In bedMethyl, the codes \code{m}, \verb{5mC} and \code{C} are methylation; a
-line coded \code{h} or \verb{5hmC} describes the same reads, and adds only to the methylated count; other
-codes are passed over. Only CpG probes are read, not \code{ch.}, \code{rs} or \code{nv} probes. A ragged or
-truncated file is an error, and the limits are those of \code{\link[=read_beta]{read_beta()}}.
+Other files are read by their header, such as \code{chr}, \code{pos}, \code{methylated} and \code{coverage}, or by
+\code{columns}. Counts are checked against the percentage on their line. Where there are no counts of
+methylated reads, the values of the file show whether it holds percentages or fractions. A
+bedGraph has no coverage either, so its two strands are averaged and \code{min_coverage} cannot be
+applied: that is a warning, unless \code{min_coverage} is 1.
+
+The two strands of a CpG are summed before \code{min_coverage} is applied. In bedMethyl, the codes
+\code{m}, \verb{5mC} and \code{C} are methylation; a line coded \code{h} or \verb{5hmC} describes the same reads, and adds
+only to the methylated count; other codes are passed over. Only CpG probes are read, not \code{ch.},
+\code{rs} or \code{nv} probes. A ragged or truncated file is an error, and the limits are those of
+\code{\link[=read_beta]{read_beta()}}.
 }
 
 \section{Positions}{
@@ -73,10 +104,19 @@ EPIC, and on hg38 for EPICv2.
 \item \strong{A GRanges} named by probe, whose ranges start at that C.
 }
 
-It is an error if no probe is met, or if far more would be with every position moved by one
-base. If so few are met that it could be chance (from 2\% for a sparse file, as from RRBS, to 10\%
-for a whole genome), a warning points to the genome build; where a path is given straight to
-\code{\link[=deconvolve]{deconvolve()}}, that too is an error.
+It is an error if no chromosome name is shared (accessions such as \code{NC_000001.11} must be on both
+sides), if no probe is met, or if far more would be with every position moved by one base. If so
+few are met that it could be chance (from 2\% for a sparse file, as from RRBS, to 10\% for a whole
+genome), a warning points to the genome build; where a path is given straight to \code{\link[=deconvolve]{deconvolve()}},
+that too is an error.
+}
+
+\section{Counts that are already in R}{
+
+A \code{BSseq} object from bsseq, in memory or in HDF5, can be given wherever beta values are. Its
+values are \code{M / Cov}, or \code{NA} with fewer than 5 reads, and its rows are named by position, as in
+\code{chr1:15865}. A row on the minus strand is added to that of the plus strand, one base lower. With
+\code{positions}, as in \code{\link[=deconvolve]{deconvolve()}}, the two strands are summed even if the rows have no strand.
 }
 
 \examples{

@@ -4,20 +4,43 @@
 \alias{read_genetic_map}
 \title{Read a genetic map}
 \usage{
-read_genetic_map(path, chromosome = NULL)
+read_genetic_map(
+  path,
+  chromosome = NULL,
+  unit = c("auto", "cM", "M"),
+  columns = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL
+)
 }
 \arguments{
-\item{path}{One file, or one for each chromosome.}
+\item{path}{One file, one for each chromosome, or a data frame.}
 
 \item{chromosome}{The chromosome of each file that does not say.}
+
+\item{unit}{The unit of the genetic positions: \code{"cM"}, or \code{"M"} for Morgans, which PLINK allows.
+People have about 1 cM in each Mb, so by default a map with under 0.1 is taken as Morgans and
+converted, with a note. If it is too short for that to be clear, the call stops.}
+
+\item{columns}{The names of columns that are not recognised, by the roles \code{chromosome},
+\code{position} and \code{cm}, as in \code{c(cm = "sex_average")}.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
 }
 \value{
 A data frame with \code{chromosome} (X is 23), \code{position} and \code{cm}, in genome order.
 }
 \description{
-Recognises the maps of SHAPEIT4 (\verb{pos chr cM}), Eagle, IMPUTE2 and HapMap by their headers, and
-without a header PLINK's \code{.map} (chromosome, ID, cM, position) and Pickrell's interpolated maps
-(ID, position, cM). Where a file has no chromosome column, \verb{chr<N>} in its name gives it.
+Recognises the maps of SHAPEIT4 (\verb{pos chr cM}), SHAPEIT2, Eagle, IMPUTE2 and HapMap by their
+headers, and without a header PLINK's \code{.map} and \code{.bim} (chromosome, ID, cM, position) and
+Pickrell's interpolated maps (ID, position, cM).
+Where a file has no chromosome column, \verb{chr<N>} in its name gives it.
 }
 \details{
 A SNP's genetic position is interpolated from its position in bases, never joined by ID.

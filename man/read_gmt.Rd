@@ -4,12 +4,19 @@
 \alias{read_gmt}
 \title{Read gene sets from a GMT file}
 \usage{
-read_gmt(path, encoding = "UTF-8")
+read_gmt(path, encoding = "UTF-8", sep = NULL, skip = NULL, columns = NULL)
 }
 \arguments{
 \item{path}{The file, which may be compressed with gzip.}
 
 \item{encoding}{Its text encoding.}
+
+\item{sep}{The separator of fields, if it is not a tab: \code{","}, \code{";"}, \code{"|"} or \code{" "}.}
+
+\item{skip}{The number of lines to pass over at the top.}
+
+\item{columns}{The numbers of the columns that hold no genes, where they are not the first two:
+\code{c(name = 2, description = 1)}, or \code{c(name = 1)} for a file without descriptions.}
 }
 \value{
 A named list of genes. A gene listed twice in a set is kept once.

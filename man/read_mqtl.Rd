@@ -10,7 +10,12 @@ read_mqtl(
   effect_allele = NULL,
   columns = NULL,
   encoding = "UTF-8",
-  threads = NULL
+  threads = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  signed = FALSE,
+  z_from = c("auto", "p")
 )
 }
 \arguments{
@@ -22,11 +27,26 @@ read_mqtl(
 
 \item{columns}{Other columns, as in \code{c(id = "Marker", beta = "b_fixed")}, by these roles: \code{id},
 \code{chromosome}, \code{position}, \code{effect_allele}, \code{other_allele}, \code{z}, \code{beta}, \code{odds_ratio}, \code{se},
-\code{p}, \code{log10_p}, \code{n}, and for mQTL \code{cpg} and \code{cis}. \code{NA} leaves a role unfilled.}
+\code{p}, \code{log10_p}, \code{n}, for mQTL \code{cpg} and \code{cis}, and for a GWAS-VCF the \code{study}. \code{NA} leaves a
+role unfilled.}
 
-\item{encoding}{The file's text encoding.}
+\item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
+it.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{signed}{\code{TRUE} vouches that effects and z have their sign although none is negative, as
+when the effect allele is always the risk allele.}
+
+\item{z_from}{\code{"p"} takes the size of z from the p-value, which is better where effects and SEs
+were rounded to a digit or two.}
 }
 \value{
 A data frame with \code{cpg}, the columns of \code{\link[=read_sumstats]{read_sumstats()}}, and \code{cis} if the table says
@@ -42,6 +62,20 @@ follow the consortium's database scripts; the reader has not met the file itself
 The file is streamed, so \code{cpgs} can pick a few CpGs from a table of any size. Functions that take
 \code{mqtl} also take a path, and never hold the table in memory.
 }
+\section{Checks}{
+
+A header only proposes what a column is. On about 1,000 rows from all over the table, the call
+stops if SEs or odds ratios are negative or p-values lie outside 0 to 1, if z and the effect
+differ in sign, or if the effect over its SE, z and the p-value give different tests. Rounding,
+genomic control and corrected p-values on some rows are allowed for. If \code{BETA} holds odds
+ratios, for example, set \code{columns = c(odds_ratio = "BETA")}; to leave a wrong z aside, set
+\code{columns = c(z = NA)}.
+
+A table in which no effect is negative may have been aligned to the risk allele, or may hold odds
+ratios or z without its sign. The call stops unless the other columns show which, or \code{signed} is
+set. \code{\link[=mwas]{mwas()}} and \code{\link[=train_mwas]{train_mwas()}} make the same checks, and take this function's result.
+}
+
 \examples{
 path <- system.file("extdata", "mwas", "mqtl.csv.gz", package = "epiprism")
 head(read_mqtl(path, cpgs = "cg_sim03"))

@@ -10,19 +10,33 @@ read_population_weights(
   probe = NULL,
   score = NULL,
   weight = NULL,
-  encoding = "UTF-8"
+  encoding = "UTF-8",
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  columns = NULL
 )
 
 write_population_weights(model, path, overwrite = FALSE)
 }
 \arguments{
-\item{x}{A data frame, a matrix or the path of a delimited text file, which may be gzipped; or a
+\item{x}{A data frame, a matrix or the path of a text file or Excel workbook; or a
 list or vector of these.}
 
 \item{probe, score, weight}{The names of the columns that hold the probe IDs, the score names (in
 the long shape) and the weights. For the wide shape, \code{weight} names a column for each score.}
 
-\item{encoding}{The encoding of the files.}
+\item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
+it.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{columns}{The same choices in one argument, such as \code{c(probe = "CpG", weight = "b")}.}
 
 \item{model}{A model from \code{\link[=train_population_scores]{train_population_scores()}} or \code{read_population_weights()}.}
 
@@ -56,8 +70,12 @@ The ID column is found by its content. Row numbers and annotation are ignored, a
 not probes, such as \code{(Intercept)} or covariates, are set aside with a note. A probe that is
 repeated within a score is an error. Where the shape is unclear, name the columns.
 
+Summaries beside the weights, such as standard errors or each CpG's variance, are left out if the
+weights are called so, as \code{coef} and \code{CoefficientShrunk} are. Otherwise a column that looks like
+a summary, by its name or by being positive throughout, is an error until \code{weight} is given.
+
 Wang et al. (2026) publish weights for ten scores at \doi{10.5281/zenodo.17074835}. Those files
-have not been tested with this reader. Save a spreadsheet as text first.
+have not been tested with this reader.
 }
 
 \examples{

@@ -4,34 +4,56 @@
 \alias{read_sample_sheet}
 \title{Read a sample sheet}
 \usage{
-read_sample_sheet(path, encoding = "UTF-8")
+read_sample_sheet(
+  path,
+  encoding = "UTF-8",
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  columns = NULL
+)
 }
 \arguments{
-\item{path}{The path of one file.}
+\item{path}{The path of a file. Several files are joined by probe, with \code{NA} where one lacks a
+probe. Names of the paths become those of the files' single samples.}
 
 \item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
 it.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{columns}{A list that names or numbers columns for these roles: \code{chip} and \code{position}, which
+\code{array} joins, and \code{text}, the columns to keep exactly as they are written. An example is
+\code{list(text = c("GSTM1", "family"))}.}
 }
 \value{
 A data frame with a row for each sample, and the file's own column names. Functions that
 take facts about samples line it up with the data by whichever column names the samples.
 }
 \description{
-Reads an Illumina sample sheet, any other text table of samples, or the sample table of a GEO
-series matrix.
+Reads an Illumina sample sheet, any other table of samples in a text file or an Excel workbook,
+or the sample table of a GEO series matrix.
 }
 \details{
-Of an Illumina sheet, the \verb{[Data]} section is read. Where there are columns for the chip and the
-position on it (\code{Sentrix_ID} and \code{Sentrix_Position}, or \code{Slide} and \code{Array}), a column \code{array}
-joins them, as in \verb{203175700025_R01C01}, which is how most pipelines name the samples.
+Of an Illumina sheet, the \verb{[Data]} section is read or, in version 2, the first section such as
+\verb{[BCLConvert_Data]}. Where there are columns for the chip and the position on it (\code{Sentrix_ID}
+and \code{Sentrix_Position}, or \code{Slide} and \code{Array}), a column \code{array} joins them, as in
+\verb{203175700025_R01C01}, which is how most pipelines name the samples.
 
 Of a series matrix, each \code{!Sample_} line becomes a column, with \code{geo_accession} first. Cells of
 the form \code{key: value} under \code{characteristics} become a column for each key, on whichever line a
 sample has it.
 
 A column of numbers becomes numeric, unless it holds identifiers: those with a name such as
-\code{Sample_ID}, with leading zeros or with ten or more digits stay text. Empty cells and \code{NA} are
-missing. Separators and decimal marks are found as in \code{\link[=read_beta]{read_beta()}}. A quoted field may hold line
+\code{Sample_ID}, with leading zeros or with ten or more digits stay text. Separators, numbers and
+missing values are read as in \code{\link[=read_beta]{read_beta()}}, so \code{N/A}, \code{null} and \code{.} are missing in any column.
+Thousands may be grouped, as in \verb{1,546.17}, if \code{dec} or other numbers show the decimal mark. A
+row of units under the header or of totals at the end is an error. A quoted field may hold line
 breaks. A sheet may have up to 64 MB, two million lines and 20,000 columns; a series matrix may
 be any size, since only its top is read.
 }

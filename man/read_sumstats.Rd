@@ -10,7 +10,11 @@ read_sumstats(
   columns = NULL,
   z_from = c("auto", "p"),
   encoding = "UTF-8",
-  threads = NULL
+  threads = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  signed = FALSE
 )
 }
 \arguments{
@@ -21,19 +25,32 @@ the files \verb{<prefix>-<chromosome>.sumstats}.}
 
 \item{columns}{Other columns, as in \code{c(id = "Marker", beta = "b_fixed")}, by these roles: \code{id},
 \code{chromosome}, \code{position}, \code{effect_allele}, \code{other_allele}, \code{z}, \code{beta}, \code{odds_ratio}, \code{se},
-\code{p}, \code{log10_p}, \code{n}, and for mQTL \code{cpg} and \code{cis}. \code{NA} leaves a role unfilled.}
+\code{p}, \code{log10_p}, \code{n}, for mQTL \code{cpg} and \code{cis}, and for a GWAS-VCF the \code{study}. \code{NA} leaves a
+role unfilled.}
 
 \item{z_from}{\code{"p"} takes the size of z from the p-value, which is better where effects and SEs
 were rounded to a digit or two.}
 
-\item{encoding}{The file's text encoding.}
+\item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
+it.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{signed}{\code{TRUE} vouches that effects and z have their sign although none is negative, as
+when the effect allele is always the risk allele.}
 }
 \value{
 A data frame with \code{id}, \code{chromosome} (X is 23), \code{position}, \code{effect_allele},
 \code{other_allele}, \code{z} and \code{n}, which are \code{NA} where the file does not give them; and
-\code{low_confidence} if it has that. The attribute \code{format} names the format.
+\code{low_confidence} if it has that. If no z is negative, a column \code{signed} records that this was
+checked. The attribute \code{format} names the format.
 }
 \description{
 Recognises the format from the header, and says in a note which column it took for the effect
@@ -43,10 +60,12 @@ quicker that way.
 \details{
 \tabular{lll}{
    Format \tab Effect allele \tab Notes \cr
-   GWAS-SSF \tab \code{effect_allele} \tab If there are \code{hm_} columns, only those \cr
+   GWAS-SSF \tab \code{effect_allele} \tab Of a harmonised file, only the columns that the harmoniser flips \cr
+   GWAS-VCF \tab \code{ALT} \tab \code{ES}, \code{SE}, \code{LP}, \code{EZ} and \code{SS} of one study \cr
    PLINK 1 \tab \code{A1} \tab Rows of the \code{ADD} test. Regressions name no other allele \cr
    PLINK 2 \tab \code{A1} \tab Rows of the \code{ADD} test. The other is \code{REF} or \code{ALT} \cr
-   REGENIE, BOLT-LMM \tab \code{ALLELE1} \tab  \cr
+   REGENIE \tab \code{ALLELE1}, or \code{Alt} with \code{--htp} \tab Sized by \code{CHISQ}, so failed tests are dropped \cr
+   BOLT-LMM \tab \code{ALLELE1} \tab  \cr
    SAIGE \tab \code{Allele2} \tab  \cr
    METAL \tab \code{Allele1} \tab  \cr
    Neale lab UK Biobank \tab The last part of \code{variant} \tab Low-confidence rows are never tested \cr
@@ -63,8 +82,23 @@ of \code{P}; those need no name.
 
 z is taken from its own column, or else from the effect (or the log of an odds or hazard ratio)
 over its SE, or else from the effect's sign and the p-value. A p-value such as \code{1e-400} is read
-on the log scale. Rows that give no finite z are dropped, and counted in the note.
+on the log scale. Rows that give no finite z are dropped, and counted in the note. Alleles
+coded 1 to 4 are read as A, C, G and T.
 }
+\section{Checks}{
+
+A header only proposes what a column is. On about 1,000 rows from all over the table, the call
+stops if SEs or odds ratios are negative or p-values lie outside 0 to 1, if z and the effect
+differ in sign, or if the effect over its SE, z and the p-value give different tests. Rounding,
+genomic control and corrected p-values on some rows are allowed for. If \code{BETA} holds odds
+ratios, for example, set \code{columns = c(odds_ratio = "BETA")}; to leave a wrong z aside, set
+\code{columns = c(z = NA)}.
+
+A table in which no effect is negative may have been aligned to the risk allele, or may hold odds
+ratios or z without its sign. The call stops unless the other columns show which, or \code{signed} is
+set. \code{\link[=mwas]{mwas()}} and \code{\link[=train_mwas]{train_mwas()}} make the same checks, and take this function's result.
+}
+
 \examples{
 head(read_sumstats(system.file("extdata", "mwas", "gwas.tsv.gz", package = "epiprism")))
 }

@@ -4,7 +4,15 @@
 \alias{sample_purity}
 \title{Methylation purity of sorted samples}
 \usage{
-sample_purity(x, cell_type, n = 100, leave_out = FALSE, threshold = 0.85, ...)
+sample_purity(
+  x,
+  cell_type,
+  n = 100,
+  leave_out = FALSE,
+  threshold = 0.85,
+  ...,
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{Beta values of sorted cells, probes in rows and samples in columns, in any form that
@@ -22,6 +30,11 @@ as a sample in a small group partly defines its own target. A type's only sample
 \item{threshold}{The purity that a sample must exceed. Salas et al. kept those above 0.85.}
 
 \item{...}{The probe filters of \code{\link[=build_panel]{build_panel()}}, and its \code{types}, \code{scale} and \code{threads}.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \code{epiprism_purity} object, with a warning that names any flagged sample. It has

@@ -12,7 +12,8 @@ scan_idol_sizes(
   n_iterations = 500,
   method = "cp",
   scale = "auto",
-  threads = NULL
+  threads = NULL,
+  assay = NULL
 )
 }
 \arguments{
@@ -31,6 +32,11 @@ the candidates reach.}
 \item{scale}{The scale of the data: \code{"auto"}, \code{"beta"}, \code{"m"} (M-values) or \code{"percent"}.}
 
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 An \link{epiprism_comparison}, with a row for each \code{set} of mixtures and \code{size}. Its RMSE is

@@ -13,10 +13,20 @@ screen_population_cpgs(
   test = NULL,
   scale = "auto",
   threads = NULL,
-  BPPARAM = NULL
+  BPPARAM = NULL,
+  assay = NULL,
+  absent = c("stop", "drop")
 )
 
-combine_population_screens(screens, encoding = "UTF-8", threads = NULL)
+combine_population_screens(
+  screens,
+  encoding = "UTF-8",
+  threads = NULL,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  columns = NULL
+)
 }
 \arguments{
 \item{x}{Beta values, probes in rows and samples in columns, in any form that \code{\link[=deconvolve]{deconvolve()}}
@@ -41,12 +51,31 @@ Text and factors are taken as categories.}
 
 \item{BPPARAM}{A BiocParallel back end, to share the screen among processes or machines.}
 
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
+
+\item{absent}{\code{"drop"} leaves out the samples of \code{x} that \code{pcs} or \code{covariates} lack. By default
+they are an error.}
+
 \item{screens}{A result of \code{screen_population_cpgs()}, the path of a text file that holds one, or
 a list or vector of either. A table from other software needs a column of probe IDs and the
 columns \code{component}, \code{estimate} and \code{se}, and \code{cohort} if it holds several. Its estimate must
 be the slope of the component on the CpG, not the reverse.}
 
-\item{encoding}{The encoding of the files.}
+\item{encoding}{The file's text encoding, such as \code{"windows-1252"}. A byte-order mark overrules
+it.}
+
+\item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
+By default it is judged from the first lines, as are \code{dec} and \code{skip}.}
+
+\item{dec}{The decimal mark, \code{"."} or \code{","}. The other mark may then group thousands.}
+
+\item{skip}{The number of lines above the header, or above the first row if there is no header.}
+
+\item{columns}{The names of any columns that are not recognised, by role, such as
+\code{c(component = "axis", estimate = "slope")}. The estimate and \code{se} must agree with any z or p.}
 }
 \value{
 \code{screen_population_cpgs()} gives a data frame of \code{cohort}, \code{probe}, \code{component},

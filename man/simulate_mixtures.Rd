@@ -4,7 +4,14 @@
 \alias{simulate_mixtures}
 \title{Simulate mixtures of known composition}
 \usage{
-simulate_mixtures(x, n = 20, cell_type = NULL, alpha = 1, noise = 0.02)
+simulate_mixtures(
+  x,
+  n = 20,
+  cell_type = NULL,
+  alpha = 1,
+  noise = 0.02,
+  assay = NULL
+)
 }
 \arguments{
 \item{x}{A panel, in any form that \code{\link[=deconvolve]{deconvolve()}} takes. With \code{cell_type}, the beta values of
@@ -18,6 +25,11 @@ sorted samples instead: each mixture then takes one random sample of each type.}
 named). Mean fractions are proportional to it, and larger values vary less.}
 
 \item{noise}{The standard deviation of the noise, on the beta scale.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 A list: \code{beta}, a matrix of probes by mixtures, and \code{fractions}, the true fractions,

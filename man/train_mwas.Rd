@@ -24,7 +24,8 @@ train_mwas(
   control = list(),
   checkpoint = NULL,
   threads = NULL,
-  BPPARAM = NULL
+  BPPARAM = NULL,
+  assay = NULL
 )
 }
 \arguments{
@@ -98,6 +99,11 @@ takes centimorgans for Morgans; \code{1140000} reproduces that, at a cost in acc
 
 \item{BPPARAM}{A BiocParallel back end over which to spread the shards. Its workers must see the
 genotype files, and on other machines the \code{checkpoint} folder. Threads are quicker on one.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
 }
 \value{
 \link[=epiprism_models]{Models} for \code{\link[=mwas]{mwas()}}, in genome order, with weights per SD of genotype
@@ -150,6 +156,7 @@ and one \code{lambda}: \eqn{R^2} is then \code{NA}, and every model with a weigh
 CpGs are trained in shards of neighbours, and the models do not depend on the shards, the threads
 or the back end. With \code{checkpoint}, each shard is saved as it ends, and the same call goes on
 from there after a kill. A call whose data or settings differ from the saved run's is refused.
+Two calls may run on one folder at once, and both end with the same models.
 The folder also holds the aligned inputs while the call runs, about 40 bytes for each mQTL row
 and 8 for each methylation value. See \code{vignette("training-models")} for a cluster.
 }

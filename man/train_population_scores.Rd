@@ -20,7 +20,9 @@ train_population_scores(
   screen = NULL,
   scale = "auto",
   threads = NULL,
-  BPPARAM = NULL
+  BPPARAM = NULL,
+  assay = NULL,
+  absent = c("stop", "drop")
 )
 }
 \arguments{
@@ -51,7 +53,7 @@ paper's formula; their \code{"inverse"}, as in weighted least squares; or \code{
 0.7, 0.9 and 1 by cross-validation in the first stage.}
 
 \item{probes}{If given, the IDs of the only probes that the lasso may use, such as those that
-are also on the 450k array.}
+are also on the 450k array; or a table of them, or its path.}
 
 \item{residualise}{Whether to regress the covariates out of the CpGs and the component before
 the lasso, in place of fitting them in it.}
@@ -69,6 +71,14 @@ samples, so this cannot be checked: a screen that saw them overstates the accura
 \item{threads}{The number of threads; see \link{epiprism-package}. It never changes the result.}
 
 \item{BPPARAM}{A BiocParallel back end, to share the screen among processes or machines.}
+
+\item{assay}{For a container such as a \code{SummarizedExperiment} or an \code{ExpressionSet}, the name or
+number of the assay to use. The default is the assay \code{Beta}; or else beta values computed from
+\code{Meth} and \code{Unmeth}, or from the read counts \code{M} and \code{Cov}; or else the only assay. An assay
+\code{M} holds M-values, which are converted only where the method needs beta values.}
+
+\item{absent}{\code{"drop"} leaves out the samples of \code{x} that \code{pcs} or \code{covariates} lack. By default
+they are an error.}
 }
 \value{
 An \link{epiprism_population} model, with a score for each component, under its name.
