@@ -100,8 +100,10 @@ covariate_model <- function(x, data) {
   }
   table <- sample_variables(x, data, "cov.mod")
   # EpiDISH fits a slope on numbered batches in a matrix, and its numbers are kept.
-  slopes <- is.matrix(x) & vapply(table, is.numeric, NA)
-  slopes[slopes] <- as.logical(Map(numbers_batches, table[slopes], names(table)[slopes]))
+  is_batch <- function(x, name) {
+    is.numeric(x) && are_group_numbers(x, name) && !are_barcodes(x[!is.na(x)])
+  }
+  slopes <- is.matrix(x) & as.logical(Map(is_batch, table, names(table)))
   if (any(slopes)) {
     warn(
       "slope",

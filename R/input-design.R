@@ -5,7 +5,7 @@ most_levels <- 2000L
 # A double vector or a factor, with NA for whatever is blank or infinite. `name` is the variable's.
 # With `literal`, the user has said which of the two it is, as by I() or factor() in a formula.
 as_variable <- function(x, name, literal = FALSE) {
-  if (inherits(x, "integer64")) x <- as.double(id_text(x))
+  x <- without_integer64(x)
   if (is_label(x) || is.logical(x)) {
     return(as_groups(x, name, literal))
   }
@@ -32,7 +32,7 @@ as_groups <- function(x, name, literal) {
   labels <- label_text(levels(groups))
   labels[is_missing_word(labels)] <- NA
   if (!identical(labels, levels(groups))) levels(groups) <- labels
-  if (!literal && !is_group_name(name)) check_not_measured(groups, name, is.factor(x))
+  if (!literal) check_not_measured(groups, name, is.factor(x))
   groups
 }
 
@@ -57,15 +57,19 @@ reads_as_measurement <- function(text) {
 check_not_measured <- function(groups, name, is_factor) {
   labels <- levels(groups)[tabulate(groups, nlevels(groups)) > 0L]
   many <- length(labels) > min(10, max(4, sum(!is.na(groups)) / 2))
-  whole <- grepl("^[0-9]+$", labels, useBytes = TRUE)
-  meant <- all(whole) && (is_factor || are_barcodes(as.double(labels)[c(1L, seq_along(labels))]))
-  if (many && !meant && reads_as_measurement(labels)) {
+  if (!many || is_group_name(name)) {
+    return(invisible())
+  }
+  whole <- all(grepl("^[0-9]+$", labels, useBytes = TRUE))
+  meant <- whole && (is_factor || are_barcodes(as.double(labels)))
+  if (!meant && reads_as_measurement(labels)) {
     odd <- labels[is.na(suppressWarnings(as.numeric(labels)))]
     abort(
       "design",
       paste(
         "%s looks like a measurement, but is text (%s), and would be fitted as %s. Make it",
-        "numeric, without units and with NA where unknown. For groups, write factor(%s)."
+        "numeric, without units and with NA where unknown. For groups, write factor(%s) in a",
+        "formula, or start each label with a letter."
       ),
       name, enumerate(dQuote(unique(c(odd, labels)), FALSE), 3L),
       count_of(length(labels), "group"), name
@@ -76,16 +80,20 @@ check_not_measured <- function(groups, name, is_factor) {
 # The values that are a usual code for "unknown" and lie apart from the rest: -9 or -1 beside ages,
 # 9 beside 0 and 1, or 999 beside anything under 100.
 missing_codes <- function(x) {
-  codes <- intersect(vocabulary$missing_codes, x)
-  rest <- x[!is.na(x) & !x %in% codes]
-  if (length(codes) == 0L || length(rest) == 0L) {
+  codes <- vocabulary$missing_codes[vocabulary$missing_codes %in% x]
+  rest <- if (length(codes) > 0L) x[!is.na(x) & !x %in% codes]
+  if (length(rest) == 0L) {
     return(numeric())
   }
   gap <- pmax(min(rest) - codes, codes - max(rest))
   span <- diff(range(rest))
   below_all <- min(rest) >= 0 & (codes <= -7 | (codes < 0 & gap > max(2, span / 2)))
+  # An outlier of a continuous variable is seldom tied, or its only whole number, as -9 among z
+  # scores is. So such a value need not be as far out.
+  stands_out <- length(unique(rest)) > 10L &
+    (tabulate(match(x, codes), length(codes)) > 1L | all(rest != round(rest)))
   # A code has no neighbours, as the 9 of a score from 0 to 9 has.
-  codes[below_all | (span > 0 & gap > max(2, 2 * span))]
+  codes[below_all | (span > 0 & gap > pmax(2, span * ifelse(stands_out, 0.4, 2)))]
 }
 
 check_missing_codes <- function(x, name, codes = missing_codes(x)) {
@@ -102,26 +110,26 @@ check_missing_codes <- function(x, name, codes = missing_codes(x)) {
   }
 }
 
-are_group_numbers <- function(x, name) are_barcodes(x[!is.na(x)]) || numbers_batches(x, name)
-
-# Two groups give one test however they are coded.
-numbers_batches <- function(x, name) {
+# Whole numbers that samples share. Two groups give one test however they are coded.
+are_group_numbers <- function(x, name) {
   x <- x[!is.na(x)]
-  all(x == round(x)) && anyDuplicated(x) > 0L && length(unique(x)) > 2L && !are_barcodes(x) &&
-    is_group_name(name)
+  all(x == round(x)) && anyDuplicated(x) > 0L &&
+    (are_barcodes(x) || (length(unique(x)) > 2L && is_group_name(name)))
 }
 
-# Illumina's have 10 or 12 digits, and samples share them. Counts per litre end in zeros.
-are_barcodes <- function(x) {
-  all(x >= 1e9 & x < 1e13) && all(x == round(x)) && any(x %% 1e4 != 0) && anyDuplicated(x) > 0L
-}
+# Illumina's are whole numbers of 10 or 12 digits. Counts per litre end in zeros.
+are_barcodes <- function(x) all(x >= 1e9 & x < 1e13) && any(x %% 1e4 != 0)
 
-# By the last word, so Sample_Plate and plateID are groups, but platelets and plate_count are not.
+# By the last word, so Sample_Plate and plateID are groups, but platelets and age_donor are not.
 is_group_name <- function(name) {
   ending <- "(?i)[^a-z]*(id|no|nr|num|number|code)?[^a-z]*$"
   stem <- sub(ending, "", name, perl = TRUE, useBytes = TRUE)
   last <- sub("^.*([^A-Za-z]|[a-z](?=[A-Z]))", "", c(name, stem), perl = TRUE, useBytes = TRUE)
-  any(has_role(c(stem, last), "group"))
+  if (!any(has_role(c(stem, last), "group"))) {
+    return(FALSE)
+  }
+  words <- name_words(gsub("([a-z])([A-Z])", "\\1 \\2", name, perl = TRUE, useBytes = TRUE))
+  !any(strsplit(words, " ", fixed = TRUE)[[1L]] %in% vocabulary$measure)
 }
 
 # A table from sample_variables(), with each column as doubles or a factor.

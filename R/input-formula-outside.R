@@ -94,7 +94,9 @@ sample_orders <- function(expression, study) {
   }
   if (is_lookup(expression)) {
     label <- deparse1(expression)
-    naming <- outside_naming(evaluate_in(expression, study, label), study, label)
+    value <- evaluate_in(expression, study, label)
+    # Methylation data, as in colMeans(beta), have far too many rows to search for samples.
+    naming <- if (!look_like_probes(rownames(value))) outside_naming(value, study, label)
     if (!is.null(naming$place)) {
       return(list(naming$ids))
     }

@@ -7,6 +7,8 @@
 study_variables <- function(formula, table, data, arg = "formula", subset = NULL) {
   check_formula(formula, arg)
   study <- aligned_table(table, data, environment(formula), arg)
+  outside <- setdiff(variable_names(formula), names(study$table))
+  study$data <- with_names_of(study$data, lapply(outside, get0, study$env))
   study$chosen <- chosen_by(subset, study)
   formula <- without_dot(formula, study$table)
   terms <- formula_terms(formula, arg)
@@ -41,11 +43,28 @@ chosen_by <- function(subset, study) {
   study[c("env", "arg")] <- list(environment(subset), "subset")
   plain <- on_failure(eval(subset[[2L]], study$table, study$env), function(cause) NA)
   if (!is.logical(plain)) {
+    if (is.numeric(plain)) check_subset_numbers(plain, subset, study)
     return(samples %in% (select_samples(plain, study$data, "subset") %||% samples))
   }
   chosen <- evaluate_variable(subset[[2L]], study) %in% TRUE
   if (!any(chosen)) abort("samples", "`subset` is TRUE for no sample. Check its condition.")
   chosen
+}
+
+# Numbers count the samples here, but the rows of the table in lm(), and which(table$age > 50) gives
+# those.
+check_subset_numbers <- function(numbers, subset, study) {
+  if (isTRUE(study$moved) && !any(variable_names(subset) %in% names(study$table)) &&
+        all(numbers %in% study$order) && !setequal(match(numbers, study$order), numbers)) {
+    abort(
+      "samples",
+      paste(
+        "The %s in `subset` could count the samples of `%s` or the rows of `data`, which are in",
+        "another order. Give the samples' names, or a condition such as age > 50."
+      ),
+      count_of(length(numbers), "number"), study$data$arg
+    )
+  }
 }
 
 check_formula <- function(formula, arg) {
@@ -106,6 +125,7 @@ aligned_table <- function(table, data, env, arg) {
   table <- sample_frame(table, "data")
   naming <- sample_naming(table, data, "data")
   order <- pair_samples(naming, nrow(table), data, "data")
+  study$order <- order
   study$moved <- !identical(order, seq_len(nrow(table)))
   study$table <- structure(take_samples(table, order), ids = naming$columns)
   study$data <- with_names_of(data, list(table))

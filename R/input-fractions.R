@@ -43,6 +43,8 @@ fractions_from_table <- function(x, arg, data) {
   naming <- sample_naming(x, data, arg)
   values <- !naming$columns & !(names(x) %in% quality & all(quality %in% names(x)))
   fractions <- as_named_matrix(list2DF(as.list(x)[values], nrow(x)), arg)
+  # as_named_matrix() would take any column of text for names, even one of groups.
+  if (anyDuplicated(rownames(fractions)) > 0L) rownames(fractions) <- NULL
   if (!naming$row_numbers || !is_counting(naming$ids)) {
     rownames(fractions) <- naming$ids %||% rownames(fractions)
   }

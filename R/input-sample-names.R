@@ -88,5 +88,5 @@ names_cross <- function(samples, ids) {
 # Names such as R leaves on a table whose rows were sorted or filtered.
 are_row_numbers <- function(ids) {
   numbers <- strtoi(ids, 10L)
-  identical(id_text(numbers), ids) && isTRUE(max(numbers, 0L) <= 4 * length(ids))
+  isTRUE(max(numbers, 0L) <= 4 * length(ids)) && identical(sprintf("%d", numbers), ids)
 }

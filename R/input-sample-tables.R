@@ -16,10 +16,19 @@ sample_frame <- function(x, arg) {
   if (is.null(columns)) x <- columns <- as.data.frame(as.matrix(x), optional = TRUE)
   rows <- if (is.data.frame(x)) attr(x, "row.names") else rownames(x) %||% seq_len(nrow(x))
   structure(
-    lapply(columns, function(x) if (inherits(x, "integer64")) id_text(x) else x),
+    lapply(columns, without_integer64),
     class = "data.frame", row.names = rows,
     unnumbered = isTRUE(attr(x, "unnumbered")) || inherits(x, c("tbl_df", "data.table"))
   )
+}
+
+# fread() gives that class to long IDs and to counts per litre alike. A double keeps 15 digits.
+without_integer64 <- function(x) {
+  if (!inherits(x, "integer64")) {
+    return(x)
+  }
+  text <- id_text(x)
+  if (any(nchar(text) > 15L, na.rm = TRUE)) text else as.double(text)
 }
 
 # How `object` names the samples of `data`:
@@ -39,17 +48,23 @@ sample_naming <- function(object, data, arg) {
 }
 
 table_naming <- function(object, data, arg) {
-  called <- has_role(names(object), "sample") & length(object) > 1L
+  # A lone column is the variable itself, whatever it is called.
+  headings <- plain_names(names(object))
+  several <- length(object) > 1L
+  called <- several & headings %in% vocabulary$sample
   # write.csv() leaves the row names in a first column without a name.
-  saved <- seq_along(object) == 1L & has_role(names(object), "nameless") & names(object) != "x" &
-    length(object) > 1L
-  family <- has_role(names(object), "family") & any(called)
+  saved <- several & seq_along(object) == 1L & headings %in% vocabulary$nameless &
+    names(object) != "x"
+  family <- any(called) & headings %in% vocabulary$family
   ids <- Map(column_ids, object, called)
   distinct <- vapply(ids, function(x) length(x) > 0L && !anyDuplicated(x, incomparables = NA), NA)
   saved <- saved & distinct
-  own_text <- vapply(object, is_name_text, NA) & !has_role(names(object), "cell_type")
-  is_name <- distinct & (called | saved | (own_text & length(object) > 1L))
-  namings <- Map(new_naming, ids, called | saved, saved, is_name, seq_along(object), names(object))
+  own_text <- several & distinct & !headings %in% vocabulary$cell_type
+  own_text[own_text] <- vapply(.subset(object, own_text), is_name_text, NA)
+  is_name <- distinct & (called | saved | own_text | (several & headings %in% vocabulary$person))
+  namings <- lapply(which(lengths(ids) > 0L), function(j) {
+    new_naming(ids[[j]], called[j] || saved[[j]], saved[[j]], is_name[[j]], j, names(object)[j])
+  })
   # read_plink() joins the family to the person's ID where those repeat.
   joined <- lapply(if (any(family)) ids[called], function(id) {
     new_naming(paste0(id_text(object[[which(family)[1L]]]), "_", id), TRUE, is_name = FALSE)
@@ -66,7 +81,7 @@ table_naming <- function(object, data, arg) {
 # `is_name` says that these are names even if they match nothing, which is not so of a column of
 # ranks. Row numbers have no better claim than a column that is not called an ID.
 new_naming <- function(ids, called, of_rows = FALSE, is_name = TRUE, column = NA, label = NULL) {
-  if (all(ids %in% c(NA, ""))) ids <- NULL
+  if (all(is.na(ids) | !nzchar(ids))) ids <- NULL
   row_numbers <- of_rows && !is.null(ids) && are_row_numbers(ids)
   list(
     ids = ids, row_numbers = row_numbers, called = called && !row_numbers, is_name = is_name,
@@ -102,17 +117,23 @@ best_naming <- function(namings, data, arg) {
   field <- function(name) vapply(namings, `[[`, NA, name)
   samples <- as.character(data$samples)
   half <- pmin(length(samples), lengths(lapply(namings, `[[`, "ids"))) / 2
-  # Looser spellings are tried only while they could change the choice.
+  places <- vector("list", length(namings))
+  open <- rep(TRUE, length(namings))
+  # Looser spellings are slow, so they are tried only where they could change the choice.
   for (way in c("exact", "respelt", "affixed")) {
-    places <- lapply(namings, place_samples, samples, way)
+    places[open] <- lapply(namings[open], place_samples, samples, way)
     counts <- vapply(places, function(place) sum(!is.na(place)), 0L)
     most <- counts > half
     if (any(if (way == "exact") counts == length(samples) & field("called") else most)) break
+    if (any(most)) open <- most | field("called") | field("is_name")
+    if (any(most & field("called"))) open <- field("called")
   }
   # Ranks and row numbers meet some numbered samples by chance, and R renumbers a filtered table.
-  renumbered <- vapply(namings, function(x) identical(x$ids, id_text(seq_along(samples))), NA)
+  renumbered <- vapply(namings, function(x) {
+    x$row_numbers && length(x$ids) == length(samples) && is_counting(x$ids)
+  }, NA)
   counts[!most & (field("row_numbers") | !field("is_name"))] <- 0L
-  counts[field("row_numbers") & renumbered & counts < length(samples)] <- 0L
+  counts[renumbered & counts < length(samples)] <- 0L
   if (any(most & field("called"))) counts[!field("called")] <- 0L
   if (all(counts == 0L)) {
     named <- which(field("is_name"))
@@ -125,9 +146,10 @@ best_naming <- function(namings, data, arg) {
   c(namings[[best]], list(place = places[[best]]))
 }
 
-# Row numbers stand for samples that are numbered, but not for S1 and S2.
+# Row numbers stand for samples that are numbered, as 01 or X1, but not for S1 and S2.
 place_samples <- function(naming, samples, way) {
-  if (way == "exact") {
+  numbered <- function() any(grepl("^X?[^A-Za-z]+$", samples, perl = TRUE, useBytes = TRUE))
+  if (way == "exact" || (naming$row_numbers && !numbered())) {
     return(match(samples, naming$ids, incomparables = NA))
   }
   match_sample_names(samples, naming$ids, way == "affixed" && naming$is_name && !naming$row_numbers)

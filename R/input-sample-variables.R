@@ -92,3 +92,12 @@ named_column <- function(name, tables, data, arg) {
 sample_types <- function(cell_type, x, data, arg = "cell_type") {
   sample_labels(cell_type, data, arg, list(own_sample_table(x)), "cell_type")
 }
+
+# A data frame that starts with a column such as Sample_ID, with those as its row names instead.
+with_id_rows <- function(x) {
+  if (!is.data.frame(x) || length(x) < 2L || !has_role(names(x)[1L], "sample") ||
+        anyDuplicated(x[[1L]]) > 0L) {
+    return(x)
+  }
+  structure(as.list(x)[-1L], class = "data.frame", row.names = id_text(x[[1L]]))
+}

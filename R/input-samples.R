@@ -27,7 +27,10 @@ take_samples <- function(object, rows) {
     object
   } else if (is.data.frame(object)) {
     # `[` would make repeated column names unique, and so hide them.
-    structure(lapply(object, take_samples, rows), class = "data.frame", row.names = seq_along(rows))
+    structure(
+      lapply(object, take_samples, rows),
+      class = "data.frame", row.names = seq_along(rows), ids = attr(object, "ids")
+    )
   } else if (length(dim(object)) == 2L) {
     object[rows, , drop = FALSE]
   } else {
@@ -146,7 +149,7 @@ are_names <- function(ids, of_rows) {
   !is.null(ids) && !is_counting(ids) && !rising
 }
 
-is_counting <- function(ids) identical(ids, id_text(seq_along(ids)))
+is_counting <- function(ids) "1" %in% ids[1L] && identical(ids, sprintf("%d", seq_along(ids)))
 
 # Arrays and people often have different names, but so do the samples of a wrong or re-sorted table.
 report_unrelated <- function(naming, count, data, arg) {

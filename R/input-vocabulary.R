@@ -12,6 +12,11 @@ vocabulary <- list(
     "ids", "eid", "feid", "person", "personid", "geoaccession", "gsm", "basename"
   ),
   family = c("fid", "xfid"),
+  # A column with such a name holds IDs, even as numbers, if it differs in every row.
+  person = c(
+    "subject", "subjectid", "patient", "patientid", "participant", "participantid", "donor",
+    "donorid", "individual", "individualid", "barcode"
+  ),
   # What read.csv(), fread(), readr and pandas call a column that has no name.
   nameless = c("", "x", "v1", "1", "unnamed0", "rownames", "rn"),
   # Numbers under these names label groups of samples, and measure nothing.
@@ -21,7 +26,15 @@ vocabulary <- list(
     "participant", "individual", "person", "family", "pair", "fid", "iid", "id", "sampleplate",
     "sentrixposition", "samplewell"
   ),
-  missing_codes = c(-9999, -999, -99, -88, -77, -9, -8, -7, -3, -1, 9, 99, 777, 888, 998, 999, 9999),
+  # With one of these words, a name such as donor_age or cells_per_well is that of a measurement.
+  measure = c(
+    "age", "bmi", "weight", "height", "days", "weeks", "months", "years", "yrs", "time", "n",
+    "size", "count", "per", "since"
+  ),
+  missing_codes = c(
+    -99999, -9999, -999, -888, -777, -99, -98, -88, -77, -9, -8, -7, -3, -1, 9, 77, 88, 97, 98, 99,
+    777, 888, 997, 998, 999, 7777, 8888, 9998, 9999, 99999
+  ),
   cell_type = c("celltype", "celltypes"),
 
   # Names that show a line to be a header, and further names of a first column of row IDs.

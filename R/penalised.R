@@ -36,7 +36,7 @@
 #' whole data.
 #'
 #' @param x Predictors, with samples in rows: a numeric matrix or a data frame of numbers. A matrix
-#'   of doubles is not copied.
+#'   of doubles is not copied. A data frame may start with a column of IDs, such as `Sample_ID`.
 #' @param y The outcome, one number for each sample. Like `weights` and `foldid`, it is matched to
 #'   the rows of `x` by name if both have names.
 #' @param penalty The penalty; see Model.
@@ -96,7 +96,7 @@ regression_problem <- function(x, y, penalty = "lasso", lambda = NULL, alpha = N
                                weights = NULL, penalty_factor = NULL, gamma = NULL, n_lambda = 100,
                                lambda_ratio = NULL, tolerance = 1e-10, max_passes = 10000, ...) {
   refuse_dots(...)
-  data <- with_names_of(as_predictors(x, "x"), list(y, weights))
+  data <- with_names_of(as_predictors(with_id_rows(x), "x"), list(y, weights))
   n <- data$n_samples
   p <- data$n_predictors
   if (n < 2L || p < 1L) {

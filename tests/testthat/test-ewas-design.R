@@ -267,3 +267,39 @@ test_that("a sample that is there twice is refused", {
   table <- data.frame(ID = rownames(samples), case = samples$case)[twice, ]
   expect_error(ewas(beta[, twice], ~case, table), "more than once", class = "epiprism_samples")
 })
+
+test_that("a subset leaves the IDs of a table in the formula out of the model", {
+  ages <- data.frame(ID = rownames(samples), age = samples$age)
+  expect_equal(
+    quietly(ewas(beta, ~ case + ages, samples, subset = sex == "F"))$t,
+    quietly(ewas(beta, ~ case + age, samples, subset = sex == "F"))$t
+  )
+})
+
+test_that("numbers in a subset are refused where they could be rows of a sorted table", {
+  sorted <- samples[order(samples$age), ]
+  rows <- which(sorted$age > 50)
+  expect_error(ewas(beta, ~case, sorted, subset = rows), "could count", class = "epiprism_samples")
+  expect_equal(
+    ewas(beta, ~case, sorted, subset = which(age > 50))$t,
+    ewas(beta[, samples$age > 50], ~case, samples)$t
+  )
+})
+
+test_that("objects in a formula are matched to each other where the data have no names", {
+  case <- setNames(samples$case, rownames(samples))
+  reversed <- cells[48:1, ]
+  expect_equal(
+    quietly(ewas(unname(beta), ~ case + reversed))$t, quietly(ewas(beta, ~ case + cells))$t
+  )
+})
+
+test_that("numbered subjects are IDs, and a column of groups is none", {
+  numbered <- `rownames<-`(samples, NULL)
+  table <- data.frame(subject = 148:101, cells[48:1, ], row.names = NULL)
+  expected <- quietly(fraction_effects(cells, ~case, samples))$t
+  expect_equal(quietly(fraction_effects(table, ~case, cbind(numbered, ID = 101:148)))$t, expected)
+  table <- data.frame(group = samples$sex, cells, row.names = NULL)
+  expect_equal(quietly(fraction_effects(table, ~case, samples))$t, expected)
+  expect_error(ewas(beta, ~case, cbind(numbered, subject = 148:101)), class = "epiprism_samples")
+})

@@ -96,3 +96,31 @@ test_that("traits are checked as covariates are", {
     class = "epiprism_missing_code"
   )
 })
+
+test_that("a measurement of a donor or a well is a number", {
+  for (name in c("age_donor", "AgePatient", "years.in.study", "cells_per_well")) {
+    expect_identical(as_variable(age, name), age)
+    expect_error(as_variable(paste0(age, "y"), name), class = "epiprism_design")
+  }
+  expect_identical(quietly(as_variable(plate, "position_on_chip")), factor(plate))
+})
+
+test_that("a code is seen among z scores, and beside a second code", {
+  z <- qnorm(ppoints(500))
+  coded <- list(c(z, -9), c(round(z), z, -9, -9), c(0, 1, 1, 98, 99), c(age, 997, 999))
+  for (x in coded) expect_error(as_variable(x, "x"), class = "epiprism_missing_code")
+  for (x in list(c(z, -8.7), c(20:85, 99, 99), c(20:60, 88))) {
+    expect_identical(as_variable(x, "x"), x)
+  }
+})
+
+test_that("counts per litre are numbers as fread() gives them too", {
+  skip_if_not_installed("bit64")
+  counts <- (age + 20) * 1e8
+  for (user in users) {
+    expect_equal(
+      quietly(user(data.frame(x = bit64::as.integer64(counts)))),
+      quietly(user(data.frame(x = counts)))
+    )
+  }
+})

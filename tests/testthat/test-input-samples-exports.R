@@ -208,3 +208,10 @@ for (name in names(c(own, published))) {
     }
   })
 }
+
+test_that("a first column of IDs names the rows of predictors", {
+  x <- matrix(rnorm(60), 20, dimnames = list(101:120, c("a", "b", "c")))
+  y <- x[, 1] + rnorm(20)
+  table <- data.frame(Sample_ID = 101:120, x, row.names = NULL)
+  expect_equal(coef(penalised(table, rev(y))), coef(penalised(x, y)))
+})
