@@ -80,8 +80,8 @@ in_centimorgans <- function(cm, sites, label, unit = "auto") {
   if (rate >= 0.1 && max(cm) < 1e4) {
     return(cm)
   }
-  is_long <- from_start >= 0.002 || diff(mb) >= 5
-  if (rate < 0.002 || rate >= 0.1 || !is_long) {
+  is_long <- from_start >= 0.002 | diff(mb) >= 5
+  if (any(rate < 0.002, rate >= 0.1, !is_long)) {
     abort(
       "map",
       paste(

@@ -12,7 +12,7 @@ recognise_columns <- function(table, chosen, mqtl) {
   roles <- find_columns(table, known)
   groups <- find_columns(table, sample_size_parts)
   if (is.na(roles[["n"]]) && !anyNA(groups)) roles[names(groups)] <- groups
-  if (is.na(roles[["id"]]) && !nzchar(plain[1L]) && table$is_text[1L]) roles[["id"]] <- 1L
+  if (isTRUE(all(is.na(roles[["id"]]), !nzchar(plain[1L]), table$is_text[1L]))) roles[["id"]] <- 1L
   unflipped <- names(format$flipped)[!table$names[roles[names(format$flipped)]] %in% format$flipped]
   set_aside <- table$names[stats::na.omit(roles[unflipped])]
   roles[unflipped] <- NA

@@ -4,7 +4,7 @@
 # the table's own name for each role. `...` go to as_table().
 statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = FALSE, ...) {
   is_file <- is.null(dim(x))
-  if (is_file && !is.character(x)) {
+  if (all(is_file, !is.character(x))) {
     abort("argument", "`%s` must be a path or a data frame, but it is %s.", arg, describe(x))
   }
   tables <- if (is_file) statistics_files(x, arg, ...) else list(as_table(x, arg))
@@ -29,8 +29,8 @@ statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = F
     label = table$label, format = attr(x, "format") %||% found$format$name, mqtl = mqtl,
     roles = as.list(roles), called = called, prefer_p = settings$prefer_p,
     numbering = if (isTRUE(found$format$ssf)) "ssf" else "plink",
-    signed = settings$signed || marked || plain_names(allele) %in% risk_alleles,
-    one_allele = !is.na(allele) && !"other_allele" %in% names(roles)
+    signed = any(settings$signed, marked, plain_names(allele) %in% risk_alleles),
+    one_allele = !is.na(allele) & !"other_allele" %in% names(roles)
   )
   source$files <- if (is_file) lapply(tables, `[[`, "file")
   if (is_file) source else with_columns(source, table)
@@ -103,18 +103,21 @@ is_one_sided <- function(x) {
   length(x) >= 12L && min(x, 0, na.rm = TRUE) == 0 && length(unique(x[is.finite(x)])) >= 12L
 }
 
+may_be_unsigned <- function(x, role) {
+  switch(role,
+    z = is_one_sided(x), odds_ratio = is_one_sided(x) && max(x) < 1 && stats::median(x) < 0.5,
+    effect = (look_like_ratios(x) && min(x) < 1 && max(x) > 1) ||
+      (is_one_sided(x) && stats::median(x) > 0.5)
+  )
+}
+
 # Effects that are never negative were aligned to the risk allele if they are of the right size for
 # their name, or if they give the table's own test. Nothing can show that of a z that stands alone.
 check_two_sided <- function(sample, called, source) {
   role <- c(stats::na.omit(effect_role(sample)), "z")[1L]
   x <- sample[[role]][!is.na(sample[[role]])]
-  doubtful <- switch(role,
-    z = is_one_sided(x), odds_ratio = is_one_sided(x) && max(x) < 1 && stats::median(x) < 0.5,
-    effect = (look_like_ratios(x) && min(x) < 1 && max(x) > 1) ||
-      (is_one_sided(x) && stats::median(x) > 0.5)
-  )
-  tested <- role != "z" && "se" %in% names(sample) && any(c("z", "p", "log10_p") %in% names(sample))
-  if (doubtful && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
+  tested <- role != "z" & "se" %in% names(sample) & any(c("z", "p", "log10_p") %in% names(sample))
+  if (may_be_unsigned(x, role) && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
     doubt <- c(
       z = "have lost its sign. If so, name the effects, with columns = c(beta = ..., z = NA)",
       effect = "hold odds ratios. If so, name it, with columns = c(odds_ratio = ...)",

@@ -11,7 +11,7 @@ placed_study <- function(n, offsets, reach = 1e6, around = c("cpg", "mqtl"), chr
     own <- variants[variants$chromosome == cpgs$chromosome[i], ]
     own <- own[abs(own$position - centre[i]) <= reach, ]
     z <- 5 + 20 * exp(-abs(own$position - strongest[i]) / 5e4)
-    if (nrow(own) > 0) data.frame(cpg = cpgs$CpG[i], own, z, n = 5000, cis = TRUE)
+    if (nrow(own) > 0) data.frame(cpg = cpgs$CpG[i], own, z, n = 5000, cis = TRUE, signed = TRUE)
   }))
   list(
     mqtl = mqtl, ld = panel, cpg_positions = cpgs, theta = 0.5, lambda = 0.2, penalties = "lasso",
