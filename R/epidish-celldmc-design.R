@@ -70,7 +70,9 @@ code_phenotype <- function(x, n_types) {
   }
   if (length(levels) == 2L) {
     note("contrast", "Effects are for `pheno.v` of %s minus %s.", levels[2L], levels[1L])
-  } else if (length(levels) * n_types >= length(x)) {
+    return(cbind(as.integer(x) - 1))
+  }
+  if (length(levels) * n_types >= length(x)) {
     abort(
       "design",
       paste(
@@ -80,16 +82,15 @@ code_phenotype <- function(x, n_types) {
       count_of(length(levels), "level"), enumerate(levels), count_of(length(x), "sample"),
       count_of(n_types, "cell type")
     )
-  } else {
-    warn(
-      "contrast",
-      paste(
-        "`pheno.v` has %s (%s). All are in the model, but only %s minus %s is reported. To choose,",
-        "pass factor(pheno.v, levels = ) with the reference first and the level to test second."
-      ),
-      count_of(length(levels), "level"), enumerate(levels), levels[2L], levels[1L]
-    )
   }
+  warn(
+    "contrast",
+    paste(
+      "`pheno.v` has %s (%s). All are in the model, but only %s minus %s is reported. To choose,",
+      "pass factor(pheno.v, levels = ) with the reference first and the level to test second."
+    ),
+    count_of(length(levels), "level"), enumerate(levels), levels[2L], levels[1L]
+  )
   as_design(list2DF(list(pheno.v = x)), intercept = FALSE)
 }
 

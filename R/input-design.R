@@ -80,7 +80,8 @@ check_not_measured <- function(groups, name, is_factor) {
 # The values that are a usual code for "unknown" and lie apart from the rest: -9 or -1 beside ages,
 # 9 beside 0 and 1, or 999 beside anything under 100.
 missing_codes <- function(x) {
-  codes <- vocabulary$missing_codes[vocabulary$missing_codes %in% x]
+  extremes <- c(min(x, Inf, na.rm = TRUE), max(x, -Inf, na.rm = TRUE))
+  codes <- if (any(extremes %in% vocabulary$missing_codes)) intersect(vocabulary$missing_codes, x)
   rest <- if (length(codes) > 0L) x[!is.na(x) & !x %in% codes]
   if (length(rest) == 0L) {
     return(numeric())
@@ -96,7 +97,8 @@ missing_codes <- function(x) {
   codes[below_all | (span > 0 & gap > pmax(2, span * ifelse(stands_out, 0.4, 2)))]
 }
 
-check_missing_codes <- function(x, name, codes = missing_codes(x)) {
+check_missing_codes <- function(x, name) {
+  codes <- missing_codes(x)
   if (length(codes) > 0L) {
     abort(
       "missing_code",
@@ -112,9 +114,17 @@ check_missing_codes <- function(x, name, codes = missing_codes(x)) {
 
 # Whole numbers that samples share. Two groups give one test however they are coded.
 are_group_numbers <- function(x, name) {
-  x <- x[!is.na(x)]
-  all(x == round(x)) && anyDuplicated(x) > 0L &&
-    (are_barcodes(x) || (length(unique(x)) > 2L && is_group_name(name)))
+  if (!are_whole(x)) {
+    return(FALSE)
+  }
+  values <- unique(x[!is.na(x)])
+  length(values) < sum(!is.na(x)) &&
+    (are_barcodes(values) || (length(values) > 2L && is_group_name(name)))
+}
+
+# The first value settles it for most measurements.
+are_whole <- function(x) {
+  is.integer(x) || (!isTRUE(x[1L] != trunc(x[1L])) && all(x == trunc(x), na.rm = TRUE))
 }
 
 # Illumina's are whole numbers of 10 or 12 digits. Counts per litre end in zeros.

@@ -9,9 +9,18 @@ match_sample_names <- function(samples, ids, affixes = TRUE) {
   if (length(open) == 0L || length(free) == 0L) {
     return(place)
   }
-  found <- match_respelt(samples[open], ids[free])
-  if (affixes && all(is.na(c(place, found)))) found <- match_affixed(samples[open], ids[free])
-  replace(place, open, free[found])
+  # Respelling keeps a name's digits, but for zeros. That soon narrows down a biobank's IDs.
+  near <- free
+  if (length(free) > 1000L) {
+    near <- free[digits_of(ids[free], "1-9") %in% digits_of(samples[open], "1-9")]
+  }
+  place[open] <- near[as.integer(match_respelt(samples[open], ids[near]))]
+  if (affixes && all(is.na(place))) place[open] <- free[match_affixed(samples[open], ids[free])]
+  place
+}
+
+digits_of <- function(names, digits = "0-9") {
+  gsub(sprintf("[^%s]+", digits), "", names, perl = TRUE, useBytes = TRUE)
 }
 
 # read.csv() passes a header through make.names(), which gives CD4+ and CD4- one name. Such names

@@ -56,12 +56,13 @@ table_naming <- function(object, data, arg) {
   saved <- several & seq_along(object) == 1L & headings %in% vocabulary$nameless &
     names(object) != "x"
   family <- any(called) & headings %in% vocabulary$family
-  ids <- Map(column_ids, object, called)
+  person <- several & headings %in% vocabulary$person
+  ids <- Map(column_ids, object, called | saved | person, list(data$samples))
   distinct <- vapply(ids, function(x) length(x) > 0L && !anyDuplicated(x, incomparables = NA), NA)
   saved <- saved & distinct
   own_text <- several & distinct & !headings %in% vocabulary$cell_type
   own_text[own_text] <- vapply(.subset(object, own_text), is_name_text, NA)
-  is_name <- distinct & (called | saved | own_text | (several & headings %in% vocabulary$person))
+  is_name <- distinct & (called | saved | own_text | person)
   namings <- lapply(which(lengths(ids) > 0L), function(j) {
     new_naming(ids[[j]], called[j] || saved[[j]], saved[[j]], is_name[[j]], j, names(object)[j])
   })
@@ -89,14 +90,21 @@ new_naming <- function(ids, called, of_rows = FALSE, is_name = TRUE, column = NA
   )
 }
 
-# A column as text, if it could name the samples. Labels that samples share, such as a cell type,
-# do not.
-column_ids <- function(column, called) {
-  whole <- is.numeric(column) && all(column == round(column), na.rm = TRUE)
-  if (is.null(dim(column)) && (whole || is_label(column)) &&
-        (called || length(unique(column)) > length(column) / 2)) {
-    replace(id_text(column), is.na(column), NA)
+# A column as text, if it could name the samples. Unless its heading suggests so, it must differ in
+# most rows, as a cell type does not; and numbers must be those of samples, as of X341 or 0341.
+column_ids <- function(column, suggested, samples) {
+  if (!is.null(dim(column)) || !(is_label(column) || (is.numeric(column) && are_whole(column)))) {
+    return(NULL)
   }
+  if (!suggested && length(unique(column)) <= length(column) / 2) {
+    return(NULL)
+  }
+  if (!suggested && is.numeric(column)) {
+    if (sum(as.numeric(digits_of(samples)) %in% column) <= min(length(samples), length(column)) / 2) {
+      return(NULL)
+    }
+  }
+  replace(id_text(column), is.na(column), NA)
 }
 
 is_label <- function(x) is.character(x) || is.factor(x)

@@ -106,3 +106,10 @@ test_that("any renaming by one rule, and any order, give the same pairs", {
     expect_identical(unname(quietly(as_samples(values, named_data(names), "y"))), 1:12)
   }
 })
+
+test_that("spellings are matched in a large table too", {
+  table <- data.frame(IID = sprintf("p-%05d", 3000:1), visits = 1:3000, value = 3000:1 / 2)
+  data <- list(samples = c("P_10", "p-00101", "P1", "P9999"), n_samples = 4L, absent = "drop")
+  found <- quietly(sample_variables(table, c(data, arg = "x"), "table"))
+  expect_identical(found$value, c(10, 101, 1, NA) / 2)
+})
