@@ -16,7 +16,9 @@ owned_path <- function(folders, prefix) {
 # Deletes the abandoned files with this prefix, and tells whether any but `own` is left. A process
 # on another machine cannot be seen, so its file is abandoned once unchanged for `seconds`.
 clear_abandoned <- function(folder, prefix, seconds, own = NULL) {
-  names <- list.files(folder, paste0("^", gsub(".", "[.]", prefix, fixed = TRUE)), all.files = TRUE)
+  start <- gsub(".", "[.]", prefix, fixed = TRUE)
+  # A name that does not end as those of owned_path() do is the user's.
+  names <- list.files(folder, sprintf("^%s.*-[0-9]+-[0-9a-f]+$", start), all.files = TRUE)
   paths <- file.path(folder, names[!names %in% own])
   abandoned <- vapply(paths, is_abandoned, NA, seconds)
   unlink(paths[abandoned], recursive = TRUE, expand = FALSE)

@@ -150,3 +150,12 @@ test_that("a time limit that ends a write is raised as itself, and leaves no dra
   expect_true(is_time_limit(caught))
   expect_length(everything_in(folder), 0)
 })
+
+test_that("an old file of the user's is not taken for an abandoned draft", {
+  folder <- withr::local_tempdir()
+  own <- file.path(folder, ".epiprism-settings")
+  writeLines("kept", own)
+  Sys.setFileTime(own, Sys.time() - 30 * 86400)
+  write_atomically(file.path(folder, "new.txt"), function(draft) writeLines("new", draft))
+  expect_identical(readLines(own), "kept")
+})
