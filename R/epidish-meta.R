@@ -76,11 +76,12 @@ signed_scores <- function(statistics, p) {
 }
 
 check_scores_comparable <- function(z) {
-  evidence <- Reduce(`+`, lapply(z, function(x) if (anyNA(x)) replace(x^2, is.na(x), 0) else x^2))
+  evidence <- 0
+  for (x in z) evidence <- evidence + (if (anyNA(x)) replace(x, is.na(x), 0) else x)^2
   studies <- list(
     z = z, labels = paste("study", names(z)), sampled = evenly_spaced(seq_along(evidence), 1000L)
   )
-  check_comparable(studies, evidence, warn, "z", function(name) {
+  check_comparable(studies, evidence, warn, "z", function(names) {
     "Check that `stat.m` compares the groups the same way round in both."
   })
 }

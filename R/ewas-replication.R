@@ -4,7 +4,8 @@
 #' nominal p-value in the second, fitted separately, is below `p`, with an effect of the same sign.
 #' A CpG that the second cohort lacks is untested, and does not count as a failure. CpGs are matched
 #' as by [meta_analyse()], and a cohort whose two groups are the other way round has its signs
-#' turned. Effects that are plainly reversed, and one cohort given twice, get a warning.
+#' turned. Effects that are plainly reversed, one cohort given twice, and a second cohort that lacks
+#' discovered CpGs and seems cut to its top hits get a warning.
 #'
 #' @inheritSection meta_analyse Tables of results
 #' @param discovery,replication Results of [ewas()] or [meta_analyse()], or tables with IDs, `p`,
@@ -49,6 +50,17 @@ replicate_ewas <- function(discovery, replication, fdr = 0.05, p = 0.05, same_si
   check_comparable(both, both$t[[1L]]^2, warn, "t")
   hits <- which(both$fdr[[1L]] < rule$fdr)
   hits <- hits[order(both$p[[1L]][hits])]
+  absent <- sum(is.na(both$p[[2L]][hits]))
+  if (isTRUE(studies$replication$top_hits) && absent > 0L) {
+    warn(
+      "top_hits",
+      paste(
+        "`replication` seems to hold only its top hits, so the %s that it lacks may have failed",
+        "there, and the share that replicates is too high. Give all its tests."
+      ),
+      count_of(absent, "discovered CpG")
+    )
+  }
   first <- lapply(both[needs], function(values) values[[1L]][hits])
   second <- lapply(both[needs[-4L]], function(values) values[[2L]][hits])
   direction <- function(cohort) sign(ifelse(is.na(cohort$t), cohort$estimate, cohort$t))

@@ -83,9 +83,8 @@ check_no_floor <- function(p, label) {
 # Whether a table holds only the best of its tests; NA if it may as well be a study of a few good
 # candidates. A whole study has some weak tests, so its |z| reach down towards 0.
 is_top_hits <- function(numbers) {
-  some <- lapply(numbers, evenly_spaced, 2000L)
-  z <- some[["t"]] %||% (some$estimate / some$se)
-  if (!is.null(some$p)) z <- stats::qnorm(some$p / 2)
+  some <- lapply(numbers, `[`, evenly_spaced(seq_len(max(0L, lengths(numbers))), 2000L))
+  z <- some[["t"]] %||% if (is.null(some$p)) some$estimate / some$se else stats::qnorm(some$p / 2)
   z <- pmin(abs(z[!is.na(z)]), 40)
   if (!stops_short(z)) {
     return(FALSE)
@@ -111,11 +110,11 @@ stops_short <- function(z) {
 # Stops if `study` holds only top hits, as `purpose` needs all the tests.
 check_all_tests <- function(study, purpose,
                             advice = "Give all the tests, or their number as `n_tests`.") {
-  if (!isFALSE(study$top_hits)) {
-    (if (is.na(study$top_hits)) warn else abort)(
-      "top_hits", "%s has no weak tests, so it %s only the top hits, and %s needs every test. %s",
-      study$label, if (is.na(study$top_hits)) "may hold" else "seems to hold", purpose, advice
-    )
+  format <- "%s has no weak tests, so it %s only the top hits, and %s needs every test. %s"
+  if (is.na(study$top_hits)) {
+    warn("top_hits", format, study$label, "may hold", purpose, advice)
+  } else if (study$top_hits) {
+    abort("top_hits", format, study$label, "seems to hold", purpose, advice)
   }
 }
 
@@ -154,5 +153,5 @@ with_distinct_ids <- function(study) {
     abort("repeated", "%s. Keep the rows of one term, trait or study, as with subset().", fact)
   }
   warn("repeated", "%s, and the first of each was used.", fact)
-  replace(study, c("id", "values"), list(study$id[!again], lapply(study$values, `[`, !again)))
+  study_rows(study, !again)
 }

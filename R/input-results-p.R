@@ -13,9 +13,10 @@ p_values_in <- function(table, p = NULL, text = NULL) {
   logged <- result_columns(table, NULL, c(y = match(paste0("log10_", read$from$p), table$names)))
   trait <- read[["trait"]]
   read$trait <- if (!is.null(trait)) factor(trait, unique(trait), exclude = NULL)
+  are_types <- length(found$cell_type) > 0L && !is.null(names(result_ids(table, found)))
   c(read, list(
     y = minus_log_p(read$numbers$p, table$label, logged$y), label = table$label,
-    top_hits = !"cell_type" %in% table$names && is_top_hits(read$numbers)
+    top_hits = !are_types && is_top_hits(read$numbers)
   ))
 }
 

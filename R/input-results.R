@@ -32,8 +32,7 @@ study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
   read <- read_tests(table, found, needs, columns, c(id = unname(id)))
   key <- names(id) %||% "probe"
   study <- list(
-    label = table$label, key = key,
-    id = if (is.character(read$id)) read$id else id_text(read$id), about = stated_facts(table),
+    label = table$label, key = key, id = tidy_ids(read$id), about = stated_facts(table),
     top_hits = key == "probe" && is_top_hits(read$numbers)
   )
   if (!is.null(all_tests)) {
@@ -44,6 +43,16 @@ study_in_table <- function(table, needs, columns, n_tests, all_tests = NULL) {
   absent <- setdiff(needs, names(numbers))
   if (length(absent) > 0L) abort_no_column(table, absent[1L])
   c(study, list(values = numbers[needs]))
+}
+
+# Looking at every ID for padding would cost more than the rest of the reading.
+tidy_ids <- function(ids) {
+  some <- evenly_spaced(ids, 200L)
+  if (identical(column_text(some), some)) ids else column_text(ids)
+}
+
+study_rows <- function(study, rows) {
+  replace(study, c("id", "values"), list(study$id[rows], lapply(study$values, `[`, rows)))
 }
 
 abort_no_column <- function(table, role, setting = "columns = c(%s = \"%s\")",
@@ -62,10 +71,8 @@ result_candidates <- function(table, columns) {
   found <- find_columns(table, vocabulary$result, columns, all = TRUE)
   found[unused] <- list(integer())
   # limma's B is the log-odds of a difference.
-  if (length(found$estimate) > 1L) {
-    plain <- plain_names(table$names)
-    if ("logfc" %in% plain) found$estimate <- found$estimate[plain[found$estimate] != "b"]
-  }
+  plain <- plain_names(table$names[found$estimate])
+  if ("logfc" %in% plain) found$estimate <- found$estimate[plain != "b"]
   found
 }
 
@@ -92,8 +99,9 @@ result_ids <- function(table, found, columns = NULL) {
 # A file is read once. `setting` is the form of the argument that names a column.
 read_tests <- function(table, found, needs, columns = NULL, text = NULL,
                        setting = "columns = c(%s = \"%s\")") {
-  only_p <- !"estimate" %in% needs && length(found$p) < 2L
-  found <- found[c(if (!only_p) c("estimate", "se", "t"), "p", "fdr")]
+  # Where only p is needed, the other statistics serve just to choose between two columns of p.
+  only_p <- !"estimate" %in% needs
+  found <- found[c(if (!only_p || length(found$p) > 1L) c("estimate", "se", "t"), "p", "fdr")]
   found[] <- Map(function(at, role) {
     if (role %in% needs && all(table$is_text[at])) at else at[!table$is_text[at]]
   }, found, names(found))
@@ -106,12 +114,15 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   empty[empty] <- vapply(values[empty], function(x) all(is.na(x)), NA)
   kept <- !empty | all(empty) | roles %in% setdiff(c("estimate", "p"), roles[!empty])
   candidates <- split(values[kept], factor(roles[kept], unique(roles[kept])))
-  if (!"estimate" %in% names(columns)) candidates <- with_signed_effects(candidates, table$label)
+  if (!only_p && !"estimate" %in% names(columns)) {
+    candidates <- with_signed_effects(candidates, table$label)
+  }
   chosen <- settle_roles(candidates, needs, table$label, setting)
   numbers <- lapply(chosen, `[[`, 1L)
   from <- lapply(chosen, names)
   check_study_values(numbers, table$label)
-  if (length(numbers) > 2L || "t" %in% names(numbers)) {
+  if ("fdr" %in% needs) check_fdr(numbers, from$fdr, table$label)
+  if (!only_p && (length(numbers) > 2L || "t" %in% names(numbers))) {
     advice <- paste(
       "Name the right columns, or set one aside that is from another test, as in",
       "columns = c(estimate = \"coef\", p = NA)."
@@ -131,13 +142,29 @@ result_columns <- function(table, text = NULL, numbers = NULL) {
 
 as_statistics <- function(x) list(effect = x$estimate, se = x$se, z = x[["t"]], p = x$p)
 
+# Some of the rows whose p is above 0.5.
+weak_rows <- function(p) {
+  rows <- evenly_spaced(seq_along(p), 1000L)
+  rows[which(p[rows] > 0.5)]
+}
+
+# A column that marks the hits with 1 and the rest with 0 would turn the hits inside out.
+check_fdr <- function(numbers, column, label) {
+  if (any(numbers$fdr[weak_rows(numbers$p)] == 0, na.rm = TRUE)) {
+    abort(
+      "columns",
+      "In %s, `%s` is 0 where p is above 0.5, so it is no FDR. Leave it: columns = c(fdr = NA).",
+      label, column
+    )
+  }
+}
+
 # The effects of weak tests fall on both sides of 0. Mean methylation and odds ratios do not.
 with_signed_effects <- function(candidates, label) {
   if (is.null(candidates$estimate) || is.null(candidates$p)) {
     return(candidates)
   }
-  rows <- evenly_spaced(seq_along(candidates$p[[1L]]), 1000L)
-  weak <- rows[which(candidates$p[[1L]][rows] > 0.5)]
+  weak <- weak_rows(candidates$p[[1L]])
   one_sided <- vapply(candidates$estimate, function(x) {
     counts <- tabulate(2 + sign(x[weak]), 3L)[-2L]
     min(counts) == 0L && max(counts) >= 20L
@@ -162,13 +189,18 @@ settle_roles <- function(candidates, needs, label, setting) {
     return(candidates)
   }
   choices <- expand.grid(lapply(candidates, seq_along))
+  # A gap is at most 1 where the columns agree, and at least 2 where they do not.
   gaps <- apply(choices, 1L, function(choice) {
     verdict <- agreement(as_statistics(Map(`[[`, candidates, choice)))
     max(0, verdict$gap, na.rm = TRUE) + 2 * !is.null(verdict$problem)
   })
   best <- choices[gaps <= min(gaps) + 0.02, , drop = FALSE]
   decisive <- c(intersect(needs, c("estimate", "se", "p")), if (is.null(candidates$se)) "p")
-  for (role in if (min(gaps) < 2) intersect(decisive, names(best))) {
+  # If nothing fits, check_agreement() will say why, or the user must choose the p-values.
+  if (min(gaps) >= 2) {
+    if ("estimate" %in% needs) decisive <- NULL else best <- choices
+  }
+  for (role in intersect(decisive, names(best))) {
     rivals <- candidates[[role]][unique(best[[role]])]
     if (!all(vapply(rivals, function(x) isTRUE(all.equal(x, rivals[[1L]])), NA))) {
       abort(
@@ -185,7 +217,7 @@ check_study_values <- function(numbers, label) {
   limits <- c(se = Inf, p = 1, fdr = 1)
   for (column in intersect(names(limits), names(numbers))) {
     x <- numbers[[column]]
-    if (min(x, 0, na.rm = TRUE) < 0 || max(x, 0, na.rm = TRUE) > limits[[column]]) {
+    if (min(x, 0, na.rm = TRUE) < 0 || (column != "se" && max(x, 0, na.rm = TRUE) > 1)) {
       abort(
         "input",
         "%s has %s in `%s` outside [0, %g] (%s negative). Check that it is the right column.",

@@ -162,9 +162,10 @@ vocabulary <- list(
       "zstat"
     ),
     p = c("pacat", "p", "pvalue", "pval", "prt", "prz", "pvalues", "pvals"),
+    # The last of these could as well be adjusted by Bonferroni's rule.
     fdr = c(
-      "fdr", "adjpval", "adjp", "padj", "qvalue", "qval", "pfdr", "fdrp", "fdrpvalue", "padjusted",
-      "adjpvalue", "adjustedp", "adjustedpvalue", "padjust", "bh"
+      "fdr", "adjpval", "pfdr", "fdrp", "fdrpvalue", "bh", "qvalue", "qval", "adjp", "padj",
+      "padjusted", "adjpvalue", "adjustedp", "adjustedpvalue", "padjust"
     )
   ),
   effect_scale = c("beta", "percent", "m", "other", "SD", "fraction"),

@@ -90,6 +90,7 @@ rows_by_study <- function(values, rows) do.call(cbind, lapply(values, `[`, rows)
 check_independent <- function(z, labels, raise) {
   shared <- crossprod(!is.na(z))
   apart <- as.matrix(stats::dist(t(abs(z)), "manhattan")) / nrow(z)
+  # Made-up studies may all have one z.
   varies <- apply(abs(z), 2L, function(x) length(unique(x[!is.na(x)])) > 2L)
   same <- which(
     upper.tri(apart) & shared >= 3L & apart < ifelse(shared >= 10L, 0.05, 1e-6) & varies,
@@ -113,7 +114,7 @@ check_alike <- function(z, se, least, labels, raise, advice) {
     shared <- shared[order(-abs(z[shared, lead]))]
     hits <- which(abs(z[utils::head(shared, 20L), lead]) > least)
     pair <- z[shared[hits], c(i, lead), drop = FALSE]
-    step <- advice(colnames(z)[if (ncol(z) == 2L) 2L else i])
+    step <- advice(colnames(z)[c(i, lead)])
     check_direction(pair, labels[c(i, lead)], raise, step)
     if (!is.null(se) && length(shared) >= 5L) {
       check_units(pair, se[shared, i] / se[shared, lead], labels[c(i, lead)], step)
@@ -139,6 +140,7 @@ check_units <- function(hits, ratios, labels, step) {
   errors <- stats::median(ratios)
   shows_hits <- nrow(hits) >= 3L && stats::median(hits[, 1L] * sign(hits[, 2L])) > 2
   effects <- if (shows_hits) stats::median(ratios[seq_len(nrow(hits))] * hits[, 1L] / hits[, 2L])
+  # Ratios under 1 are turned over, so that it does not matter which study is the larger.
   apart <- c(errors, effects)^sign(log(errors))
   if (isTRUE(all(apart > if (shows_hits) c(2, 4) else 50))) {
     abort(
@@ -163,17 +165,25 @@ check_comparable <- function(studies, evidence, raise, values = "estimate", advi
   z <- rows_by_study(studies[[values]], rows) / (se %||% 1)
   z[!is.finite(z)] <- NA
   check_independent(z, studies$labels, raise)
-  free <- setdiff(seq_len(ncol(z)), studies$vouched)
+  given <- studies$multipliers %||% rep(NA, ncol(z))
+  free <- is.na(given)
   # Chance alone gives about one row beyond this.
   least <- max(3.5, -stats::qnorm(0.5 / length(evidence)))
   check_alike(
     z[, free, drop = FALSE], se[, free, drop = FALSE], least, studies$labels[free], raise, advice
   )
+  # A factor such as 0.01 settles a study's unit, and says little about its direction.
+  open <- free | (given > 0 & given != 1)
+  if (any(open & !free)) {
+    directions <- z[, open, drop = FALSE]
+    once_per_kind(check_alike(directions, NULL, least, studies$labels[open], warn, advice))
+  }
 }
 
-ask_factor <- function(name) {
+# The numbers cannot tell which of the two studies is at fault.
+ask_factor <- function(names) {
   paste0(
-    "Give a study's factor, as in multiplier = c(\"", name, "\" = ...): -1 turns it round, 0.01 ",
-    "converts percent, and 1 says that it is right."
+    "Give one a factor, as in multiplier = c(\"", names[1L], "\" = ...) or c(\"", names[2L],
+    "\" = ...): -1 turns it round, 0.01 converts percent, and 1 says that it is right."
   )
 }

@@ -6,7 +6,7 @@ align_studies <- function(studies, multiplier = NULL, pooled = TRUE, threads = N
   if (!is.null(multiplier)) multiplier <- check_numbers(multiplier, "multiplier")
   if (any(multiplier == 0)) abort("argument", "`multiplier` cannot be 0. Leave that study out.")
   multiplier <- by_study(multiplier, names(studies), "multiplier")
-  studies <- in_one_spelling(on_common_terms(studies, multiplier, pooled))
+  studies <- in_one_spelling(on_common_terms(lapply(studies, with_known_ids), multiplier, pooled))
   places <- place_ids(studies, threads)
   repeats <- vapply(places, `[[`, NA, "repeats")
   if (any(repeats)) {
@@ -16,26 +16,44 @@ align_studies <- function(studies, multiplier = NULL, pooled = TRUE, threads = N
   own <- lapply(studies, `[[`, "id")
   new <- unlist(Map(function(id, place) id[place$new], own, places), use.names = FALSE)
   ids <- if (length(new) > 0L) c(own[[1L]], new) else own[[1L]]
-  if (length(studies) > 1L && length(ids) == sum(lengths(own))) {
-    abort(
-      "overlap", "The studies share no row: %s has %s, and %s has %s. Give them the same IDs.",
-      studies[[1L]]$label, enumerate(studies[[1L]]$id, 3L),
-      studies[[2L]]$label, enumerate(studies[[2L]]$id, 3L)
-    )
-  }
-  values <- in_common_rows(studies, places, length(ids))
   rows <- Map(function(id, place) place$rows %||% seq_along(id), own, places)
+  if (length(new) > 0L) check_shared_rows(studies, rows)
+  values <- in_common_rows(studies, places, length(ids))
+  each <- max(10L, 400L %/% length(studies))
   first_stated <- function(fact) unlist(lapply(unname(studies), function(x) x$about[[fact]]))[1L]
   c(
     list(
       key = studies[[1L]]$key, ids = ids, contrast = first_stated("contrast"),
       scale = first_stated("scale"), labels = vapply(studies, `[[`, "", "label"),
-      vouched = which(lengths(multiplier) > 0L),
+      multipliers = vapply(multiplier, `%||%`, 0, NA_real_),
       chosen_by = selecting_study(studies, rows, length(ids)),
-      sampled = unique(unlist(lapply(rows, evenly_spaced, 100L), use.names = FALSE))
+      sampled = unique(unlist(lapply(rows, evenly_spaced, each), use.names = FALSE))
     ),
     lapply(stats::setNames(nm = names(values[[1L]])), function(name) lapply(values, `[[`, name))
   )
+}
+
+# Rows without an ID would be matched with each other.
+with_known_ids <- function(study) {
+  if (!anyNA(study$id)) {
+    return(study)
+  }
+  note("ids", "Left out %s of %s with no ID.", count_of(sum(is.na(study$id)), "row"), study$label)
+  study_rows(study, !is.na(study$id))
+}
+
+# A study with IDs of another kind would be combined with nothing.
+check_shared_rows <- function(studies, rows) {
+  counts <- tabulate(unlist(rows, use.names = FALSE))
+  alone <- vapply(rows, function(own) all(counts[own] == 1L), NA)
+  if (any(alone)) {
+    pair <- studies[order(alone)[c(1L, length(alone))]]
+    raise <- if (all(alone)) abort else warn
+    raise(
+      "overlap", "Two studies share no row: %s has %s, and %s has %s. Give them the same IDs.",
+      pair[[1L]]$label, enumerate(pair[[1L]]$id, 3L), pair[[2L]]$label, enumerate(pair[[2L]]$id, 3L)
+    )
+  }
 }
 
 # A study of top hits, if nearly all of the `count` rows are there for being some study's top hits.
@@ -92,7 +110,7 @@ in_one_spelling <- function(studies) {
     )
   }
   suffixed <- vapply(ids, function(id) {
-    some <- id[seq_len(min(length(id), 1000L)) * max(1L, length(id) %/% 1000L)]
+    some <- evenly_spaced(id, 200L)
     !identical(probe_sites(some), some)
   }, NA)
   if (all(suffixed) || !any(suffixed)) {
@@ -105,7 +123,7 @@ in_one_spelling <- function(studies) {
     sites <- probe_sites(ids[[i]])
     rows <- sort(by_precision[!duplicated(sites[by_precision])])
     replicates <- replicates + length(ids[[i]]) - length(rows)
-    studies[[i]][c("id", "values")] <- list(sites[rows], lapply(values, `[`, rows))
+    studies[[i]] <- study_rows(replace(studies[[i]], "id", list(sites)), rows)
   }
   note(
     "suffix", "Set aside the EPICv2 or MSA suffixes of %s, and %s with a larger standard error.",

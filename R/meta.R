@@ -33,8 +33,8 @@
 #'
 #' The numbers are compared too, at the best hits of the strongest study. The call stops if a
 #' study's effects there are plainly reversed, or differ more than fourfold along with its standard
-#' errors; if standard errors differ more than fiftyfold; or if one study is given twice. Without a
-#' shared signal, a smaller difference of scale cannot be told from one of sample size.
+#' errors, or if one study is given twice. Without a shared signal, it stops if standard errors
+#' differ more than fiftyfold, as a smaller difference of scale cannot be told from one of size.
 #'
 #' @param x A list with a table for each study: results of [ewas()] or [fraction_effects()], or data
 #'   frames with IDs, `estimate` and `se`, or the paths of such tables. With `se`, the estimates
@@ -51,7 +51,8 @@
 #'   FDR is then that of `p.adjust(p, "BH", n_tests)`, which errs on the high side.
 #' @param multiplier What to multiply each study's effects by, in order or by the study's name:
 #'   `c(b = -1)` turns study `b` round, and `c(b = 0.01)` converts it from percent. Such a study is
-#'   taken at your word, so `c(b = 1)` says that it is right as it is.
+#'   taken at your word, so `c(b = 1)` says that it is right as it is. It is not turned round for
+#'   you: `c(b = -0.01)` does both.
 #' @param ... For `plot()`, passed to [plot_forest()].
 #' @return A data frame with a row for each ID of any study:
 #'   * `probe` or `cell_type`, and `k`, the number of studies used;

@@ -116,7 +116,8 @@ test_that("top hits are not taken for all the tests", {
     expect_error(replicate_ewas(bare, other), "n_tests", class = "epiprism_top_hits")
     told <- replicate_ewas(bare, other, n_tests = 2000)
     expect_equal(told$cpgs, replicate_ewas(whole, other)$cpgs)
-    expect_silent(replicate_ewas(other, bare))
+    expect_silent(replicate_ewas(other[other$fdr >= 0.05 | other$probe %in% top$probe, ], bare))
+    expect_warning(replicate_ewas(other, bare[-1, ]), "too high", class = "epiprism_top_hits")
     expect_error(plot_volcano(bare), class = "epiprism_top_hits")
     for (x in list(top, bare)) {
       expect_error(inflation(x), class = "epiprism_top_hits")
@@ -150,4 +151,33 @@ test_that("a strong signal, a few candidates and cell types are whole studies", 
     expect_silent(plot_volcano(x))
     expect_silent(meta_analyse(list(x)))
   }
+})
+
+test_that("a table of CpGs within one cell type can be top hits, and one-sided tests are not", {
+  top <- transform(a[a$p < 0.05, ], cell_type = "Neu")
+  expect_error(inflation(top), class = "epiprism_top_hits")
+  expect_equal(common(list(a, transform(b[-6], p = p / 2))), pooled_by_hand(a, b))
+})
+
+test_that("the FDR is neither a mark of the hits nor a Bonferroni p beside a q-value", {
+  marked <- transform(a, fdr = as.numeric(fdr < 0.05))
+  expect_error(replicate_ewas(marked, b), "no FDR", class = "epiprism_columns")
+  expect_equal(replicate_ewas(marked, b, columns = c(fdr = NA)), replicate_ewas(a, b))
+  two <- transform(a[-6], padj = p.adjust(p, "bonferroni"), qval = a$fdr)
+  expect_equal(replicate_ewas(two, b), replicate_ewas(a, b))
+})
+
+test_that("where only p is needed, a refusal names the argument `p`", {
+  neither <- transform(a, p = sqrt(rev(p)), pval = rev(p))
+  expect_error(inflation(neither), "as in p = ", class = "epiprism_columns")
+  expect_identical(inflation(data.frame(beta = 0.5 + a$se, p = a$p, pval = a$p)), inflation(a))
+})
+
+test_that("padded IDs are matched, missing ones are not, and IDs of another kind are noticed", {
+  expect_equal(common(list(a, transform(b, probe = paste(probe, "")))), pooled_by_hand(a, b))
+  nameless <- lapply(list(a, b), transform, probe = replace(probe, 7, NA))
+  expect_message(pooled <- common(nameless), "no ID", class = "epiprism_ids")
+  expect_equal(pooled, pooled_by_hand(a, b)[-7])
+  other <- transform(withr::with_seed(3, tested_cohort()), probe = paste0("chr1:", 1:400))
+  expect_warning(common(list(other, a, b)), "Study 1 has chr1:1", class = "epiprism_overlap")
 })

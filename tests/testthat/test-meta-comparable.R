@@ -113,3 +113,9 @@ test_that("a stored result that states its contrast only in an attribute is turn
   expect_message(result <- common(list(old, new)), class = "epiprism_contrast")
   expect_equal(result, (old$estimate - new$estimate) / 2)
 })
+
+test_that("a study that is converted from percent is still checked for its direction", {
+  odd <- replace(cohorts, "b", list(times(cohorts$b, -100)))
+  expect_warning(common(odd, multiplier = c(b = 0.01)), "opposite", class = "epiprism_contrast")
+  expect_equal(expect_silent(common(odd, multiplier = c(b = -0.01))), right)
+})
