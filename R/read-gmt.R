@@ -1,16 +1,17 @@
 #' Read gene sets from a GMT file
 #'
 #' Each line holds a set's name, a description and its genes, separated by tabs. The format has no
-#' header, but if there is one, it says which columns those are. Without one, a file that has web
-#' addresses or phrases in place of names or genes is refused. It may have up to two million lines
-#' and 256 MB. Functions that take `sets` also take the path.
+#' header, but if there is one, it says which columns those are. Without one, a file is refused if it
+#' has web addresses or phrases in place of names or genes, or genes in place of descriptions. It
+#' may have up to two million lines and 256 MB. Functions that take `sets` also take the path.
 #'
 #' @param path The file, which may be compressed with gzip.
 #' @param encoding Its text encoding.
 #' @param sep The separator of fields, if it is not a tab: `","`, `";"`, `"|"` or `" "`.
 #' @param skip The number of lines to pass over at the top.
 #' @param columns The numbers of the columns that hold no genes, where they are not the first two:
-#'   `c(name = 2, description = 1)`, or `c(name = 1)` for a file without descriptions.
+#'   `c(name = 2, description = 1)`, or `c(name = 1)` for a file without descriptions. With
+#'   `c(description = 2)`, descriptions that look like genes are taken as descriptions.
 #' @return A named list of genes. A gene listed twice in a set is kept once.
 #' @examples
 #' str(read_gmt(system.file("extdata", "mwas", "sets.gmt", package = "epiprism")))
@@ -47,6 +48,7 @@ gmt_cells <- function(file) {
   sep <- sub("^$", " ", file$sep %||% "\t")
   lines <- as_text(rust(wrap__read_lines, file = file))
   lines[seq_len(min(length(lines), file$skip %||% 0L))] <- ""
+  if (sep == " ") lines <- gsub("[ \t]+", " ", trimws(lines))
   # At worst every byte ends a field, which takes a place in several vectors.
   check_memory(60 * sum(nchar(lines, "bytes")), sprintf("Reading %s", path), "Split the file.")
   numbers <- grep("^[\\s\",;]*+(#|$)", lines, perl = TRUE, invert = TRUE)
@@ -69,10 +71,12 @@ gmt_cells <- function(file) {
   )
 }
 
-# What each column holds, if the first line is a header. A set's name is never its heading.
+# What each column holds, if the first line is a header. Only genes have numbered headings, so
+# "Set1" names a set.
 gmt_header <- function(fields) {
   plain <- sub("s?[0-9]*$", "", plain_names(fields))
   roles <- rep(names(vocabulary$gmt), lengths(vocabulary$gmt))[match(plain, unlist(vocabulary$gmt))]
+  roles[roles %in% "name" & grepl("[0-9]$", fields)] <- NA
   if (all(c("description", "gene") %in% roles[nzchar(plain)])) roles[is.na(roles)] <- "gene"
   if (identical(roles[1L], "name") && !"description" %in% roles) roles[2L] <- "description"
   if (!anyNA(roles) && sum(roles == "name") == 1L) roles
@@ -95,7 +99,33 @@ usual_gmt_roles <- function(cells, path) {
       most[1L], path, cells$text[wordy & cells$place == most[1L]][1L]
     )
   }
+  if (lacks_descriptions(take_rows(cells, nzchar(cells$text)))) {
+    abort(
+      "file", "Column 2 of %s seems to hold genes, such as %s, and no descriptions. %s", path,
+      enumerate(unique(cells$text[cells$place == 2L]), 3L),
+      "Read it with read_gmt(path, columns = c(name = 1)), or if they describe, c(description = 2)."
+    )
+  }
   gmt_roles
+}
+
+# Whether the second fields are spelt as the genes are, and mostly differ. The ID of a set, such as
+# WP254, has a prefix that all share and the genes lack. A gene that describes a set, such as its
+# transcription factor, is in its name.
+lacks_descriptions <- function(cells) {
+  second <- take_rows(cells, cells$place == 2L)
+  genes <- unique(cells$text[cells$place > 2L])
+  names <- cells$text[match(second$line, cells$line)]
+  if (length(unique(second$text)) <= max(1, length(unique(cells$line)) / 2)) {
+    return(FALSE)
+  }
+  prefix <- function(x) sub("[0-9].*", "", x)
+  spelling <- function(x) sub("(?<=.)[a-z]+$", "a", sub("^[A-Z]+", "A", prefix(x)), perl = TRUE)
+  form <- if (length(unique(prefix(second$text))) == 1L) prefix else spelling
+  is_alike <- form(second$text) %in% form(genes) & grepl("^[A-Z0-9]|[0-9]", second$text) &
+    nchar(second$text) <= max(0L, nchar(genes)) + 3L & !grepl("[ :_]", second$text)
+  in_name <- mapply(grepl, second$text, names, fixed = TRUE)
+  mean((is_alike | second$text %in% genes) & !in_name) > 0.8
 }
 
 without_empty_sets <- function(sets, path) {
