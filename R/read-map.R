@@ -12,8 +12,8 @@
 #' @param unit The unit of the genetic positions: `"cM"`, or `"M"` for Morgans, which PLINK allows.
 #'   People have about 1 cM in each Mb, so by default a map with under 0.1 is taken as Morgans and
 #'   converted, with a note. If it is too short for that to be clear, the call stops.
-#' @param columns The names of columns that are not recognised, by the roles `chromosome`,
-#'   `position` and `cm`, as in `c(cm = "sex_average")`.
+#' @param columns The names or numbers of columns that are not recognised, by the roles
+#'   `chromosome`, `position` and `cm`, as in `c(cm = "sex_average")`.
 #' @inheritParams read_beta
 #' @return A data frame with `chromosome` (X is 23), `position` and `cm`, in genome order.
 #' @examples
@@ -49,11 +49,15 @@ chromosome_of_file <- function(path) {
 
 map_columns <- function(table, columns) {
   at <- find_columns(table, vocabulary$map, columns)
-  if (table$has_header && !anyNA(at[-1L])) {
+  # A first line without a fraction may have been taken for a header.
+  is_headed <- table$has_header && is.na(parse_numbers(table$names[at[2L]]))
+  if (!anyNA(at[-1L]) && (is_headed || is.null(table$file))) {
     return(table_columns(table, at[1L], at[-1L]))
   }
   top <- if (is.null(table$file)) table$names else rust(wrap__top_fields, file = table$file)
-  at <- if (length(top) == 3L) c(NA, 2L, 3L) else if (length(top) %in% c(4L, 6L)) c(1L, 4L, 3L)
+  if (anyNA(at[-1L])) {
+    at <- if (length(top) == 3L) c(NA, 2L, 3L) else if (length(top) %in% c(4L, 6L)) c(1L, 4L, 3L)
+  }
   if (is.null(table$file) || is.null(at) || is.na(parse_numbers(top[at[2L]]))) {
     abort(
       "columns", "%s starts with %s, which is no known genetic map. %s", table$label,

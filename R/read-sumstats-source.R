@@ -29,7 +29,8 @@ statistics_source <- function(x, arg, settings = statistics_settings(), mqtl = F
     label = table$label, format = attr(x, "format") %||% found$format$name, mqtl = mqtl,
     roles = as.list(roles), called = called, prefer_p = settings$prefer_p,
     numbering = if (isTRUE(found$format$ssf)) "ssf" else "plink",
-    signed = any(settings$signed, marked, plain_names(allele) %in% risk_alleles),
+    signed = settings$signed | marked, is_risk = plain_names(allele) %in% risk_alleles,
+    is_chosen = "effect_allele" %in% names(settings$chosen),
     one_allele = !is.na(allele) & !"other_allele" %in% names(roles)
   )
   source$files <- if (is_file) lapply(tables, `[[`, "file")
@@ -95,7 +96,19 @@ check_statistics <- function(sample, source) {
   } else {
     judge(names(sample))
   }
+  if (source$is_risk && !source$is_chosen) check_risk_allele(sample, source)
   if (!source$signed) check_two_sided(sample, called, source)
+}
+
+# A table may list the risk allele beside effects that are for another, such as ALT.
+check_risk_allele <- function(sample, source) {
+  if (isTRUE(mean((sample[["z"]] %||% effect_of(sample)) < 0, na.rm = TRUE) > 0.1)) {
+    abort(
+      "effect_allele", "In %s, many effects are negative, so they may not be for `%s`. %s",
+      source$label, source$called[["effect_allele"]],
+      sprintf("Name their allele with `effect_allele` in %s().", reader_name(source$mqtl))
+    )
+  }
 }
 
 # Were the signs a matter of chance, fewer than 1 in 4,000 tables would be so.
@@ -112,12 +125,14 @@ may_be_unsigned <- function(x, role) {
 }
 
 # Effects that are never negative were aligned to the risk allele if they are of the right size for
-# their name, or if they give the table's own test. Nothing can show that of a z that stands alone.
+# their name, or if they give the table's own test. Only the name of the allele can show that
+# of a z that stands alone.
 check_two_sided <- function(sample, called, source) {
   role <- c(stats::na.omit(effect_role(sample)), "z")[1L]
   x <- sample[[role]][!is.na(sample[[role]])]
   tested <- role != "z" & "se" %in% names(sample) & any(c("z", "p", "log10_p") %in% names(sample))
-  if (may_be_unsigned(x, role) && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
+  doubtful <- may_be_unsigned(x, role) & !(role == "z" & source$is_risk)
+  if (doubtful && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
     doubt <- c(
       z = "have lost its sign. If so, name the effects, with columns = c(beta = ..., z = NA)",
       effect = "hold odds ratios. If so, name it, with columns = c(odds_ratio = ...)",
@@ -131,6 +146,12 @@ check_two_sided <- function(sample, called, source) {
       ),
       source$label, count_of(length(x), "row"), called[[role]], doubt[[role]],
       reader_name(source$mqtl)
+    )
+  }
+  if (all(role == "effect", is_one_sided(x), !source$is_risk)) {
+    note(
+      "signs", "No effect checked in %s is negative. %s", source$label,
+      "That is right only if each effect allele was chosen to be the one that raises the trait."
     )
   }
 }

@@ -261,3 +261,12 @@ test_that("a GMT file's columns are taken by their header, and never blindly by 
   expect_length(read(plain), 3L)
   expect_error(read(plain[, 5:1]), "hold descriptions", class = "epiprism_file")
 })
+
+test_that("the columns of a map without a header can be numbered", {
+  for (start in c(0, 0.5)) {
+    cm <- start + 0:3 * 1.5
+    path <- file_of(paste(20, 1:4 * 1500001, 2, cm))
+    map <- read_genetic_map(path, columns = c(chromosome = 1, position = 2, cm = 4))
+    expect_equal(map, data.frame(chromosome = 20L, position = 1:4 * 1500001, cm = cm))
+  }
+})

@@ -169,3 +169,14 @@ test_that("a .fam file may have further phenotypes, and printing options change 
   read <- quietly(read_sumstats(table))
   expect_identical(as.list(read[1:2]), list(id = "100000", chromosome = 20L))
 })
+
+test_that("a risk allele is the effect allele only if the effects bear that out", {
+  z <- stats::qnorm(stats::ppoints(50))
+  gwas <- data.frame(rsid = paste0("rs", 1:50), REF = "A", ALT = "G", BETA = z / 10, SE = 0.1)
+  gwas$risk_allele <- ifelse(z > 0, "G", "A")
+  expect_error(quietly(read_sumstats(gwas)), "negative", class = "epiprism_effect_allele")
+  expect_equal(quietly(read_sumstats(gwas, effect_allele = "ALT"))$z, z)
+  expect_equal(quietly(read_sumstats(transform(gwas, BETA = abs(BETA))))$z, abs(z))
+  ratios <- transform(gwas, BETA = exp(abs(BETA)))
+  expect_error(quietly(read_sumstats(ratios)), "odds ratios", class = "epiprism_columns")
+})
