@@ -91,7 +91,8 @@ plan_down <- function(table, probes, chosen) {
 
 # The columns of values and of their companions, such as detection p-values. Two kinds are left out
 # by their contents, whatever they are called: whole numbers beside fractions, which count beads or
-# reads; and numbers near 0 that are named after each sample, such as q_S1 and q_S2, or just P.
+# reads; and whole numbers or numbers near 0 that are named after each sample, such as q_S1 and
+# q_S2, or just P.
 sample_columns_of <- function(table, id, roles) {
   at <- measured_columns(table, id)
   plain <- at[roles$role[at] %in% c("plain", "beta")]
@@ -103,12 +104,13 @@ sample_columns_of <- function(table, id, roles) {
     all(table$largest[plain] <= 1 + overshoot | table$is_whole[plain])
   if (!is_beside) counts <- NULL
   plain <- plain[!plain %in% counts]
-  small <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
-  names <- table$names[plain[small]]
+  near_zero <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
+  odd <- near_zero | table$is_whole[plain]
+  names <- table$names[plain[odd]]
   bare_p <- "^[Pp]([.]+[0-9]+)?$"
-  is_tied <- table$has_header && isTRUE(mean(small) == 0.5) &&
-    all(mapply(grepl, roles$sample[plain[!small]], names, fixed = TRUE) | grepl(bare_p, names))
-  at[!at %in% c(counts, if (is_tied) plain[small])]
+  is_tied <- table$has_header && isTRUE(mean(odd) == 0.5) &&
+    all(mapply(grepl, roles$sample[plain[!odd]], names, fixed = TRUE) | grepl(bare_p, names))
+  at[!at %in% c(counts, if (is_tied) plain[odd])]
 }
 
 # The one sample of a file may be named after the file.
@@ -131,13 +133,16 @@ check_beta_shape <- function(table, id, plan) {
   if (is_sheet && !look_like_probes(first_ids(table, id))) {
     abort_table(table, "is a sample sheet. Read it with read_sample_sheet().")
   }
+  # One sample may have a beta and a p-value of its detection.
+  statistics <- intersect(vocabulary$statistic, plain)
+  is_tests <- length(statistics) > 1L && !all(statistics %in% c("beta", "pval", "pvalue"))
   cause <- if (length(plan$values) == 0L) {
     sprintf("it has no columns of beta values or signals, but %s", enumerate(table$names))
   } else if (any(vapply(labels, function(j) anyDuplicated(first_cells(table, j)) > 0L, NA))) {
     "it is a long table, with a column that names the samples"
   } else if (!table$has_header && all(is_coordinate(table, 2L), is.na(id_column(table)))) {
     "it has positions and no header, as BED files have"
-  } else if (sum(vocabulary$statistic %in% plain) > 1L) {
+  } else if (is_tests) {
     "it holds the results of tests"
   } else if (is.null(plan$unmethylated)) {
     paired_columns(table, id, plan$values)
@@ -159,9 +164,17 @@ paired_columns <- function(table, id, values) {
   total <- if (max(table$largest[values]) > 1) 100 else 1
   if (holds(abs(first + second - total) <= total / 1000)) {
     "its columns are pairs that sum to a whole, as methylated and unmethylated shares do"
-  } else if (is_counts && any(is_lettered, is_nested)) {
+  } else if (is_counts && any(is_lettered, is_nested, are_opposed(first, second))) {
     "its columns are pairs of counts, as methylated reads and coverage are"
   }
+}
+
+# Two samples rise and fall together from site to site. Methylated and unmethylated reads do the
+# reverse. Spearman's correlation times the root of n is about normal where there is no relation.
+are_opposed <- function(first, second) {
+  both <- which(!is.na(first + second))
+  r <- suppressWarnings(stats::cor(first[both], second[both], method = "spearman"))
+  isTRUE(r * sqrt(length(both)) < -3)
 }
 
 are_sites <- function(ids) look_like_probes(ids) || look_like_positions(ids)

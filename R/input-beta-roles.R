@@ -1,7 +1,7 @@
 # The several columns that an export gives each sample: beta values, signals, detection p-values.
 
 # Every affix has one of these. Compiling the full patterns takes as long as reading a small file.
-affix_hints <- "val|det|ction|meth|signal|beta|intensity|bead|array|[ ._]s[det]"
+affix_hints <- "val|det|ct[iI]on|meth|gnal|beta|ntens|bead|array|[ ._]s[det]"
 
 # list(role, sample): one of the names of `vocabulary$affix`, or "plain", and the name without that
 # affix.
@@ -11,10 +11,10 @@ column_roles <- function(names) {
     return(list(role = role, sample = names))
   }
   affixes <- vocabulary$affix
-  groups <- paste0("(?<", names(affixes), ">", affixes, ")", collapse = "|")
+  groups <- paste0("(?<", names(affixes), ">", any_case(affixes), ")", collapse = "|")
   groups <- gsub("(?<![?])<", "(?<![a-z0-9])", groups, perl = TRUE)
   at_end <- sprintf("(?i)~(?:%s)$", sub("#", "([._]+[0-9]+)?", groups))
-  at_start <- sprintf("(?i)(^|~(?=de(te)?ction))(?:%s)(?!(?-i:[a-z]))~", sub("#", "", groups))
+  at_start <- sprintf("(?i)(^|~(?=de(te)?ct))(?:%s)(?!(?-i:[a-z]))~", sub("#", "", groups))
   for (pattern in gsub("~", "[ ._:-]*", c(at_end, at_start), fixed = TRUE)) {
     found <- regexpr(pattern, names, perl = TRUE)
     at <- which(found > 0L & role == "plain")

@@ -5,8 +5,8 @@
 type_keys <- function(types) {
   edit <- function(text, from, to = "") gsub(from, to, text, perl = TRUE, useBytes = TRUE)
   text <- edit(enc2utf8(types), "\\xc3\\xaf", "i") # The diaeresis of "naive".
-  text <- edit(text, "(?i)[+]|positive", "pos")
-  text <- edit(text, "(?i)-(?![a-z0-9])|(?<=[0-9])-(?=cd)|negative", "neg")
+  text <- edit(text, any_case("[+]|positive"), "pos")
+  text <- edit(text, any_case("-(?![a-z0-9])|(?<=[0-9])-(?=cd)|negative"), "neg")
   keys <- edit(edit(plain_names(text), "^total(?=.)"), "(?<=.)(cells?|lymphocytes?)|(?<!po)s$")
   keys <- edit(edit(keys, "^(.*)naive(.*)$", "\\1\\2nv"), "^(.*)memory(.*)$", "\\1\\2mem")
   ifelse(grepl("[^ -~]", text, useBytes = TRUE) | !nzchar(keys), types, keys)

@@ -38,8 +38,10 @@ overridden_columns <- function(table, columns, roles) {
   lapply(split(places, factor(names(places), unique(names(places)))), unlist, use.names = FALSE)
 }
 
+# A user's numbers do not count the row names of an object.
 column_places <- function(table, wanted) {
-  at <- match(wanted, if (is.numeric(wanted)) seq_along(table$names) else table$names)
+  numbers <- seq_along(table$names) - (table$added %||% 0L)
+  at <- match(wanted, if (is.numeric(wanted)) numbers else table$names)
   for (spell in if (is.character(wanted)) list(make.names, plain_names)) {
     at[is.na(at)] <- match(spell(wanted[is.na(at)]), spell(table$names))
   }

@@ -68,8 +68,9 @@ workbook_as_text <- function(path) {
 workbook_fields <- function(cells) {
   is_number <- vapply(cells, is.numeric, NA)
   text <- gsub("[\t\r\n]+", " ", vapply(cells[!is_number], as.character, ""))
-  text <- ifelse(is.na(text), "", dQuote(gsub("\"", "\"\"", text, fixed = TRUE), FALSE))
-  c(text, id_text(as.double(unlist(cells[is_number]))))[order(order(is_number))]
+  quoted <- ifelse(is.na(text), "", dQuote(gsub("\"", "\"\"", text, fixed = TRUE), FALSE))
+  fields <- replace(character(length(cells)), !is_number, quoted)
+  replace(fields, is_number, id_text(as.double(unlist(cells[is_number]))))
 }
 
 existing_paths <- function(paths, arg) {
@@ -98,7 +99,7 @@ explain_paths <- function(paths, arg) {
 # A sample's name from its file's: "S1" for "S1_processed.csv" or "S1.bismark.cov.gz".
 sample_of_file <- function(paths) {
   endings <- "b?gz|txt|tsv|csv|xlsx?|cov|bed(methyl|graph)?|bismark|C(pG|X)_report|cytosineReport"
-  sub(sprintf("(?i)(_processed)?([.](%s))+$", endings), "", basename(paths), perl = TRUE)
+  sub(any_case(sprintf("(_processed)?([.](%s))+$", endings)), "", basename(paths), perl = TRUE)
 }
 
 abort_none_found <- function(probes, place, examples, advice) {

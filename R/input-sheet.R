@@ -49,8 +49,8 @@ refuse_totals <- function(ids, table) {
 }
 
 is_label_name <- function(names) {
-  labels <- "(?i:(^|[^a-z])id|name|barcode|slide|basename|accession|sentrix.*|^sample)$|[a-z]I[Dd]$"
-  grepl(labels, names, perl = TRUE)
+  labels <- any_case("(^|[^a-zI])id|name|barcode|slide|accession|sentrix.*|^sample")
+  grepl(paste0(labels, "$|[a-z]I[Dd]$"), names, perl = TRUE)
 }
 
 # Numbers, unless the column has a word or holds identifiers.

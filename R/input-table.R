@@ -11,6 +11,7 @@
 #   numbers     The first rows as a matrix, with NaN for words and missing values.
 #   file        The file as Rust takes it, or NULL.      columns   An object's columns, or NULL.
 #   is_series   Whether it is a GEO series matrix.
+#   added       1 if an object's row names were put in front of its columns, and else 0 or NULL.
 #
 # Then choose columns with find_columns(), id_column() (input-columns.R) and first_cells(), and read
 # them with table_columns(), or read a small table whole with table_frame() (input-sheet.R).
@@ -81,7 +82,8 @@ table_of_object <- function(x, arg) {
   first <- replace(columns, other, lapply(columns[other], top))
   about <- list(
     names = names(columns) %||% character(length(columns)), has_header = has_header,
-    label = sprintf("`%s`", arg), columns = unname(columns), is_series = FALSE
+    label = sprintf("`%s`", arg), columns = unname(columns), is_series = FALSE,
+    added = as.integer(!is.null(row_names))
   )
   c(about, rust(wrap__profile_columns, columns = first, rows = rows))
 }

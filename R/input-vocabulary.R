@@ -49,7 +49,8 @@ vocabulary <- list(
   second_header = "compositeelementref",
   totals = c("total", "totals", "grandtotal", "sum", "mean", "average"),
   statistic = c(
-    "beta", "estimate", "effect", "coefficient", "logfc", "se", "stderr", "p", "adjpval", "fdr"
+    "beta", "estimate", "effect", "coefficient", "logfc", "se", "stderr", "p", "pval", "pvalue",
+    "adjpval", "padj", "fdr", "qval", "qvalue"
   ),
   sheet = list(
     chip = c("sentrixid", "sentrixbarcode", "sentrixbarcodea", "slide"),
@@ -231,20 +232,26 @@ vocabulary <- list(
   adult_types = c(
     "abaso", "abmem", "abnv", "acd4tmem", "acd4tnv", "acd8tmem", "acd8tnv", "aeo", "amono", "aneu",
     "ank", "atreg"
-  ),
-
-  missing = c("", "NA", "NaN", "null", "NULL")
+  )
 )
 
-# "Probe ID", "probe_id" and "ProbeID" are one name.
+# "Probe ID", "probe_id" and "ProbeID" are one name. One in another script stays as it is, where it
+# would otherwise pass for that of a nameless column.
 plain_names <- function(names) {
-  lower_case(gsub("[^A-Za-z0-9]", "", names, perl = TRUE, useBytes = TRUE))
+  plain <- lower_case(gsub("[^A-Za-z0-9]", "", names, perl = TRUE, useBytes = TRUE))
+  for (i in which(plain %in% c("", "1") & nzchar(as.character(names)))) {
+    if (grepl("[^ -~\\s]", names[i], perl = TRUE, useBytes = TRUE)) plain[i] <- paste(names[i])
+  }
+  plain
 }
 
 # tolower() follows the locale, and in Turkish the lower case of I is not i.
 lower_case <- function(text) {
   chartr("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz", text)
 }
+
+# A Perl pattern in lower case, made to match in any case. In Turkish, (?i) does not match i with I.
+any_case <- function(pattern) sprintf("(?i:%s)", gsub("i", "[iI]", pattern, fixed = TRUE))
 
 # Which of `names` are among the synonyms of a role of the vocabulary.
 has_role <- function(names, role) plain_names(names) %in% vocabulary[[role]]

@@ -51,7 +51,7 @@ table_weights <- function(table, layout) {
 
 probe_rows <- function(rows, label) {
   probe <- is_probe_id(rows$probe)
-  if (!any(probe)) probe <- !grepl("(?i)^[(.X]*intercept[).]*$", rows$probe, perl = TRUE)
+  if (!any(probe)) probe <- !grepl("(?i)^[(.X]*[iI]ntercept[).]*$", rows$probe, perl = TRUE)
   # A table that this package wrote has training means, and nothing but probes.
   probe <- probe | !is.na(rows$training_mean) | is.na(rows$probe)
   refuse_damaged_ids(rows$probe[is.na(rows$training_mean)], label)

@@ -93,3 +93,36 @@ test_that("files of one sample are named after the file, and joined by probe", {
   expect_identical(colnames(read_beta(c(a = paths[1L], b = paths[1L]))), c("a", "b"))
   expect_error(read_beta(paths[c(1L, 1L)]), "its own name", class = "epiprism_input")
 })
+
+test_that("counts and results of tests are no samples, under any names", {
+  set.seed(1)
+  probes <- sprintf("cg%08d", 1:60)
+  level <- stats::rbeta(60, 0.5, 0.5)
+  depth <- stats::rpois(60, 30)
+  reads <- stats::rbinom(60, depth, level)
+  expect_refused(data.frame(probes, a = reads, b = depth - reads), "pairs of counts")
+  percent <- cbind(a = round(100 * level), b = round(100 * reads / depth))
+  expect_equal(c(read_beta(both_forms(data.frame(probes, percent))[[2L]])), c(percent))
+  deep <- both_forms(data.frame(probes, S1 = 100 * level, S1_n = depth))[[2L]]
+  expect_identical(colnames(quietly(read_beta(deep))), "S1")
+  expect_refused(data.frame(probes, intercept = level, pval = level, qval = level), "of tests")
+  expect_refused(data.frame(probes, Effect = level, P.value = level), "of tests")
+})
+
+test_that("samples may be named in another script", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  names <- c("\u7532", "\u4e59", "\u4e191")
+  path <- file_of(c(paste(c(names[1L], "ID", names[-1L]), collapse = ","), "0.1,cg1,NA,0.3"))
+  expect_identical(colnames(read_beta(path)), names)
+  expect_error(read_beta(path, columns = list(samples = "\u4e01")), class = "epiprism_columns")
+})
+
+test_that("names in capitals are known in Turkish", {
+  suppressWarnings(withr::local_locale(c(LC_CTYPE = "tr_TR.UTF-8")))
+  skip_if_not(tolower("I") != "i", "No Turkish locale")
+  for (header in c("S1.SIGNAL_A,S1.SIGNAL_B", "S1 Unmethylated Intensity,S1 Methylated Intensity")) {
+    path <- file_of(c(paste0("ID,", header), "cg1,300,600"))
+    expect_equal(quietly(read_beta(path)), rbind(cg1 = c(S1 = 0.6)))
+  }
+  expect_identical(read_sample_sheet(file_of(c("Sample_ID,age", "1,40")))$Sample_ID, "1")
+})

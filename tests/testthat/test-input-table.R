@@ -109,3 +109,17 @@ test_that("IDs do not depend on how R prints numbers", {
   table <- data.frame(a = 0.5, row.names = 100000L)
   expect_identical(rownames(as_named_matrix(table, "x")), "100000")
 })
+
+test_that("a column's number is the same with and without row names", {
+  frame <- data.frame(a = 1:3, b = 4:6)
+  for (x in list(frame, frame[3:1, ], `rownames<-`(frame, c("x", "y", "z")))) {
+    table <- as_table(x, "x")
+    expect_identical(table$names[find_columns(table, list(p = "p"), c(p = 2))], "b")
+  }
+})
+
+test_that("a workbook in the old format is read", {
+  skip_if_not_installed("readxl")
+  path <- readxl::readxl_example("geometry.xls")
+  expect_identical(quietly(read_sample_sheet(path)), as.data.frame(readxl::read_excel(path)))
+})
