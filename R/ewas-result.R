@@ -7,7 +7,7 @@
 #' The last two columns say what the effects are, so that a subset or a saved file says so too.
 #' `contrast` is the term, such as `"age"` or `"disease: case minus control"`. `scale` is that of
 #' the data: `"beta"`, `"percent"`, `"m"` or `"other"`. [meta_analyse()] and [replicate_ewas()] go
-#' by these columns, and `print()` does not show them.
+#' by these columns, and `print()` shows them only where they differ between rows.
 #'
 #' @param x A result of [ewas()].
 #' @param type The plot; see [plot_volcano()], [plot_qq()] and [plot_manhattan()].
@@ -68,17 +68,20 @@ describe_study <- function(x) {
 # A short table whole, and of a long one the rows with the smallest p.
 print_leading <- function(x, columns) {
   rows <- if (nrow(x) > 20L) utils::head(order(x$p), 6L) else seq_len(nrow(x))
-  columns <- setdiff(columns, c("contrast", "scale"))
+  columns <- setdiff(columns, names(x)[!is_shown(x)])
   print(plain_table(x)[rows, columns], digits = 3L, row.names = FALSE)
   if (nrow(x) > 20L) cat(sprintf("... and %s more, by p\n", with_commas(nrow(x) - 6L)))
   invisible(x)
 }
 
 print_part <- function(x, ...) {
-  shown <- !names(x) %in% c("contrast", "scale")
+  shown <- is_shown(x)
   print(plain_table(x)[shown | !any(shown)], ...)
   invisible(x)
 }
+
+# The contrast and the scale are hidden unless they differ between rows, as they may after rbind().
+is_shown <- function(x) !(names(x) %in% c("contrast", "scale") & vapply(x, nlevels, 0L) == 1L)
 
 plain_table <- function(x) {
   structure(x, class = "data.frame", study = NULL, format_version = NULL)

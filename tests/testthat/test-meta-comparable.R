@@ -71,6 +71,7 @@ test_that("the contrast and the scale survive subset(), as.data.frame() and a fi
   expect_identical(levels(expected$scale), "beta")
   expect_false(any(grepl("scale|contrast", capture.output(first, head(first), expected))))
   turned <- fit(data[[2]], c("case", "control"), function(x) 100 * x)
+  expect_output(print(rbind(first[1, ], turned[1, ])), "control minus case")
   on_m <- fit(data[[2]], scale = function(x) log2(x / (1 - x)))
   forms <- list(
     identity, as.data.frame, function(x) subset(x, !is.na(p)),
