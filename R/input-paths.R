@@ -64,13 +64,15 @@ workbook_as_text <- function(path) {
   copy
 }
 
-# Each cell has a type of its own. Dates are written as 2024-01-31.
+# Each cell has a type of its own. Dates are written as 2024-01-31, and 1.234 as 1.2340, which
+# cannot pass for thousands beside text with decimal commas.
 workbook_fields <- function(cells) {
   is_number <- vapply(cells, is.numeric, NA)
   text <- gsub("[\t\r\n]+", " ", vapply(cells[!is_number], as.character, ""))
   quoted <- ifelse(is.na(text), "", dQuote(gsub("\"", "\"\"", text, fixed = TRUE), FALSE))
   fields <- replace(character(length(cells)), !is_number, quoted)
-  replace(fields, is_number, id_text(as.double(unlist(cells[is_number]))))
+  numbers <- id_text(as.double(unlist(cells[is_number])))
+  replace(fields, is_number, sub("^(-?[1-9][0-9]{0,2}[.][0-9]{3})$", "\\10", numbers))
 }
 
 existing_paths <- function(paths, arg) {

@@ -25,7 +25,8 @@ agreement <- function(numbers, columns = NULL, min_df = 2) {
   }
   routes <- routes_to_z(numbers, called)
   compare <- function(i) compare_sizes(routes[[i - 1L]], routes[[i]], min_df)
-  verdicts <- c(list(compare_signs(numbers, called)), lapply(seq_along(routes)[-1L], compare))
+  signs <- list(compare_signs(numbers, called), compare_with_ratio(numbers, called))
+  verdicts <- c(signs, lapply(seq_along(routes)[-1L], compare))
   gaps <- unlist(lapply(verdicts, `[[`, "gap"))
   problem <- unlist(lapply(verdicts, `[[`, "problem"))[1L]
   if (!is.null(problem) && look_like_ratios(numbers[["effect"]])) {
@@ -90,6 +91,17 @@ compare_signs <- function(numbers, called) {
       )
     }
   )
+}
+
+# Where a table gives both, a positive effect goes with an odds ratio above 1.
+compare_with_ratio <- function(numbers, called) {
+  opposed <- stats::na.omit(numbers[["effect"]] * (numbers[["odds_ratio"]] - 1) < 0)
+  if (sum(opposed) > length(opposed) / 10) {
+    list(gap = mean(opposed), problem = sprintf(
+      "%s and %s point in opposite directions in %s", called("effect"), called("odds_ratio"),
+      rows_checked(sum(opposed), length(opposed))
+    ))
+  }
 }
 
 # Each way in which the table gives |z|: its `name`, its `size`, and a function that gives the

@@ -1,8 +1,8 @@
 #' Read gene sets from a GMT file
 #'
 #' Each line holds a set's name, a description and its genes, separated by tabs. The format has no
-#' header, but if there is one, it says which columns those are. Without one, a file is refused if it
-#' has web addresses or phrases in place of names or genes, or genes in place of descriptions. It
+#' header, but if there is one, it says which columns those are. Without one, a file is refused if
+#' it has web addresses or phrases in place of names or genes, or genes in place of descriptions. It
 #' may have up to two million lines and 256 MB. Functions that take `sets` also take the path.
 #'
 #' @param path The file, which may be compressed with gzip.

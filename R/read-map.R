@@ -47,6 +47,9 @@ chromosome_of_file <- function(path) {
   regmatches(name, regexpr("(?i)(?<=chr)([0-9]{1,2}|X)(?![0-9])", name, perl = TRUE))[1L]
 }
 
+# The places of chromosome, position and cM by the number of columns: Pickrell's, .map and .bim.
+headerless_maps <- list("3" = c(NA, 2L, 3L), "4" = c(1L, 4L, 3L), "6" = c(1L, 4L, 3L))
+
 map_columns <- function(table, columns) {
   at <- find_columns(table, vocabulary$map, columns)
   # A first line without a fraction may have been taken for a header.
@@ -55,9 +58,7 @@ map_columns <- function(table, columns) {
     return(table_columns(table, at[1L], at[-1L]))
   }
   top <- if (is.null(table$file)) table$names else rust(wrap__top_fields, file = table$file)
-  if (anyNA(at[-1L])) {
-    at <- if (length(top) == 3L) c(NA, 2L, 3L) else if (length(top) %in% c(4L, 6L)) c(1L, 4L, 3L)
-  }
+  if (anyNA(at[-1L])) at <- headerless_maps[[id_text(length(top))]]
   if (is.null(table$file) || is.null(at) || is.na(parse_numbers(top[at[2L]]))) {
     abort(
       "columns", "%s starts with %s, which is no known genetic map. %s", table$label,

@@ -53,9 +53,14 @@ check_effect_allele <- function(roles, table, format, mqtl) {
   } else {
     paste("has the columns", enumerate(names, 15L), "- and none is clearly the effect allele")
   }
+  pair <- Find(function(pair) all(pair %in% plain), allele_pairs)
+  offered <- if (is.null(pair)) "EA" else names[plain %in% pair]
+  differ <- "Programs differ: SAIGE means Allele2, and METAL, REGENIE and BOLT-LMM mean Allele1. "
   abort(
-    "effect_allele", "%s %s. Name its column, as in %s(path, effect_allele = \"%s\").",
-    table$label, cause, reader_name(mqtl), c(names[plain %in% c("a2", "allele1", "alt")], "EA")[1L]
+    "effect_allele",
+    "%s %s. %sThe wrong one flips every sign. Look it up, and give %s(path, effect_allele = %s).",
+    table$label, cause, if ("allele1" %in% pair) differ else "", reader_name(mqtl),
+    paste(dQuote(offered, FALSE), collapse = " or ")
   )
 }
 
@@ -82,8 +87,8 @@ with_chosen_columns <- function(roles, chosen, table) {
 }
 
 outranked_by <- list(
-  beta = "z", odds_ratio = c("z", "beta"), se = c("z", "chi_squared"), p = "log10_p",
-  n = "n_controls"
+  beta = c("z", "odds_ratio"), odds_ratio = c("z", "beta"), se = c("z", "chi_squared"),
+  p = "log10_p", n = "n_controls"
 )
 
 with_other_allele <- function(roles, plain, chosen) {

@@ -120,7 +120,7 @@ test_that("samples may be named in another script", {
 test_that("names in capitals are known in Turkish", {
   suppressWarnings(withr::local_locale(c(LC_CTYPE = "tr_TR.UTF-8")))
   skip_if_not(tolower("I") != "i", "No Turkish locale")
-  for (header in c("S1.SIGNAL_A,S1.SIGNAL_B", "S1 Unmethylated Intensity,S1 Methylated Intensity")) {
+  for (header in c("S1.SIGNAL_A,S1.SIGNAL_B", "S1 Unmeth Intensity,S1 Meth Intensity")) {
     path <- file_of(c(paste0("ID,", header), "cg1,300,600"))
     expect_equal(quietly(read_beta(path)), rbind(cg1 = c(S1 = 0.6)))
   }

@@ -123,3 +123,8 @@ test_that("a workbook in the old format is read", {
   path <- readxl::readxl_example("geometry.xls")
   expect_identical(quietly(read_sample_sheet(path)), as.data.frame(readxl::read_excel(path)))
 })
+
+test_that("a workbook's numbers keep their value beside text with decimal commas", {
+  path <- workbook_of(data.frame(id = c("a", "b"), dose = c(1.234, -22.125), x = c("0,5", "1,5")))
+  expect_equal(read_sample_sheet(path)[-1L], data.frame(dose = c(1.234, -22.125), x = c(0.5, 1.5)))
+})

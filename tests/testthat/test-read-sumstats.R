@@ -180,3 +180,12 @@ test_that("a risk allele is the effect allele only if the effects bear that out"
   ratios <- transform(gwas, BETA = exp(abs(BETA)))
   expect_error(quietly(read_sumstats(ratios)), "odds ratios", class = "epiprism_columns")
 })
+
+test_that("neither of two bare alleles is favoured, and an odds ratio must agree with the effect", {
+  gwas <- data.frame(SNP = c("rs1", "rs2"), Allele1 = "A", Allele2 = "G", BETA = c(1, -2), SE = 1)
+  expect_error(read_sumstats(gwas), "SAIGE means Allele2.*\"Allele1\" or \"Allele2\"")
+  read <- function(or, ...) quietly(read_sumstats(cbind(gwas, OR = or), "Allele2", ...))$z
+  expect_identical(read(exp(gwas$BETA)), gwas$BETA)
+  expect_error(read(exp(-gwas$BETA)), "opposite directions", class = "epiprism_columns")
+  expect_identical(read(exp(-gwas$BETA), columns = c(beta = "BETA")), gwas$BETA)
+})
