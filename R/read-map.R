@@ -53,8 +53,8 @@ headerless_maps <- list("3" = c(NA, 2L, 3L), "4" = c(1L, 4L, 3L), "6" = c(1L, 4L
 map_columns <- function(table, columns) {
   at <- find_columns(table, vocabulary$map, columns)
   # A first line without a fraction may have been taken for a header.
-  is_headed <- table$has_header && is.na(parse_numbers(table$names[at[2L]]))
-  if (!anyNA(at[-1L]) && (is_headed || is.null(table$file))) {
+  is_headed <- table$has_header & is.na(parse_numbers(table$names[at[2L]]))
+  if (!anyNA(at[-1L]) && any(is_headed, is.null(table$file))) {
     return(table_columns(table, at[1L], at[-1L]))
   }
   top <- if (is.null(table$file)) table$names else rust(wrap__top_fields, file = table$file)
