@@ -6,7 +6,8 @@ with_implied <- function(numbers, needs, study, n_tests) {
   has <- function(...) any(c(...) %in% names(numbers))
   lacks <- function(role) role %in% needs && !has(role)
   if (all("se" %in% needs, has("estimate"), has("t", "p"))) {
-    numbers$se <- standard_errors(numbers, study$label)
+    errors <- if (has("se")) refined_errors else implied_errors
+    numbers$se <- errors(numbers, study$label)
   }
   if (all(lacks("t"), has("estimate"), has("se", "p"))) {
     numbers$t <- sign(numbers$estimate) * test_sizes(numbers, has("p") && is_coarse(numbers$se))
@@ -36,25 +37,19 @@ is_coarse <- function(se) {
   length(some) >= 10L && sum(rounding_of(some) > 0.05 * some, na.rm = TRUE) > 0.02 * length(some)
 }
 
-# The table's SEs, or |effect / t| where it has none. Where an SE is so coarse that it misses the
-# test by a tenth, and the effect has more digits, it is moved within its rounding.
-standard_errors <- function(numbers, label) {
+# The table's SEs. Where one is so coarse that it misses the test by a tenth, and the effect has
+# more digits, it is moved within its rounding.
+refined_errors <- function(numbers, label) {
   se <- numbers$se
-  if (!is.null(se) && !is_coarse(se)) {
+  if (!is_coarse(se)) {
     return(se)
   }
-  if (is.null(se %||% numbers[["t"]])) check_no_floor(numbers$p, label)
   effect <- abs(numbers$estimate)
-  size <- test_sizes(numbers, coarse = TRUE)
-  implied <- effect / size
-  tested <- is.finite(effect) & !is.na(size)
-  moved <- integer()
-  if (!is.null(se)) {
-    slack <- rounding_of(se)
-    moved <- which(rounding_of(effect) / effect < slack / se & abs(implied - se) > 0.1 * se)
-    implied <- replace(se, moved, pmin(pmax(implied, se - slack), se + slack)[moved])
-  }
-  lost <- sum(tested & !(is.finite(implied) & implied > 0))
+  implied <- effect / test_sizes(numbers, coarse = TRUE)
+  slack <- rounding_of(se)
+  moved <- which(rounding_of(effect) / effect < slack / se & abs(implied - se) > 0.1 * se)
+  se[moved] <- pmin(pmax(implied, se - slack), se + slack)[moved]
+  lost <- sum(is.finite(effect) & se == 0, na.rm = TRUE)
   if (lost + length(moved) > 0L) {
     warn(
       "rounded",
@@ -65,7 +60,21 @@ standard_errors <- function(numbers, label) {
       label, count_of(length(effect), "row"), with_commas(length(moved)), with_commas(lost)
     )
   }
-  implied
+  se
+}
+
+# |effect / t|, for a table without SEs.
+implied_errors <- function(numbers, label) {
+  if (is.null(numbers[["t"]])) check_no_floor(numbers$p, label)
+  size <- test_sizes(numbers, coarse = TRUE)
+  lost <- sum(numbers$estimate * size == 0, na.rm = TRUE)
+  if (lost > 0L) {
+    warn(
+      "no_se", "%s has an effect or a test of 0 in %s, which gives no SE. Add a column se.",
+      label, count_of(lost, "row")
+    )
+  }
+  abs(numbers$estimate) / size
 }
 
 # A p of 0, or one such as "<0.001" that several rows share, only bounds the SE.

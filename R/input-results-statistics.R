@@ -17,7 +17,9 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   from <- lapply(chosen, names)
   check_study_values(numbers, table$label)
   if ("fdr" %in% needs) check_fdr(numbers, from$fdr, table$label)
-  if (!only_p && (length(numbers) > 2L || "t" %in% names(numbers))) {
+  if (is_against_threshold(numbers)) {
+    numbers <- without_threshold(numbers, needs, table$label)
+  } else if (!only_p && (length(numbers) > 2L || "t" %in% names(numbers))) {
     advice <- paste(
       "Name the right columns, or set one aside that is from another test, as in",
       "columns = c(estimate = \"coef\", p = NA)."
@@ -54,6 +56,29 @@ result_columns <- function(table, text = NULL, numbers = NULL) {
 }
 
 as_statistics <- function(x) list(effect = x$estimate, se = x$se, z = x[["t"]], p = x$p)
+
+# limma's treat() tests against a threshold, and gives t = 0 to every effect below it. Rounding t to
+# within h does that only to a share of about h.
+is_against_threshold <- function(numbers) {
+  t <- evenly_spaced(numbers[["t"]], 1000L)
+  flat <- sum(t == 0 & evenly_spaced(numbers$estimate, 1000L) != 0, na.rm = TRUE)
+  flat > 2L && flat > 2 + 3 * length(t) * min(rounding_of(c(1, t[t != 0]))[1L], 0.05)
+}
+
+# The p of such a test still ranks the hits, but neither it nor t says anything of the SE.
+without_threshold <- function(numbers, needs, label) {
+  if ("se" %in% needs && is.null(numbers$se)) {
+    abort(
+      "columns",
+      paste(
+        "%s has t = 0 for effects other than 0, as limma's treat() gives, so its t is no test",
+        "against 0 and gives no SE. Use topTable() of eBayes(), or add a column se."
+      ),
+      label
+    )
+  }
+  numbers[setdiff(names(numbers), c("t", if ("se" %in% needs) "p"))]
+}
 
 # Some of the rows whose p is above 0.5.
 weak_rows <- function(p) {

@@ -19,7 +19,8 @@
 #'
 #' A standard error that is absent, or printed with too few digits, is worked out from the effect
 #' and t, or else from the effect and p by the normal distribution. A t that is absent follows
-#' likewise. P-values may be written as in a paper, such as `<1E-16`.
+#' likewise. P-values may be written as in a paper, such as `<1E-16`. The tests of limma's `treat()`
+#' are not against 0 and give no standard error, so pooling such a table needs a column `se`.
 #'
 #' A table with no weak tests, such as one cut at p < 0.05, holds only top hits. Its own FDR is used
 #' where it has one. Otherwise whatever needs all the tests stops until `n_tests` gives their

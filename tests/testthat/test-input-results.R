@@ -181,3 +181,18 @@ test_that("padded IDs are matched, missing ones are not, and IDs of another kind
   other <- transform(withr::with_seed(3, tested_cohort()), probe = paste0("chr1:", 1:400))
   expect_warning(common(list(other, a, b)), "Study 1 has chr1:1", class = "epiprism_overlap")
 })
+
+test_that("a t against a threshold gives no SE, and is told from a rounded t", {
+  treated <- with(b, data.frame(
+    probe, logFC = estimate, t = sign(t) * pmax(abs(estimate) - 0.005, 0) / se,
+    P.Value = pt((0.005 - abs(estimate)) / se, 78) + pt((-0.005 - abs(estimate)) / se, 78)
+  ))
+  expect_error(meta_analyse(list(a, treated)), "treat", class = "epiprism_columns")
+  expect_equal(common(list(a, transform(treated, se = b$se))), pooled_by_hand(a, b))
+  hits <- sum(p.adjust(treated$P.Value, "BH") < 0.05)
+  expect_identical(replicate_ewas(treated, a)$discovered, hits)
+  expect_silent(plot_volcano(treated))
+  rounded <- transform(b[c("probe", "estimate", "t")], t = round(t, 1))
+  expect_warning(result <- meta_analyse(list(rounded)), "no SE", class = "epiprism_no_se")
+  expect_identical(result$k == 0L, rounded$t == 0)
+})
