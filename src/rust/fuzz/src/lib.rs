@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 #[path = "../../core/src"]
 mod parsers {
+    pub mod columns;
     pub mod error;
     pub mod io;
     pub mod job;
@@ -22,6 +23,7 @@ mod parsers {
     }
 }
 
+pub use parsers::columns::Columns;
 pub use parsers::error::{Error, Result};
 pub use parsers::job::Job;
 pub use parsers::{io, memory, mwas, probe};
