@@ -134,7 +134,7 @@ check_intercept <- function(model, tested) {
 }
 
 # In ~ disease * age, the coefficient of disease is its effect where age is 0. Gives those words,
-# after a warning, or NULL where the tested term is in no interaction.
+# with a warning, or NULL where the tested term is in no interaction.
 held_fixed <- function(model, tested) {
   uses <- attr(model$terms, "factors") > 0L
   own <- uses[, attr(model$design, "assign")[tested$column]]
@@ -145,6 +145,11 @@ held_fixed <- function(model, tested) {
   }
   at <- vapply(partners, function(x) if (is.factor(x)) levels(x)[1L] else "0", "")
   where <- paste(names(partners), "is", at, collapse = " and ")
+  # Where every partner is centred, that is the effect at their means, as the user meant.
+  is_centred <- function(x) !is.factor(x) && abs(mean(x)) < 0.1 * stats::sd(x)
+  if (all(vapply(partners, is_centred, NA))) {
+    return(where)
+  }
   warn(
     "interaction",
     paste(

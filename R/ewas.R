@@ -47,7 +47,8 @@
 #' @param BPPARAM A BiocParallel back end, to share the CpGs among processes or machines. Workers
 #'   read their own rows of a file-backed `x`; other forms are copied to them.
 #' @param subset The samples to use: a condition on the variables, such as `sex == "F"`, or the
-#'   names or numbers of columns of `x`. The data are not copied.
+#'   names or numbers of columns of `x`. Numbers are refused where they could as well count the
+#'   rows of a `data` in another order. The data are not copied.
 #' @param absent What to do with samples of `x` that a table lacks. By default they are an error, as
 #'   they may be misspelt; `"drop"` leaves them out, and so does a `subset`.
 #' @inheritParams deconvolve

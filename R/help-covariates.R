@@ -5,8 +5,8 @@
 #' compared with the first. A date is a number.
 #'
 #' @section What is put right:
-#' * A blank, an infinite value, and words such as `N/A`, `null` or `.` are missing. Spaces around a
-#'   label are ignored.
+#' * A blank, an infinite value, and words such as `N/A`, `NULL` or `.` are missing, but `null` is a
+#'   label, as for a genotype. Spaces around a label are ignored.
 #' * Chip barcodes are groups, with a note. So are whole numbers under a name that ends in a word
 #'   such as batch, plate, chip, slide, site, centre, donor, subject or family. For example,
 #'   `Sample_Plate` from 1 to 6 is six groups, while `platelets` and `age_donor` are numbers. For

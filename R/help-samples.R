@@ -18,7 +18,8 @@
 #' `GSM1_2038_R01C01` has for `GSM1`, and `S1_Grn` for `S1`.
 #'
 #' If several columns could name the samples and they disagree, the one with a name such as
-#' `Sample_ID`, `Sample_Name`, `ID` or `IID` is used, and otherwise the call stops.
+#' `Sample_ID`, `Sample_Name`, `ID` or `IID` is used, and otherwise the call stops. An array's
+#' name may be split over two columns, such as `Sentrix_ID` and `Sentrix_Position`.
 #'
 #' R numbers the rows of a table that has no row names, and [model.matrix()] passes those numbers
 #' on. They name samples that are themselves numbered. Beside other names they count as no names

@@ -30,7 +30,7 @@ as_variable <- function(x, name, literal = FALSE) {
 as_groups <- function(x, name, literal) {
   groups <- if (is.factor(x)) x else factor(as.vector(x))
   labels <- label_text(levels(groups))
-  labels[is_missing_word(labels)] <- NA
+  labels[is_missing_word(labels) & !labels %in% vocabulary$null_genotype] <- NA
   if (!identical(labels, levels(groups))) levels(groups) <- labels
   if (!literal) check_not_measured(groups, name, is.factor(x))
   groups

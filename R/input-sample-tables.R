@@ -66,10 +66,15 @@ table_naming <- function(object, data, arg) {
   namings <- lapply(which(lengths(ids) > 0L), function(j) {
     new_naming(ids[[j]], called[j] || saved[[j]], saved[[j]], is_name[[j]], j, names(object)[j])
   })
-  # read_plink() joins the family to the person's ID where those repeat.
-  joined <- lapply(if (any(family)) ids[called], function(id) {
-    new_naming(paste0(id_text(object[[which(family)[1L]]]), "_", id), TRUE, is_name = FALSE)
-  })
+  # read_plink() joins the family to the person where IDs repeat, and an array is named by its chip
+  # and its position.
+  joined <- c(
+    joined_namings(object, which(family), which(called)),
+    joined_namings(
+      object, which(headings %in% vocabulary$sheet$chip),
+      which(headings %in% vocabulary$sheet$position)
+    )
+  )
   rows <- attr(object, "row.names")
   rows <- if (is.character(rows) || !any(is_name & (called | saved))) id_text(rows)
   rows <- new_naming(rows, called = TRUE, of_rows = TRUE)
@@ -77,6 +82,15 @@ table_naming <- function(object, data, arg) {
   if (isTRUE(attr(object, "unnumbered"))) check_own_row_numbers(naming, data, arg)
   naming$columns <- unname(is_name | family | seq_along(object) %in% naming$column)
   naming
+}
+
+# Names made of the first of the columns `starts`, an underscore, and each of the columns `ends`.
+joined_namings <- function(object, starts, ends) {
+  lapply(if (length(starts) > 0L) ends, function(end) {
+    ids <- paste0(id_text(object[[starts[1L]]]), "_", id_text(object[[end]]))
+    label <- paste(names(object)[c(starts[1L], end)], collapse = " with ")
+    new_naming(ids, called = TRUE, is_name = FALSE, label = label)
+  })
 }
 
 # `is_name` says that these are names even if they match nothing, which is not so of a column of
@@ -90,21 +104,22 @@ new_naming <- function(ids, called, of_rows = FALSE, is_name = TRUE, column = NA
   )
 }
 
-# A column as text, if it could name the samples. Unless its heading suggests so, it must differ in
-# most rows, as a cell type does not; and numbers must be those of samples, as of X341 or 0341.
+# A column as text, if it could name the samples. Its heading may have `suggested` that it does.
 column_ids <- function(column, suggested, samples) {
-  if (!is.null(dim(column)) || !(is_label(column) || (is.numeric(column) && are_whole(column)))) {
-    return(NULL)
+  usable <- is.null(dim(column)) && (is_label(column) || (is.numeric(column) && are_whole(column)))
+  if (usable && (suggested || holds_ids(column, samples))) {
+    replace(id_text(column), is.na(column), NA)
   }
-  if (!suggested && length(unique(column)) <= length(column) / 2) {
-    return(NULL)
+}
+
+# IDs differ in most rows, as cell types do not. Numbers must also be those of most samples, as 341
+# is of X341 and of 0341.
+holds_ids <- function(column, samples) {
+  if (length(unique(column)) <= length(column) / 2) {
+    return(FALSE)
   }
-  if (!suggested && is.numeric(column)) {
-    if (sum(as.numeric(digits_of(samples)) %in% column) <= min(length(samples), length(column)) / 2) {
-      return(NULL)
-    }
-  }
-  replace(id_text(column), is.na(column), NA)
+  half <- min(length(samples), length(column)) / 2
+  is_label(column) || sum(as.numeric(digits_of(samples)) %in% column) > half
 }
 
 is_label <- function(x) is.character(x) || is.factor(x)
@@ -124,18 +139,10 @@ best_naming <- function(namings, data, arg) {
   namings <- Filter(function(naming) !is.null(naming$ids), namings)
   field <- function(name) vapply(namings, `[[`, NA, name)
   samples <- as.character(data$samples)
-  half <- pmin(length(samples), lengths(lapply(namings, `[[`, "ids"))) / 2
-  places <- vector("list", length(namings))
-  open <- rep(TRUE, length(namings))
-  # Looser spellings are slow, so they are tried only where they could change the choice.
-  for (way in c("exact", "respelt", "affixed")) {
-    places[open] <- lapply(namings[open], place_samples, samples, way)
-    counts <- vapply(places, function(place) sum(!is.na(place)), 0L)
-    most <- counts > half
-    if (any(if (way == "exact") counts == length(samples) & field("called") else most)) break
-    if (any(most)) open <- most | field("called") | field("is_name")
-    if (any(most & field("called"))) open <- field("called")
-  }
+  matched <- match_namings(namings, samples, field("called"), field("is_name"))
+  places <- matched$places
+  counts <- matched$counts
+  most <- matched$most
   # Ranks and row numbers meet some numbered samples by chance, and R renumbers a filtered table.
   renumbered <- vapply(namings, function(x) {
     x$row_numbers && length(x$ids) == length(samples) && is_counting(x$ids)
@@ -152,6 +159,23 @@ best_naming <- function(namings, data, arg) {
   if (length(unique(places[best])) > 1L) abort_rival_namings(namings[best], data, arg)
   best <- best[which.min(field("row_numbers")[best])]
   c(namings[[best]], list(place = places[[best]]))
+}
+
+# For each naming, the `places` of the samples, how many it `counts`, and whether those are `most`.
+match_namings <- function(namings, samples, called, is_name) {
+  half <- pmin(length(samples), lengths(lapply(namings, `[[`, "ids"))) / 2
+  places <- vector("list", length(namings))
+  open <- rep(TRUE, length(namings))
+  # Looser spellings are slow, so they are tried only where they could change the choice.
+  for (way in c("exact", "respelt", "affixed")) {
+    places[open] <- lapply(namings[open], place_samples, samples, way)
+    counts <- vapply(places, function(place) sum(!is.na(place)), 0L)
+    most <- counts > half
+    if (any(if (way == "exact") counts == length(samples) & called else most)) break
+    if (any(most)) open <- most | called | is_name
+    if (any(most & called)) open <- called
+  }
+  list(places = places, counts = counts, most = most)
 }
 
 # Row numbers stand for samples that are numbered, as 01 or X1, but not for S1 and S2.

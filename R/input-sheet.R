@@ -55,12 +55,15 @@ is_label_name <- function(names) {
 
 # Numbers, unless the column has a word or holds identifiers.
 typed_column <- function(text, name, dec) {
-  text <- column_text(text)
+  cells <- text
+  text <- column_text(cells)
   numbers <- parse_numbers(text, dec)
   if (all(is.na(text)) || sum(is.na(numbers)) > sum(is.na(text))) {
-    return(text)
+    return(ifelse(cells %in% vocabulary$null_genotype, cells, text))
   }
-  is_label <- is_label_name(name) || any(grepl("^0[0-9]|^[0-9]{10,}([.]0)?$", text, perl = TRUE))
+  # Barcodes are long, and so are counts per litre, but those end in zeros.
+  is_label <- is_label_name(name) ||
+    any(grepl("^0[0-9]|^[0-9]{10,}(?<!0000)([.]0)?$|^[0-9]{16,}$", text, perl = TRUE))
   # pandas writes whole numbers with ".0" in a column that has gaps.
   if (is_label) sub("^([0-9]{10,})[.]0$", "\\1", text, perl = TRUE) else numbers
 }

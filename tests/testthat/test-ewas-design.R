@@ -260,6 +260,8 @@ test_that("a slope needs a constant, and a term in an interaction says where it 
   seen <- with_conditions(ewas(beta, ~ case * sex, samples))
   expect_identical(attr(seen$value, "study")$where, "sex is F")
   expect_silent(ewas(beta, ~ case * age, samples, term = "case:age"))
+  centred <- expect_silent(ewas(beta, ~ case * scale(age), samples))
+  expect_identical(attr(centred, "study")$where, "scale(age) is 0")
 })
 
 test_that("a sample that is there twice is refused", {
@@ -302,4 +304,20 @@ test_that("numbered subjects are IDs, and a column of groups is none", {
   table <- data.frame(group = samples$sex, cells, row.names = NULL)
   expect_equal(quietly(fraction_effects(table, ~case, samples))$t, expected)
   expect_error(ewas(beta, ~case, cbind(numbered, subject = 148:101)), class = "epiprism_samples")
+})
+
+test_that("a sheet gives the same model as a file and as a data frame", {
+  sheet <- data.frame(
+    Sample_Name = rownames(samples), Sentrix_ID = rep(203400000011 + 1:6, each = 8),
+    Sentrix_Position = sprintf("R%02dC01", 1:8), case = samples$case,
+    gstm1 = c("null", "present", "present"), leukocytes = round(samples$age) * 1e8
+  )
+  arrays <- `colnames<-`(beta, sprintf("%.0f_%s", sheet$Sentrix_ID, sheet$Sentrix_Position))
+  formula <- ~ case + gstm1 + leukocytes
+  expected <- summary(lm(update(formula, beta[1, ] ~ .), sheet))$coefficients[2, 3]
+  path <- tempfile(fileext = ".csv")
+  write.csv(format(sheet[48:1, ], scientific = FALSE, trim = TRUE), path, row.names = FALSE)
+  for (table in list(path, read.csv(path))) {
+    expect_equal(expect_silent(ewas(arrays, formula, table, moderated = FALSE))$t[1], expected)
+  }
 })

@@ -29,13 +29,13 @@ test_that("rows of units and totals are refused, and a stray word is pointed out
 
 test_that("thousands marks and missing words are read in every column", {
   for (income in list(c("1,546.17", "980.5"), c("1.546,17", "980,5"), c("1 546,17", "980,5"))) {
-    rows <- paste(c("a", "b", "c"), c(income, "n/a"), c("null", "#N/A", "x"), sep = ";")
+    rows <- paste(c("a", "b", "c"), c(income, "n/a"), c("NULL", "#N/A", "x"), sep = ";")
     path <- file_of(c("id;income;gene", rows))
     expect_identical(expect_silent(read_sample_sheet(path))[-1L], data.frame(
       income = c(1546.17, 980.5, NA), gene = c(NA, NA, "x")
     ))
   }
-  expect_identical(read_sample_sheet(path, columns = c(text = "gene"))$gene, c("null", "#N/A", "x"))
+  expect_identical(read_sample_sheet(path, columns = c(text = "gene"))$gene, c("NULL", "#N/A", "x"))
   doubtful <- file_of(c("id;cells", "a;1,546", "b;2,100"))
   expect_warning(read_sample_sheet(doubtful), "`dec`", class = "epiprism_text")
   expect_identical(read_sample_sheet(doubtful, dec = ".")$cells, c(1546, 2100))
