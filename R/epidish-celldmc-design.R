@@ -6,9 +6,10 @@ interaction_model <- function(data, phenotype, fractions, covariates) {
   data$published <- TRUE
   check_distinct_samples(data)
   data <- with_names_of(data, list(fractions, phenotype, covariates))
+  if (is.atomic(phenotype) && is.null(own_names(phenotype, data))) data$unnamed <- "pheno.v"
   fractions <- check_model_fractions(as_fractions(fractions, "frac.m", data), data)
   coded <- code_phenotype(as_phenotype(phenotype, data), ncol(fractions))
-  covariates <- covariate_model(covariates, data)
+  covariates <- covariate_model(covariates, c(data, same_sheet = TRUE))
   samples <- complete_samples(list(cov.mod = cbind(0, covariates)), data)
   check_design_size(data$n_samples, ncol(fractions) * (1 + ncol(coded)) + ncol(covariates))
   products <- lapply(seq_len(ncol(coded)), function(level) fractions * coded[, level])

@@ -6,7 +6,8 @@
 #'
 #' @section What is put right:
 #' * A blank, an infinite value, and words such as `N/A`, `NULL` or `.` are missing, but `null` is a
-#'   label, as for a genotype. Spaces around a label are ignored.
+#'   label, as for a genotype. Spaces around a label are ignored. Labels such as `Male` and `male`
+#'   are merged with a note, but not genotypes such as `Aa` and `aa`.
 #' * Chip barcodes are groups, with a note. So are whole numbers under a name that ends in a word
 #'   such as batch, plate, chip, slide, site, centre, donor, subject or family. For example,
 #'   `Sample_Plate` from 1 to 6 is six groups, while `platelets` and `age_donor` are numbers. For
@@ -19,6 +20,7 @@
 #' * **A measurement held as text**, such as `"67y"`, dates, or numbers with one `"unknown"` among
 #'   them. With over 10 different values, or over half as many as there are samples, each would get
 #'   a group of its own. Convert it with [as.numeric()] or [as.Date()].
+#' * **Chip barcodes that a spreadsheet has rounded**, such as `2.03866E+11`.
 #'
 #' In a formula, `I(x)` uses the numbers in `x` just as they are, and `factor(x)` makes groups of
 #' anything. [CellDMC()] keeps EpiDISH's numbers for a numeric matrix `cov.mod`, so numbered plates

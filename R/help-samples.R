@@ -33,7 +33,9 @@
 #' @section The functions of EpiDISH and IDOL:
 #' Their originals pair samples by position. Here they follow the same rules, with three
 #' differences. Unrelated names are paired in order, with a warning. An input without names is
-#' paired in order without a note. A note says when names changed the order.
+#' paired in order without a note. A note says when names changed the order. In [CellDMC()] that is
+#' a warning if `cov.mod` is moved and `pheno.v` has no names, and an error if `cov.mod` has only
+#' row numbers out of order, as sorting leaves them.
 #' @seealso [covariate-coding]
 #' @examples
 #' set.seed(1)

@@ -75,6 +75,7 @@ value_with_naming <- function(expression, study, label) {
   if (is_fit(value)) value <- as_fractions(value, label)
   if (is_table(value)) value <- sample_frame(value, label)
   naming <- outside_naming(value, study, label)
+  table <- samples_table_of(table)
   if (length(dim(table)) == 2L && NROW(table) == NROW(value)) {
     whole <- outside_naming(table, study, label)
     if (is.null(naming$place) || naming$row_numbers) {
@@ -94,7 +95,7 @@ sample_orders <- function(expression, study) {
   }
   if (is_lookup(expression)) {
     label <- deparse1(expression)
-    value <- evaluate_in(expression, study, label)
+    value <- samples_table_of(evaluate_in(expression, study, label))
     # Methylation data, as in colMeans(beta), have far too many rows to search for samples.
     naming <- if (!look_like_probes(rownames(value))) outside_naming(value, study, label)
     if (!is.null(naming$place)) {

@@ -6,7 +6,7 @@ match_sample_names <- function(samples, ids, affixes = TRUE) {
   place <- match(samples, ids, incomparables = NA)
   open <- which(is.na(place) & !is.na(samples))
   free <- which(!ids %in% samples & !is.na(ids))
-  if (length(open) == 0L || length(free) == 0L) {
+  if (length(open) == 0L || length(free) == 0L || are_placeholders(samples, ids)) {
     return(place)
   }
   # Respelling keeps a name's digits, but for zeros. That soon narrows down a biobank's IDs.
@@ -17,6 +17,12 @@ match_sample_names <- function(samples, ids, affixes = TRUE) {
   place[open] <- near[as.integer(match_respelt(samples[open], ids[near]))]
   if (affixes && all(is.na(place))) place[open] <- free[match_affixed(samples[open], ids[free])]
   place
+}
+
+# Whether either side has the names that R gives to columns without a header. V2 is not sample 2.
+are_placeholders <- function(samples, ids) {
+  made_up <- function(names) grepl("^(V|[.]{3})[0-9]+$", utils::head(names, 100L), useBytes = TRUE)
+  (length(samples) > 0L && all(made_up(samples))) || (length(ids) > 0L && all(made_up(ids)))
 }
 
 digits_of <- function(names, digits = "0-9") {

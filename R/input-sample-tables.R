@@ -6,6 +6,7 @@ sample_frame <- function(x, arg) {
   if (is_path(x)) {
     return(table_frame(as_table(x, arg)))
   }
+  x <- samples_table_of(x)
   if (length(dim(x)) != 2L) {
     abort(
       "argument", "`%s` must be a table with a row for each sample, but it is %s.", arg, describe(x)
@@ -21,6 +22,9 @@ sample_frame <- function(x, arg) {
     unnumbered = isTRUE(attr(x, "unnumbered")) || inherits(x, c("tbl_df", "data.table"))
   )
 }
+
+# A SummarizedExperiment or an ExpressionSet stands for the table of its samples.
+samples_table_of <- function(x) if (isS4(x)) own_sample_table(x) %||% x else x
 
 # fread() gives that class to long IDs and to counts per litre alike. A double keeps 15 digits.
 without_integer64 <- function(x) {

@@ -95,7 +95,7 @@ sample_types <- function(cell_type, x, data, arg = "cell_type") {
 
 # A data frame that starts with a column such as Sample_ID, with those as its row names instead.
 with_id_rows <- function(x) {
-  if (!is.data.frame(x) || length(x) < 2L || !has_role(names(x)[1L], "sample") ||
+  if (!is.data.frame(x) || length(x) < 2L || !any(has_role(names(x)[1L], "sample")) ||
         anyDuplicated(x[[1L]]) > 0L) {
     return(x)
   }

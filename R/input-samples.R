@@ -1,9 +1,11 @@
 # The one door for what is known of the samples: it is lined up with the data here.
 #
-# `data` is what as_methylation() or row_samples() gives. Two further fields set the rules:
+# `data` is what as_methylation() or row_samples() gives. Further fields set the rules:
 #   absent      "drop" gives NA for a sample that the object lacks, and "stop" names that choice in
 #               the error. A function that offers no choice leaves it out.
 #   published   TRUE for the functions of EpiDISH and IDOL, whose originals pair by position.
+#   unnamed     The argument, if any, that has no names and so stays in the order of the data.
+#   same_sheet  TRUE if the object is likely to come from the same table as that argument.
 
 # `object` (a vector, a matrix, a table or its path) in the order of the samples of `data`. A table
 # becomes a data frame whose attribute `ids` marks the columns that only name the samples.
@@ -81,14 +83,33 @@ pair_samples <- function(naming, count, data, arg) {
       ids[place[respelt[1L]]]
     )
   }
-  if (is.unsorted(place, na.rm = TRUE) && (isTRUE(data$published) || naming$row_numbers)) {
-    note(
-      "order", "`%s` lists its %s in another order than `%s`, so they were aligned by %s.",
-      arg, count_of(length(place), "sample"), data$arg,
-      if (naming$row_numbers) "taking its row numbers for the samples' names" else "name"
+  if (is.unsorted(place, na.rm = TRUE)) report_order(naming, data, arg)
+  place
+}
+
+# An input without names stays in the order of the data, though it may come from the same sheet as
+# one that is put in that order. And a sheet that was sorted to fit the data keeps its old numbers.
+report_order <- function(naming, data, arg) {
+  at_risk <- isTRUE(data$same_sheet) && !is.null(data$unnamed)
+  if (at_risk && naming$row_numbers && !is_counting(naming$ids)) {
+    abort(
+      "samples",
+      paste(
+        "The rows of `%s` are numbered %s, which could be samples or be left from sorting. If it",
+        "is in the order of `%s`, use unname() on it. Otherwise name the %s of `%s`."
+      ),
+      arg, enumerate(naming$ids, 3L), data$arg, count_of(data$n_samples, "sample"), data$unnamed
     )
   }
-  place
+  if (isTRUE(data$published) || naming$row_numbers) {
+    by_numbers <- "taking its row numbers for the samples' names. If they are not, give it the IDs"
+    kept <- sprintf(" `%s` has no names, so it must be in that of `%s`.", data$unnamed, data$arg)
+    (if (at_risk) warn else note)(
+      "order", "`%s` lists its %s in another order than `%s`, so they were aligned by %s.%s",
+      arg, count_of(data$n_samples, "sample"), data$arg,
+      if (naming$row_numbers) by_numbers else "name", paste(kept, collapse = "")
+    )
+  }
 }
 
 check_pairing <- function(place, ids, data, arg) {
@@ -160,7 +181,8 @@ report_unrelated <- function(naming, count, data, arg) {
     arg, if (naming$row_numbers) "with the row numbers " else "", enumerate(naming$ids, 3L),
     data$arg, enumerate(data$samples, 3L), if (as_original) ", and were paired in order" else "",
     sprintf(
-      "Give `%s` the names in `%s` (read files with check.names = FALSE), or %s.", arg, data$arg,
+      "Give `%s` the names in `%s` (read files with %s), or %s.", arg, data$arg,
+      if (are_placeholders(data$samples, naming$ids)) "header = TRUE" else "check.names = FALSE",
       "remove its names if it is in the same order"
     )
   )

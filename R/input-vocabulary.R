@@ -32,8 +32,8 @@ vocabulary <- list(
     "size", "count", "per", "since"
   ),
   missing_codes = c(
-    -99999, -9999, -999, -888, -777, -99, -98, -88, -77, -9, -8, -7, -3, -1, 9, 77, 88, 97, 98, 99,
-    777, 888, 997, 998, 999, 7777, 8888, 9998, 9999, 99999
+    -99999, -9999, -999, -888, -777, -99, -98, -88, -77, -9, -8, -7, -3, -2, -1, 9, 77, 88, 97, 98,
+    99, 777, 888, 997, 998, 999, 7777, 8888, 9998, 9999, 99999
   ),
   # Among labels these are a genotype, as of GSTM1 or a knockout, and no missing value.
   null_genotype = c("null", "Null"),

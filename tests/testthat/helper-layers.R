@@ -24,7 +24,7 @@ door_work <- c(
 sample_entrances <- c(
   "as_samples", "sample_frame", "sample_values", "sample_labels", "sample_variables",
   "sample_types", "row_samples", "with_names_of", "select_samples", "genotyped", "pair_columns",
-  "check_distinct_samples", "is_sample_table"
+  "check_distinct_samples", "is_sample_table", "with_id_rows", "own_names"
 )
 
 # Every top-level definition: its `name`, its `file`, and the global names that it `uses`.

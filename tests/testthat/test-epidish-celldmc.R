@@ -246,3 +246,18 @@ test_that("chip barcodes are groups, and numbered plates in a matrix stay EpiDIS
   expect_equal(sloped, run(cov.mod = model.matrix(~number)))
   expect_equal(run(cov.mod = data.frame(plate)), run(cov.mod = model.matrix(~ factor(plate))))
 })
+
+test_that("covariates are not moved in silence beside a phenotype without names", {
+  sheet <- data.frame(age = sin(1:60), row.names = colnames(study$beta))
+  turned <- model.matrix(~age, sheet[60:1, , drop = FALSE])
+  expect_warning(
+    suppressMessages(CellDMC(study$beta, study$case, study$fractions, cov.mod = turned)),
+    "`pheno.v` has no names", class = "epiprism_order"
+  )
+  numbered <- `colnames<-`(study$beta, 1:60)
+  rownames(turned) <- 60:1
+  expect_error(
+    quietly(CellDMC(numbered, study$case, `rownames<-`(study$fractions, NULL), cov.mod = turned)),
+    "unname", class = "epiprism_samples"
+  )
+})

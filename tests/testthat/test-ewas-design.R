@@ -321,3 +321,20 @@ test_that("a sheet gives the same model as a file and as a data frame", {
     expect_equal(expect_silent(ewas(arrays, formula, table, moderated = FALSE))$t[1], expected)
   }
 })
+
+test_that("a container stands for its table of samples", {
+  skip_if_not_installed("SummarizedExperiment")
+  se <- SummarizedExperiment::SummarizedExperiment(list(Beta = beta), colData = samples)[, 48:1]
+  expected <- quietly(ewas(beta, ~ case + age, samples, subset = sex == "F"))$t
+  formula <- ~ se$case + SummarizedExperiment::colData(se)$age
+  expect_equal(quietly(ewas(beta, formula, subset = se$sex == "F"))$t, expected)
+  expect_equal(fraction_effects(cells, ~case, se)$t, fraction_effects(cells, ~case, samples)$t)
+})
+
+test_that("the names that R gives to columns without a header are not sample numbers", {
+  table <- data.frame(ID = 1:49, case = c(samples$case, 0))
+  for (stem in c("V", "...")) {
+    headless <- `colnames<-`(beta, paste0(stem, 2:49))
+    expect_error(ewas(headless, ~case, table), "header = TRUE", class = "epiprism_samples")
+  }
+})

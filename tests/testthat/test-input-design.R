@@ -124,3 +124,22 @@ test_that("counts per litre are numbers as fread() gives them too", {
     )
   }
 })
+
+test_that("codes are seen in pairs, and scales that reach them pass", {
+  for (codes in list(8:9, c(7, 9), c(77, 99), c(88, 99))) {
+    expect_error(as_variable(c(0, 1, codes), "x"), class = "epiprism_missing_code")
+  }
+  for (codes in list(997, 997:999, -1, -2:-1)) {
+    expect_error(as_variable(c(18:70, codes), "x"), class = "epiprism_missing_code")
+  }
+  for (x in list(-3:3, -2:2, c(0, 1, 7), 5:9, 70:99)) expect_equal(as_variable(x, "x"), x)
+})
+
+test_that("rounded barcodes are refused, and labels in two cases are merged", {
+  for (x in list(2.03866e11 + plate * 1e6, sprintf("2.0386%dE+11", plate), rep(2.03866e11, 4))) {
+    expect_error(quietly(as_variable(x, "slide")), "rounded", class = "epiprism_design")
+  }
+  expect_message(sex <- as_variable(c("F", "f", "M", NA, "F"), "sex"), class = "epiprism_labels")
+  expect_identical(match(sex, sex), c(1L, 1L, 3L, 4L, 1L))
+  expect_identical(nlevels(as_variable(c("AA", "Aa", "aa"), "snp")), 3L)
+})
