@@ -75,14 +75,20 @@ missing_codes <- function(x) {
   if (length(rest) == 0L) {
     return(numeric())
   }
-  gap <- pmax(min(rest) - codes, codes - max(rest))
+  is_amount <- min(rest) >= 0
+  # A code has no neighbours, as the 9 of a score from 0 to 9 has.
+  repeat {
+    gap <- pmax(min(rest) - codes, codes - max(rest))
+    if (all(gap > 1)) break
+    rest <- c(rest, codes[gap <= 1])
+    codes <- codes[gap > 1]
+  }
   span <- diff(range(rest))
-  below_all <- min(rest) >= 0 & (codes <= -7 | (codes < 0 & gap > max(3, span / 5)))
+  below_all <- is_amount & (codes <= -7 | (codes < 0 & gap > max(3, span / 5)))
   # An outlier of a continuous variable is seldom tied, or its only whole number, as -9 among z
   # scores is. So such a value need not be as far out.
   stands_out <- length(unique(rest)) > 10L &
     (tabulate(match(x, codes), length(codes)) > 1L | all(rest != round(rest)))
-  # A code has no neighbours, as the 9 of a score from 0 to 9 has.
   codes[below_all | (span > 0 & gap > pmax(2, span * ifelse(stands_out, 0.4, 2)))]
 }
 
@@ -121,7 +127,7 @@ are_barcodes <- function(x) all(x >= 1e9 & x < 1e13) && any(x %% 1e4 != 0)
 
 # By the last word, so Sample_Plate and plateID are groups, but platelets and age_donor are not.
 is_group_name <- function(name) {
-  ending <- "(?i)[^a-z]*(id|no|nr|num|number|code)?[^a-z]*$"
+  ending <- "(?i)[^A-Za-z]*([iI]d|no|nr|num|number|code)?[^A-Za-z]*$"
   stem <- sub(ending, "", name, perl = TRUE, useBytes = TRUE)
   last <- sub("^.*([^A-Za-z]|[a-z](?=[A-Z]))", "", c(name, stem), perl = TRUE, useBytes = TRUE)
   if (!any(has_role(c(stem, last), "group"))) {

@@ -141,7 +141,9 @@ check_pairing <- function(place, ids, data, arg) {
 
 # For two sides that share no name. Rising row numbers, and samples numbered 1 to n, are no names.
 pair_by_position <- function(naming, count, data, arg) {
-  has_ids <- are_names(naming$ids, naming$row_numbers)
+  # Beside V2, V3 and so on, the IDs 1 to n are likely to be the header that was lost.
+  has_ids <- are_names(naming$ids, naming$row_numbers) ||
+    (!is.null(naming$ids) && !naming$row_numbers && are_placeholders(data$samples, NULL))
   # Data with samples in rows may be a filtered table too.
   if (has_ids && are_names(data$samples, is.null(data$n_probes))) {
     report_unrelated(naming, count, data, arg)

@@ -132,7 +132,7 @@ test_that("codes are seen in pairs, and scales that reach them pass", {
   for (codes in list(997, 997:999, -1, -2:-1)) {
     expect_error(as_variable(c(18:70, codes), "x"), class = "epiprism_missing_code")
   }
-  for (x in list(-3:3, -2:2, c(0, 1, 7), 5:9, 70:99)) expect_equal(as_variable(x, "x"), x)
+  for (x in list(-3:3, -2:2, c(0, 1, 7), 5:9, 70:99, 95:99)) expect_equal(as_variable(x, "x"), x)
 })
 
 test_that("rounded barcodes are refused, and labels in two cases are merged", {
