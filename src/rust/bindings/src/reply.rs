@@ -9,10 +9,11 @@ use extendr_api::{Attributes, List, Robj, list};
 
 use crate::args::Args;
 use crate::convert::IntoR;
-use crate::sexp::take_jump;
+use crate::sexp::{mark_r_thread, take_jump};
 
 /// The body of every routine: its value, or a list of class `epiprism_failure`.
 pub fn routine<'a, T: IntoR>(args: &'a Robj, body: impl FnOnce(Args<'a>) -> Result<T>) -> Robj {
+    mark_r_thread(args);
     let outcome = catch_unwind(AssertUnwindSafe(|| body(Args::new(args)).map(T::into_r)))
         .unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -1,5 +1,5 @@
 //! The parts of R's C interface that extendr lacks, or wraps in a way that copies or is unguarded.
-//! Call these on R's own thread only.
+//! What allocates or calls R panics on any thread but R's own, which a `Value` cannot leave.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -17,7 +17,7 @@ mod output;
 mod pages;
 mod value;
 
-pub use guard::{call, interrupt_pending, take_jump};
+pub use guard::{call, interrupt_pending, mark_r_thread, take_jump};
 pub use output::{Element, Output, list_of, require_memory, set_attribute, strings_at, vector_of};
 pub use value::{Text, Value};
 

@@ -15,6 +15,12 @@ use super::*;
 
 thread_local! {
     static JUMPED: Cell<bool> = const { Cell::new(false) };
+    static IS_R_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Lets this thread call R. An `Robj` cannot be sent, so the thread that holds one is R's.
+pub fn mark_r_thread(_proof: &Robj) {
+    IS_R_THREAD.set(true);
 }
 
 /// Whether a guard has stopped a jump, which R must now resume.
@@ -37,6 +43,7 @@ unsafe fn attempt<T: Copy, F: FnOnce() -> T + Copy>(body: F) -> Option<T> {
             R_NilValue
         }
     }
+    assert!(IS_R_THREAD.get(), "a worker thread called R");
     let mut call: (F, Option<T>) = (body, None);
     // A further guard would overwrite the jump that is waiting.
     // SAFETY: `run` takes `call`, and the caller vouches for `body`.

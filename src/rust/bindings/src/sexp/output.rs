@@ -109,12 +109,18 @@ pub fn list_of(values: &[Robj]) -> Robj {
     list
 }
 
-/// extendr's `set_attrib` would leave `x` counted as shared, so that R copied it later.
+/// Adds an attribute. extendr's `set_attrib` would leave `x` counted as shared, so that R copied it
+/// later.
+///
+/// # Panics
+/// If `x` has the attribute already, as a clone of `x` may have lent it out as a `Value`.
 pub fn set_attribute(x: &mut Robj, name: &CStr, value: &Robj) {
-    // SAFETY: both values are protected, and the closure owns nothing.
+    // SAFETY: both values are protected, as a symbol always is, and the closures own nothing.
     unsafe {
         let (x, value) = (x.get(), value.get());
-        guarded(|| Rf_setAttrib(x, Rf_install(name.as_ptr()), value));
+        let name = guarded(|| Rf_install(name.as_ptr()));
+        assert!(guarded(|| Rf_getAttrib(x, name)) == R_NilValue, "an attribute was set twice");
+        guarded(|| Rf_setAttrib(x, name, value));
     }
 }
 
