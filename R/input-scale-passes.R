@@ -20,11 +20,15 @@ check_scales <- function(values, limits, data, samples) {
     return("beta")
   }
   values <- (values %||% read_rows(data, watched_rows(data)))[, samples, drop = FALSE]
+  # With a code such as 999 among them, M-values and percentages would not be known as such.
+  values[is_code(values, "m")] <- NA
   summary <- summarise_columns(values)
   refuse_mixture(values, summary, labels_at(data$samples, samples), data$arg)
   values <- values[, unique(round(seq(1, length(samples), length.out = 48L))), drop = FALSE]
   known <- values[is.finite(values)]
-  scale <- if (holds_betas(known)) "beta" else unbounded_scale(values, pooled(summary))
+  # Single cells have only 0 and 1, beside any code.
+  is_beta <- holds_betas(known) || limits[2L] == 1 && all(known %in% c(0, limits))
+  scale <- if (is_beta) "beta" else unbounded_scale(values, pooled(summary))
   # Batch correction may pass the limits of is_stray(), but never these.
   far <- scale == "beta" & (limits <= -1 | limits > 2)
   refuse_codes(limits[far | is_code(limits, scale)], sprintf("`%s`", data$arg))
@@ -56,7 +60,14 @@ refuse_mixture <- function(values, summary, names, arg) {
   plain <- beta_samples(values, summary)
   scale <- "beta values"
   far <- which(is_far_from_beta(summary))
-  if (!any(plain)) {
+  if (nrow(values) < 10L) {
+    # So few probes show only a plain split: each sample reaches 0.2 to 1, or 100 times that.
+    top <- summary[, "max"]
+    plain <- summary[, "min"] >= 0 & top > 0.2 & top < 1
+    far <- which(top > 20)
+    sizes <- c(sum(plain), length(far))
+    if (min(sizes) < 3L || sum(sizes) < 0.9 * sum(is.finite(top))) far <- NULL
+  } else if (!any(plain)) {
     judged <- summary[, "finite"] >= 10
     plain <- judged & summary[, "negative"] == 0 & scale_of(summary) == "percent"
     scale <- "percentages"

@@ -49,7 +49,8 @@ has_strays <- function(summary) summary[, "min"] < -0.5 | summary[, "max"] > 1.5
 # Codes for a missing value that are plain as such on other scales than that of beta values.
 is_code <- function(values, scale) {
   nines <- 10^(3:6) - 1
-  values %in% c(-99, -nines, if (scale %in% c("m", "percent")) nines, if (scale == "percent") -1:-9)
+  large <- c(-88, -77, 777, 888, 998, nines)
+  values %in% c(-99, -nines, switch(scale, m = c(large, 99), percent = c(large, -1:-9)))
 }
 
 refuse_codes <- function(codes, name) {
@@ -90,21 +91,39 @@ beta_samples <- function(values, summary) {
   near
 }
 
-# `values`, a matrix, were declared to be on `scale`. Beta values would be converted a second time.
+# `values`, a matrix, were declared to be on `scale`, by the user or by the name of an assay. Values
+# on another scale would be converted into nonsense.
 check_declared <- function(values, scale) {
   summary <- summarise_columns(values)
   limits <- summary[, c("min", "max")]
   refuse_codes(limits[is_code(limits, scale)], "The methylation table")
   beta <- beta_samples(values, summary)
-  if (any(beta)) {
+  wrong <- if (any(beta)) beta else belies_scale(values, summary, scale)
+  if (any(wrong)) {
     abort(
       "scale",
       paste(
-        "The data are declared as %s, but %s of the %s read hold beta values (%s). Leave `scale`",
-        "out, and put all samples on one scale."
+        "The data are declared as %s, but %s of the %s read hold %s (%s). Correct `scale` or leave",
+        "it out, rename any assay M that holds no M-values, and put all samples on one scale."
       ),
-      if (scale == "m") "M-values" else "percentages", with_commas(sum(beta)),
-      count_of(length(beta), "sample"), describe_range(summary[beta, , drop = FALSE])
+      if (scale == "m") "M-values" else "percentages", with_commas(sum(wrong)),
+      count_of(length(wrong), "sample"),
+      if (any(beta)) "beta values" else if (scale == "m") "percentages or counts" else "M-values",
+      describe_range(summary[wrong, , drop = FALSE])
     )
   }
+}
+
+# Which samples cannot be on the `scale` "m" or "percent". Percentages are seldom negative. M-values
+# that are never negative are still under 20, and are not whole numbers.
+belies_scale <- function(values, summary, scale) {
+  judged <- summary[, "finite"] >= 30
+  if (scale == "percent") {
+    often_negative <- summary[, "negative"] > summary[, "finite"] / 4 & summary[, "min"] < -1
+    return(judged & often_negative & summary[, "max"] < 20)
+  }
+  suspect <- judged & summary[, "negative"] == 0 & summary[, "max"] > 2
+  some <- values[, suspect, drop = FALSE]
+  share <- function(test) colMeans(test, na.rm = TRUE)
+  replace(suspect, suspect, share(some > 20) > 1 / 4 | share(some == round(some)) == 1)
 }

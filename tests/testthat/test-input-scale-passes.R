@@ -36,6 +36,23 @@ test_that("a code is refused wherever it lies, and however common it is", {
   expect_error(tests_of(replace(beta, runif(40000) < 0.6, -9)), "-9", class = "epiprism_range")
   expect_error(tests_of(replace(m_values, 1020, -999)), class = "epiprism_range")
   expect_error(tests_of(replace(100 * beta, 1020, -9)), class = "epiprism_range")
+  common <- seq(1, 40000, by = 37)
+  for (code in c(-88, 888, 999, 9999)) {
+    expect_error(tests_of(replace(m_values, common, code)), class = "epiprism_range")
+    expect_error(tests_of(replace(100 * beta, common, code)), class = "epiprism_range")
+  }
+  expect_error(tests_of(replace(m_values, common, 99)), class = "epiprism_range")
+  expect_silent(tests_of(replace(100 * beta, common, 99)))
+  expect_error(tests_of(replace(round(beta), common, -1)), class = "epiprism_range")
+})
+
+test_that("percentages beside beta values are refused even at a few probes", {
+  for (n in c(1, 8)) {
+    few <- beta[which(rowMeans(beta) > 0.6)[seq_len(n)], , drop = FALSE]
+    x <- few * rep(c(100, 1), n * c(10, 30))
+    expect_error(tests_of(x), "in 10 samples \\(s01,", class = "epiprism_scale")
+    for (one in list(few, 100 * few, as_m_values(few))) expect_s3_class(tests_of(one), "data.frame")
+  }
 })
 
 test_that("samples that are left out are not judged", {
@@ -95,4 +112,14 @@ test_that("a code among percentages is missing where beta values are needed", {
   seen <- with_conditions(screen(replace(100 * beta, 1020, -9)))
   expect_setequal(seen$classes, c("epiprism_range", "epiprism_scale"))
   expect_equal(seen$value, screen(replace(beta, 1020, NA)))
+})
+
+test_that("percentages and counts are not converted as M-values, nor M-values as percentages", {
+  converted <- function(x, scale) all_values(as_methylation(x, scale = scale))
+  for (x in list(100 * beta, round(15 * beta), mixed(100 * beta, m_values, 1))) {
+    expect_error(converted(x, "m"), "percentages or counts", class = "epiprism_scale")
+  }
+  expect_error(converted(m_values, "percent"), "hold M-values", class = "epiprism_scale")
+  methylated <- apply(m_values > 1, 1, all)
+  expect_equal(converted(m_values[methylated, ], "m"), beta[methylated, ])
 })
