@@ -127,3 +127,18 @@ test_that("a file that is cut short or gone gives a classed error", {
     }
   }
 })
+
+test_that("a temporary folder without room is an error, and nothing is left in it", {
+  skip_if_not_installed("HDF5Array")
+  skip_on_os("windows")
+  path <- withr::local_tempfile(fileext = ".h5")
+  HDF5Array::writeHDF5Array(matrix(runif(2e5), 1e4), path, "beta", chunkdim = c(1e4, 1))
+  output <- with_file_limit(200, bquote({
+    options(epiprism.block_bytes = 1e5)
+    x <- HDF5Array::HDF5Array(.(path), "beta")
+    failure <- tryCatch(epiprism::ewas(x, ~age, data.frame(age = 1:20 / 2)), error = identity)
+    left <- list.files(tempdir(), "epiprism")
+    cat(class(failure)[1], grepl("TMPDIR", conditionMessage(failure)), length(left), "\n")
+  }))
+  expect_match(output, "epiprism_file TRUE 0", all = FALSE)
+})
