@@ -4,7 +4,9 @@
 # `gene`. With `regions`, the column `inside` says whether the CpG lies in one of those regions of
 # the gene.
 as_gene_links <- function(genes, cpgs, regions = NULL) {
-  given <- as_annotation(genes, "genes", c("gene", if (!is.null(regions)) "region"), cpgs)
+  # The names in `regions` are checked against all the rows, and not only those of `cpgs`.
+  wanted <- if (is.null(regions) || !look_like_probes(cpgs)) cpgs
+  given <- as_annotation(genes, "genes", c("gene", if (!is.null(regions)) "region"), wanted)
   pairs <- line_up(cpgs, given$probe)
   entries <- split_entries(given$gene[pairs$row])
   count <- lengths(entries)

@@ -77,7 +77,6 @@ distinct_probes <- function(manifest) {
   lapply(manifest, `[`, first == seq_along(first))
 }
 
-
 # Whether `annotation` puts each probe of `data` on X or Y.
 on_sex_chromosome <- function(annotation, data) {
   given <- as_annotation(annotation, "annotation", "chromosome", data$probes)

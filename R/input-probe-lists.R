@@ -1,13 +1,15 @@
 # Lists of probes, such as those to keep or to exclude.
 
-# Distinct IDs, from IDs, paths, or anything that as_annotation() takes.
-as_probe_ids <- function(x, arg) {
+# Distinct IDs, from IDs, paths, or anything that as_annotation() takes. With `masks`, a table may
+# flag the rows that are meant.
+as_probe_ids <- function(x, arg, masks = FALSE) {
   if (isS4(x) || length(dim(x)) == 2L) {
-    ids <- ids_in_table(x, arg)
+    ids <- ids_in_table(x, arg, masks)
   } else if (is.character(x) || is.factor(x)) {
     ids <- as.character(if (look_like_probes(names(x)) && !look_like_probes(x)) names(x) else x)
     files <- if (is.character(x)) which(looks_like_path(ids))
-    if (length(files) > 0L) ids <- c(ids[-files], unlist(lapply(ids[files], ids_in_table, arg)))
+    listed <- unlist(lapply(ids[files], ids_in_table, arg, masks))
+    if (length(files) > 0L) ids <- c(ids[-files], listed)
   } else {
     abort(
       "argument", "`%s` must be probe IDs, a table of them or its path, but it is %s.",
@@ -34,15 +36,15 @@ as_probe_list <- function(x, arg = "probes") {
 }
 
 # A mistyped path must be an error, and never an ID that matches nothing. The user's own IDs may
-# have dots and slashes too, so among several strings only the ending of a table counts.
+# have dots and slashes too, so among several strings only the ending of a table counts, or, among
+# a few, that the file exists.
 looks_like_path <- function(x) {
-  if (length(x) == 1L) {
-    return(utils::file_test("-f", x) || grepl("[/\\\\]|[.][A-Za-z]{2,}$", x, useBytes = TRUE))
-  }
-  grepl("(?i)[.](txt|csv|tsv|gz|xlsx?)$", x, perl = TRUE, useBytes = TRUE)
+  exists <- if (length(x) <= 50L) utils::file_test("-f", x) else FALSE
+  form <- if (length(x) == 1L) "[/\\\\]|[.][A-Za-z]{2,}$" else "[.](txt|csv|tsv|bed|gz|xlsx?|rds)$"
+  exists | grepl(paste0("(?i)", form), x, perl = TRUE, useBytes = TRUE)
 }
 
-ids_in_table <- function(x, arg) {
+ids_in_table <- function(x, arg, masks) {
   table <- annotation_table(x, arg)
   # SNPs beside the probes that they affect are no second list.
   holds_cpgs <- function(j) any(is_probe_id(first_cells(table, j), c("cpg", "cph")))
@@ -62,7 +64,38 @@ ids_in_table <- function(x, arg) {
       table$label, count_of(length(lists), "column"), enumerate(table$names[lists])
     )
   }
-  table_columns(table, id)[[1L]]
+  if (table$rows == 0L && !is.null(table$file)) {
+    warn("empty", "%s has a header, but lists no probes. Check that it is whole.", table$label)
+  }
+  ids <- table_columns(table, id)[[1L]]
+  if (masks) ids[masked_rows(table)] else ids
+}
+
+# The tables of Zhou et al. (2017) list every probe of an array, and flag those to leave out. TRUE
+# in a column of another name may as well mean that a probe is good.
+masked_rows <- function(table) {
+  flags <- unlist(vocabulary$flag)
+  is_flag <- function(j) {
+    cells <- stats::na.omit(first_cells(table, j))
+    is_mask <- grepl("mask", plain_names(table$names[j]), fixed = TRUE)
+    # Under another name, 0 and 1 may be counts, and T and F a base or a strand.
+    length(cells) > 0L && all(cells %in% flags & (is_mask | nchar(cells, "bytes") > 1L))
+  }
+  at <- Filter(is_flag, seq_along(table$names))
+  general <- at[has_role(table$names[at], "mask")]
+  if (length(general) == 1L) at <- general
+  if (length(at) == 0L) {
+    return(TRUE)
+  }
+  masked <- Reduce(`|`, lapply(table_columns(table, at), `%in%`, vocabulary$flag$yes))
+  if (length(general) != 1L && !all(masked)) {
+    abort(
+      "columns",
+      "%s flags only some rows, in %s. Call the column to go by `mask`, or pass those rows' IDs.",
+      table$label, enumerate(table$names[at])
+    )
+  }
+  masked
 }
 
 # A published list often has no header, so the names of the columns at `headed` are its first IDs.

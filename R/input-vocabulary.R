@@ -77,9 +77,10 @@ vocabulary <- list(
   position = c("pos", "position", "mapinfo", "cpgbeg", "start", "bp", "coordinate"),
 
   # The columns of one sample's counts from sequencing. N and X are DSS's, and freqC is methylKit's.
+  # Beside methylpy's count, mc, its column `methylated` is a call of 0 or 1.
   reads = list(
     position = c("pos", "position", "base", "end", "chromend", "start"),
-    methylated = c("methylated", "countmethylated", "meth", "numcs", "m", "x"),
+    methylated = c("mc", "methylated", "countmethylated", "meth", "numcs", "m", "x"),
     unmethylated = c("unmethylated", "countunmethylated", "unmeth", "numts", "u"),
     coverage = c("coverage", "cov", "depth", "n"),
     percent = c("freqc", "percent", "percentage"),
@@ -91,7 +92,7 @@ vocabulary <- list(
   assays = list(
     beta = c("beta", "betas"), methylated = c("meth", "methylated"),
     unmethylated = c("unmeth", "unmethylated"), raw = c("green", "red"), exprs = "exprs", m = "m",
-    coverage = "cov", copy_number = "cn"
+    coverage = c("cov", "coverage"), copy_number = "cn"
   ),
   # The columns of sesame's SigDF.
   raw_signals = c("mg", "mr", "ug", "ur"),
@@ -109,6 +110,12 @@ vocabulary <- list(
     "gene", "genes", "genesymbol", "symbol", "genename", "ucscrefgenename", "genesuniq", "geneid",
     "entrez", "entrezid", "entrezgene"
   ),
+
+  # How a cell says yes or no, as it is written, and the columns that flag the probes to leave out.
+  flag = list(
+    yes = c("1", "TRUE", "True", "true", "T"), no = c("0", "FALSE", "False", "false", "F")
+  ),
+  mask = c("maskgeneral", "mgeneral", "mask", "masked"),
 
   gene_region = c("ucscrefgenegroup", "region", "group"),
 
@@ -144,7 +151,7 @@ vocabulary <- list(
   summary_word = c(
     "mean", "median", "average", "avg", "sd", "se", "var", "variance", "min", "max", "iqr", "pval",
     "pvalue", "fdr", "stat", "statistic", "tstat", "zscore", "cor", "ci", "lower", "upper",
-    "version"
+    "version", "correlation", "corr", "dist", "distance"
   ),
 
   # The names of each column, without case or punctuation, in ours and in others' tables.

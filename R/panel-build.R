@@ -68,6 +68,7 @@
 #'   panel.
 #' @param exclude Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
 #'   table of them or its path. A published list needs no header, and several paths are joined.
+#'   If a table has a column `MASK_general` or `mask`, only the rows that it flags are left out.
 #' @param annotation A table or `GRanges` of probes with a column `chr`, or the path of a manifest.
 #'   Probes on X and Y are left out.
 #' @param detection_p Detection p-values, shaped like `x`. A probe with one above 0.05 is left out.

@@ -99,9 +99,8 @@ context_table <- function(column, is_marker, name) {
   values <- unique(column)
   labels <- column_text(values)
   blank <- is.na(labels)
-  flags <- c("1", "TRUE", "True", "true", "T", "0", "FALSE", "False", "false", "F")
-  if (all(labels[!blank] %in% flags)) {
-    labels <- ifelse(labels %in% flags[1:5], name, NA)
+  if (all(labels[!blank] %in% unlist(vocabulary$flag))) {
+    labels <- ifelse(labels %in% vocabulary$flag$yes, name, NA)
     categories <- name
   } else if (length(values) > most_categories) {
     labels <- ifelse(blank, NA, name)

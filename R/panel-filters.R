@@ -14,7 +14,7 @@ filter_probes <- function(cells, options) {
     cells <- skip_rows(cells, rows, "on chromosome X or Y")
   }
   if (!is.null(options$exclude)) {
-    ids <- as_probe_ids(options$exclude, "exclude")
+    ids <- as_probe_ids(options$exclude, "exclude", masks = TRUE)
     rows <- which(is_listed(probes, ids))
     if (length(ids) > 0L && length(rows) == 0L) warn_none_excluded(ids, cells$data)
     cells <- skip_rows(cells, rows, "excluded")

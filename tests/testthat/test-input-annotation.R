@@ -118,3 +118,10 @@ test_that("bmiq() takes an EPICv2 manifest for IDs without suffixes", {
   v2 <- data.frame(IlmnID = sprintf("%s_TC%d1", rownames(beta), type), Type = c("I", "II"))
   expect_identical(expect_silent(bmiq(beta, saved(v2[2000:1, ]))), bmiq(beta, type))
 })
+
+test_that("a region that none of the CpGs lies in is known, in a file as in a data frame", {
+  genes <- data.frame(probe = sprintf("cg%08d", 1:2), gene = "A", region = c("Body", "TSS200"))
+  path <- withr::local_tempfile(fileext = ".csv")
+  utils::write.csv(genes, path, row.names = FALSE)
+  for (form in list(genes, path)) expect_false(as_gene_links(form, genes$probe[1], "TSS200")$inside)
+})

@@ -204,6 +204,8 @@ test_that("counts of reads become beta values, over both strands of a CpG", {
   shifted <- transform(places, pos = pos + 1L)
   expect_error(deconvolve(merged, blood, positions = shifted), "one base")
   expect_error(ewas(merged, ~g, group, assay = "M"), "counts reads", class = "epiprism_input")
+  spelt_out <- experiment(M = reads, Coverage = coverage)
+  expect_error(as_methylation(spelt_out, assay = "M"), "counts reads", class = "epiprism_input")
   swapped <- experiment(M = coverage, Cov = reads)
   expect_error(all_values(as_methylation(swapped)), "between 0 and Cov", class = "epiprism_input")
 

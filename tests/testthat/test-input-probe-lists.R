@@ -65,3 +65,29 @@ test_that("a workbook may hold a list, or the weights of the score that it is na
     )
   }
 })
+
+test_that("each of several paths is read whatever its ending, and none is passed over", {
+  paths <- c(file_of(ids[1:2], ".txt"), file_of(ids[3:4], ".list"), file_of(ids[5:6], ""))
+  expect_identical(as_probe_ids(paths, "x"), ids)
+  expect_identical(as_probe_lists(paths[-1], "x"), list(ids[3:4], ids[5:6]))
+  expect_error(as_probe_ids(c(paths, "absent.bed"), "x"), class = "epiprism_file")
+  expect_warning(as_probe_ids(c(paths, file_of("probe")), "x"), class = "epiprism_empty")
+})
+
+test_that("a table of masks excludes only the probes that it flags", {
+  flag <- c(TRUE, FALSE, FALSE, TRUE, FALSE, FALSE)
+  for (form in c("frame", "file")) {
+    excluded <- function(...) {
+      table <- data.frame(probeID = ids, ...)
+      path <- withr::local_tempfile(fileext = ".tsv")
+      utils::write.table(table, path, sep = "\t", row.names = FALSE)
+      as_probe_ids(if (form == "file") path else table, "x", masks = TRUE)
+    }
+    expect_identical(excluded(MASK_snp = rev(flag), MASK_general = flag), ids[flag])
+    expect_identical(excluded(mask = as.integer(flag)), ids[flag])
+    expect_identical(excluded(snp = flag, cross = !flag), ids)
+    expect_identical(excluded(hits = as.integer(flag), strand = "F"), ids)
+    expect_error(excluded(keep = flag), "`mask`", class = "epiprism_columns")
+  }
+  expect_identical(as_probe_ids(data.frame(probe = ids, mask = flag), "x"), ids)
+})

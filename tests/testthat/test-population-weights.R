@@ -147,9 +147,11 @@ test_that("summaries beside the weights never become scores", {
   expect_identical(scores(bmi = a, bmi_se = level, age = -a, t.age = a), c("bmi", "age"))
   expect_identical(scores(MPS1 = a, MPS2 = level, hg19 = 1:6 * 1e4, hg38 = 9e5), c("MPS1", "MPS2"))
   expect_identical(scores(T_cell = a, mitotic = c(NA, level[-1])), c("T_cell", "mitotic"))
+  expect_identical(scores(coef_bmi = a, correlation = a / 4), "coef_bmi")
   doubtful <- list(
+    list(smoking = a, Correlation = -a), list(PC1 = a, PC2 = -a, distance = 1e3 * a),
     list(bmi = a, age = -a, goldstandard = level), list(bmi = a, mean_change = -a),
-    list(coef = a, estimate = -a), list(coef_bmi = a, correlation = a / 4), list(meanBeta = level),
+    list(coef = a, estimate = -a), list(coef_bmi = a, rho = a / 4), list(meanBeta = level),
     list(BMI = a, Height = -a, Weight = a / 2)
   )
   for (columns in doubtful) {

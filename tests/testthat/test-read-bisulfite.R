@@ -209,3 +209,11 @@ test_that("counts are never taken for samples", {
   read <- as_methylation(path, probes = c("cg1", "cg2"), positions = manifest)
   expect_identical(c(read$values), 0.75)
 })
+
+test_that("methylpy's call of 0 or 1 is not taken for the methylated reads", {
+  lines <- c(
+    tabs("chr", "pos", "strand", "context", "mc", "cov", "methylated"),
+    with(calls, tabs("chr1", at, strand, "CGA", m, n, 1))
+  )
+  expect_identical(c(read_bisulfite(file_of(lines), manifest)), c(0.75, NA, NA))
+})
