@@ -3,7 +3,7 @@
 # Calls a Rust routine, as in rust(wrap__all_ascii, ids = ids), and gives its value or raises the
 # failure that it returned. Every argument is named, and a long call takes a runtime().
 rust <- function(.routine, ...) {
-  value <- .Call(dontCheck(.routine), list(...))
+  value <- call_routine(.routine, list(...))
   if (!inherits(value, "epiprism_failure")) {
     return(value)
   }
@@ -11,6 +11,9 @@ rust <- function(.routine, ...) {
   if (value$kind == "jump") .External(resume_jump)
   abort(value$kind, "%s", value$message)
 }
+
+# R CMD check takes a routine that is chosen at run time only in this form.
+call_routine <- function(...) .Call(...)
 
 # Rust calls this when R cannot allocate a result.
 abort_allocation <- function(bytes) {
