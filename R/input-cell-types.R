@@ -4,7 +4,7 @@
 # "neg", since NeuN+ is not NeuN-. A name with Greek letters, as of gamma-delta T cells, is its own.
 type_keys <- function(types) {
   edit <- function(text, from, to = "") gsub(from, to, text, perl = TRUE, useBytes = TRUE)
-  text <- edit(enc2utf8(types), "\\xc3\\xaf", "i") # The diaeresis of "naive".
+  text <- edit(enc2utf8(types %||% character()), "\\xc3\\xaf", "i") # The diaeresis of "naive".
   text <- edit(text, any_case("[+]|positive"), "pos")
   text <- edit(text, any_case("-(?![a-z0-9])|(?<=[0-9])-(?=cd)|negative"), "neg")
   keys <- edit(edit(plain_names(text), "^total(?=.)"), "(?<=.)(cells?|lymphocytes?)|(?<!po)s$")
