@@ -31,9 +31,21 @@ check_scales <- function(values, limits, data, samples) {
   scale <- if (is_beta) "beta" else unbounded_scale(values, pooled(summary))
   # Batch correction may pass the limits of is_stray(), but never these.
   far <- scale == "beta" & (limits <= -1 | limits > 2)
-  refuse_codes(limits[far | is_code(limits, scale)], sprintf("`%s`", data$arg))
+  codes <- limits[far | is_code(limits, scale)]
+  refuse_codes(codes, sprintf("`%s`", data$arg), place_of(codes[1L], data, samples))
   if (scale == "other" && limits[1L] >= 0) warn_counts(known, limits[2L], data)
   scale
+}
+
+# Such as " at cg00000029 in S1". Data that are read on demand would need another pass to tell.
+place_of <- function(value, data, samples) {
+  for (j in if (is_usable_as_stored(data)) samples) {
+    row <- match(value, if (is.list(data$values)) data$values[[j]] else data$values[, j])
+    if (!is.na(row)) {
+      return(sprintf(" at %s in %s", labels_at(data$probes, row), labels_at(data$samples, j)))
+    }
+  }
+  ""
 }
 
 # Whether these are beta values, but for whole numbers, which may be codes. Expression that lies
@@ -66,7 +78,9 @@ refuse_mixture <- function(values, summary, names, arg) {
     plain <- summary[, "min"] >= 0 & top > 0.2 & top < 1
     far <- which(top > 20)
     sizes <- c(sum(plain), length(far))
-    if (min(sizes) < 3L || sum(sizes) < 0.9 * sum(is.finite(top))) far <- NULL
+    # Percentages at an unmethylated probe lie on both sides of 1.
+    is_split <- sum(sizes) >= 0.9 * sum(is.finite(top)) && !any(top > 1 & top < 5)
+    if (min(sizes) < 3L || !is_split) far <- NULL
   } else if (!any(plain)) {
     judged <- summary[, "finite"] >= 10
     plain <- judged & summary[, "negative"] == 0 & scale_of(summary) == "percent"

@@ -53,11 +53,11 @@ is_code <- function(values, scale) {
   values %in% c(-99, -nines, switch(scale, m = c(large, 99), percent = c(large, -1:-9)))
 }
 
-refuse_codes <- function(codes, name) {
+refuse_codes <- function(codes, name, place = "") {
   if (length(codes) > 0L) {
     abort(
-      "range", "%s has values of %s, far from all others. Set codes for missing values to NA.",
-      name, enumerate(sprintf("%g", unique(codes)))
+      "range", "%s has values far from all others, such as %g%s. Set codes for missing data to NA.",
+      name, codes[1L], place
     )
   }
 }

@@ -139,7 +139,7 @@ test_that("a code such as -999 never passes for a beta value or a fraction", {
     quietly(build_panel(coded, toy$labels, 8)), "-999 at cg000005 in A1", class = "epiprism_range"
   )
   coded[5, 1:3] <- c(9, 1, 1)
-  expect_lt(max(quietly(build_panel(coded, toy$labels, 8))$variation$centroids), 1.5)
+  expect_error(quietly(build_panel(coded, toy$labels, 8)), "9 at", class = "epiprism_range")
   expect_error(simulate_mixtures(coded, 2, toy$labels), class = "epiprism_scale")
   expect_error(simulate_mixtures(100 * toy$beta, 2, toy$labels), class = "epiprism_scale")
   expect_error(

@@ -53,6 +53,7 @@ test_that("percentages beside beta values are refused even at a few probes", {
     expect_error(tests_of(x), "in 10 samples \\(s01,", class = "epiprism_scale")
     for (one in list(few, 100 * few, as_m_values(few))) expect_s3_class(tests_of(one), "data.frame")
   }
+  expect_s3_class(tests_of(replace(100 * few[1, , drop = FALSE], 1:4, 4:7 / 6)), "data.frame")
 })
 
 test_that("samples that are left out are not judged", {
