@@ -5,8 +5,9 @@
 #' compared with the first. A date is a number.
 #'
 #' @section What is put right:
-#' * A blank, an infinite value, and words such as `N/A`, `NULL` or `.` are missing, but `null` is a
-#'   label, as for a genotype. Spaces around a label are ignored. Labels such as `Male` and `male`
+#' * A blank, an infinite value, and words such as `N/A`, `null` or `.` are missing. Beside a label
+#'   such as `present` or `WT`, or beside only one other label, `null` is a genotype and so a group.
+#' * Spaces around a label are ignored. Labels such as `Male` and `male`
 #'   are merged with a note, but not genotypes such as `Aa` and `aa`.
 #' * Chip barcodes are groups, with a note. So are whole numbers under a name that ends in a word
 #'   such as batch, plate, chip, slide, site, centre, donor, subject or family. For example,

@@ -34,11 +34,19 @@ as_variable <- function(x, name, literal = FALSE) {
 as_groups <- function(x, name, literal) {
   groups <- if (is.factor(x)) x else factor(as.vector(x))
   labels <- label_text(levels(groups))
-  labels[is_missing_word(labels) & !labels %in% vocabulary$null_genotype] <- NA
+  labels[is_missing_label(labels)] <- NA
   if (!literal) labels <- in_one_case(labels, name)
   if (!identical(labels, levels(groups))) levels(groups) <- labels
   if (!literal) check_not_measured(groups, name, is.factor(x))
   check_whole_barcodes(groups, name)
+}
+
+# null is missing beside case and control, but a group beside a genotype or a single other label.
+is_missing_label <- function(labels) {
+  missing <- is_missing_word(labels)
+  null <- labels %in% c("null", "Null")
+  others <- if (any(null)) unique(labels[!missing])
+  missing & !(null & (length(others) == 1L || any(has_role(others, "genotype"))))
 }
 
 # Trimmed text, with NA for a blank.

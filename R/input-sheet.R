@@ -59,7 +59,7 @@ typed_column <- function(text, name, dec) {
   text <- column_text(cells)
   numbers <- parse_numbers(text, dec)
   if (all(is.na(text)) || sum(is.na(numbers)) > sum(is.na(text))) {
-    return(ifelse(cells %in% vocabulary$null_genotype, cells, text))
+    return(ifelse(is.na(text) & !is_missing_label(cells), cells, text))
   }
   # Barcodes are long, and so are counts per litre, but those end in zeros.
   is_label <- is_label_name(name) ||

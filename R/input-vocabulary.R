@@ -35,8 +35,8 @@ vocabulary <- list(
     -99999, -9999, -999, -888, -777, -99, -98, -88, -77, -9, -8, -7, -3, -2, -1, 9, 77, 88, 97, 98,
     99, 777, 888, 997, 998, 999, 7777, 8888, 9998, 9999, 99999
   ),
-  # Among labels these are a genotype, as of GSTM1 or a knockout, and no missing value.
-  null_genotype = c("null", "Null"),
+  # Beside these labels, null is a genotype, as of GSTM1 or a knockout.
+  genotype = c("present", "nonnull", "wt", "wild", "wildtype", "het", "hetero", "heterozygous"),
   cell_type = c("celltype", "celltypes"),
 
   # Names that show a line to be a header, and further names of a first column of row IDs.

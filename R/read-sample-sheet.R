@@ -15,7 +15,7 @@
 #' A column of numbers becomes numeric, unless it holds identifiers: those with a name such as
 #' `Sample_ID`, with leading zeros or with ten or more digits stay text. Separators, numbers and
 #' missing values are read as in [read_beta()], so `N/A`, `NULL` and `.` are missing in any column.
-#' Among words, `null` and `Null` are kept, as they name a genotype.
+#' `null` is kept where it names a genotype; see [covariate-coding].
 #' Thousands may be grouped, as in `1,546.17`, if `dec` or other numbers show the decimal mark. A
 #' row of units under the header or of totals at the end is an error. A quoted field may hold line
 #' breaks. A sheet may have up to 64 MB, two million lines and 20,000 columns; a series matrix may

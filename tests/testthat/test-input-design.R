@@ -143,3 +143,12 @@ test_that("rounded barcodes are refused, and labels in two cases are merged", {
   expect_identical(match(sex, sex), c(1L, 1L, 3L, 4L, 1L))
   expect_identical(nlevels(as_variable(c("AA", "Aa", "aa"), "snp")), 3L)
 })
+
+test_that("null is missing beside ordinary labels, and a group beside a genotype", {
+  for (labels in list(c("case", "control", "null"), c("WT", "het", "null"), c("yes", "null"))) {
+    expected <- replace(labels, labels == "null" & labels[1] == "case", NA)
+    expect_identical(as.character(as_variable(labels, "x")), expected)
+    sheet <- file_of(c("Sample_ID,x", paste0("s", seq_along(labels), ",", labels)))
+    expect_identical(read_sample_sheet(sheet)$x, expected)
+  }
+})
