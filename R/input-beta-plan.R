@@ -19,6 +19,10 @@ plan_betas <- function(table, probes = NULL, threshold = NULL, columns = NULL) {
     values <- seq_along(table$names)[-1L]
     return(list(id = 1L, values = values, names = table$names[values], transposed = FALSE))
   }
+  # A sample may start with a run of codes such as -999, which count nothing.
+  whole <- which(table$is_whole)
+  top <- table$numbers[, whole, drop = FALSE]
+  table$is_whole[whole] <- colSums(abs(top) > 1 & !is_code(top, "percent"), na.rm = TRUE) > 0
   chosen <- overridden_columns(table, columns, c("probe", "chromosome", "position", "samples"))
   across <- if (length(chosen) == 0L) probe_columns(table, probes)
   plan <- if (length(across) > 0L) plan_across(table, across) else plan_down(table, probes, chosen)
@@ -30,10 +34,12 @@ plan_betas <- function(table, probes = NULL, threshold = NULL, columns = NULL) {
 # out or refuse any. Those rules take as long as reading a small file.
 is_usual_table <- function(table) {
   names <- table$names[-1L]
+  hints <- paste0(affix_hints, "|", paste(vocabulary$centre_word, collapse = "|"))
   means <- .colMeans(table$numbers, table$rows, length(table$names), TRUE)[-1L]
   isTRUE(all(table$largest[-1L] <= 1, mean(means > 0.25) > 0.5, !table$is_text[-1L])) &&
-    all(grepl(paste0("^(?!.*(", affix_hints, ")).*[0-9]"), names, TRUE, TRUE, useBytes = TRUE)) &&
-    isTRUE(abs(means[1L] + means[2L] - 1) > 0.001) && look_like_probes(first_cells(table, 1L))
+    all(grepl(paste0("^(?!.*(", hints, ")).*[0-9]"), names, TRUE, TRUE, useBytes = TRUE)) &&
+    isTRUE(all(abs(means[1L] + means[c(2L, length(means) %/% 2L + 1L)] - 1) > 0.001)) &&
+    look_like_probes(first_cells(table, 1L))
 }
 
 # The columns that are probes, in a table whose rows are samples.
@@ -89,12 +95,14 @@ plan_down <- function(table, probes, chosen) {
   c(plan, list(id = id, roles = roles))
 }
 
-# The columns of values and of their companions, such as detection p-values. Two kinds are left out
-# by their contents, whatever they are called: whole numbers beside fractions, which count beads or
-# reads; and whole numbers or numbers near 0 that are named after each sample, such as q_S1 and
-# q_S2, or just P.
+# The columns of values and of their known companions, such as detection p-values. Others are left
+# out by their contents: whole numbers beside fractions, which count beads or reads; summaries of
+# the rows; and companions under any name.
 sample_columns_of <- function(table, id, roles) {
   at <- measured_columns(table, id)
+  plain <- at[roles$role[at] %in% c("plain", "beta", "other")]
+  summaries <- plain[are_summaries(table$numbers[, plain, drop = FALSE], table$names[plain])]
+  at <- at[!at %in% summaries]
   plain <- at[roles$role[at] %in% c("plain", "beta")]
   if (table$rows < 4L) {
     return(at)
@@ -103,14 +111,7 @@ sample_columns_of <- function(table, id, roles) {
   is_beside <- sum(is_beta_column(table)[plain]) >= length(counts) / 2 &&
     all(table$largest[plain] <= 1 + overshoot | table$is_whole[plain])
   if (!is_beside) counts <- NULL
-  plain <- plain[!plain %in% counts]
-  near_zero <- colMeans(abs(table$numbers[, plain, drop = FALSE]) < 0.05, na.rm = TRUE) > 0.8
-  odd <- near_zero | table$is_whole[plain]
-  names <- table$names[plain[odd]]
-  bare_p <- "^[Pp]([.]+[0-9]+)?$"
-  is_tied <- table$has_header && isTRUE(mean(odd) == 0.5) &&
-    all(mapply(grepl, roles$sample[plain[!odd]], names, fixed = TRUE) | grepl(bare_p, names))
-  at[!at %in% c(counts, if (is_tied) plain[odd])]
+  at[!at %in% c(counts, companions(table, plain[!plain %in% counts], roles$sample))]
 }
 
 # The one sample of a file may be named after the file.
@@ -128,7 +129,7 @@ planned_names <- function(plan, table) {
 # Refuses a table whose columns are not samples, though they hold numbers.
 check_beta_shape <- function(table, id, plan) {
   plain <- plain_names(table$names)
-  labels <- setdiff(which(plain %in% vocabulary$sample), c(id, plan$values))
+  labels <- setdiff(which(are_sample_labels(plain)), c(id, plan$values))
   is_sheet <- any(startsWith(plain, "sentrix")) & !any(is_beta_column(table))
   if (is_sheet && !look_like_probes(first_ids(table, id))) {
     abort_table(table, "is a sample sheet. Read it with read_sample_sheet().")
@@ -152,30 +153,45 @@ check_beta_shape <- function(table, id, plan) {
 
 # What columns that come in pairs hold, or NULL if they may be samples.
 paired_columns <- function(table, id, values) {
-  is_counts <- all(table$is_whole[values]) && are_sites(first_ids(table, id))
+  is_counts <- all(table$is_whole[values] | table$largest[values] > top_percent) &&
+    are_sites(first_ids(table, id))
   if (is_counts) values <- sort(union(values, which(is_depth(table, seq_along(table$names)))))
+  # The two columns of a pair lie side by side, or in two blocks.
+  places <- seq_along(values)
+  pair_cause(table, values, places %% 2L == 1L, is_counts) %||%
+    pair_cause(table, values, places <= ceiling(length(values) / 2), is_counts)
+}
+
+pair_cause <- function(table, values, is_first, is_counts) {
   is_paired <- length(values) %% 2L == 0L & table$rows >= 5L
-  first <- table$numbers[, values[c(TRUE, FALSE)]]
-  second <- if (is_paired) table$numbers[, values[c(FALSE, TRUE)]] else first
+  first <- table$numbers[, values[is_first]]
+  second <- if (is_paired) table$numbers[, values[!is_first]] else first
   holds <- function(test) any(first != second, na.rm = TRUE) & all(test, na.rm = TRUE)
   is_nested <- table$rows >= 10L & (holds(first <= second) | holds(first >= second))
   last_letters <- sub(".*([a-z])[0-9]*$", "\\1", plain_names(table$names[values]))
-  is_lettered <- vapply(vocabulary$count_letters, setequal, NA, last_letters)
+  is_lettered <- any(vapply(vocabulary$count_letters, setequal, NA, last_letters))
   total <- if (max(table$largest[values]) > 1) 100 else 1
   if (holds(abs(first + second - total) <= total / 1000)) {
     "its columns are pairs that sum to a whole, as methylated and unmethylated shares do"
-  } else if (is_counts && any(is_lettered, is_nested, are_opposed(first, second))) {
-    "its columns are pairs of counts, as methylated reads and coverage are"
+  } else if (is_counts) {
+    z <- concordance(first, second)
+    # The percentages of a tumour and its control, P1_T and P1_C, reach nearly 100 together.
+    is_percent <- is_paired && z > 3 && all(abs(table$largest[values] - 90) <= 10)
+    if (any(is_lettered & !is_percent, is_nested, z < -3)) {
+      "its columns are pairs of counts or signals, as methylated reads and coverage are"
+    }
   }
 }
 
 # Two samples rise and fall together from site to site. Methylated and unmethylated reads do the
 # reverse. Spearman's correlation times the root of n is about normal where there is no relation.
-are_opposed <- function(first, second) {
+concordance <- function(first, second) {
   both <- which(!is.na(first + second))
   r <- suppressWarnings(stats::cor(first[both], second[both], method = "spearman"))
-  isTRUE(r * sqrt(length(both)) < -3)
+  if (is.na(r)) 0 else r * sqrt(length(both))
 }
+
+are_sample_labels <- function(names) has_role(names, "sample") | has_role(names, "person")
 
 are_sites <- function(ids) look_like_probes(ids) || look_like_positions(ids)
 
@@ -199,7 +215,7 @@ check_row_ids <- function(ids, table, plan, probes) {
   refuse_totals(ids, table)
   is_suspect <- length(plan$values) <= 3L || anyDuplicated(ids[seq_len(min(64L, length(ids)))]) > 0L
   repeats <- if (is_suspect && sum(ids == ids[1L], na.rm = TRUE) > 1L) sum(duplicated(ids)) else 0
-  is_labelled <- length(plan$watched) > 0L
+  is_labelled <- length(plan$watched) > 0L || repeats > 0 && any(are_sample_labels(plan$names))
   if (repeats >= max(0.4 * length(ids), if (is.null(probes) || is_labelled) 2 else 10)) {
     abort_shape(table, sprintf("%s repeat an ID, such as %s", count_of(repeats, "row"), ids[1L]))
   }

@@ -87,3 +87,28 @@ pair_detection <- function(plan, table) {
   }
   paired
 }
+
+# Those of the columns `at` that are named after each sample, as q_S1 and q_S2 are, and hold
+# something else: whole numbers, numbers near 0, or values on another scale than the betas'.
+companions <- function(table, at, samples) {
+  under <- function(limit) colMeans(abs(table$numbers[, at, drop = FALSE]) <= limit, TRUE) > 0.8
+  # An unmethylated sample beside its parent, such as HCT116_DKO, lies near 0.03.
+  small <- under(if (length(at) > 2L) 0.05 else 0.01) %in% TRUE
+  beyond <- is_stray(table$largest[at])
+  odd <- small | table$is_whole[at] | beyond & any(!small & is_beta_column(table)[at])
+  own <- samples[at[!odd]]
+  names <- table$names[at[odd]]
+  if (!table$has_header || !any(odd) || !any(nzchar(own))) {
+    return(NULL)
+  }
+  key <- own[which.max(nchar(own, "bytes"))]
+  sets <- lapply(grep(key, names, fixed = TRUE, value = TRUE), function(name) {
+    match(vapply(own, sub, "", pattern = key, x = name, fixed = TRUE), names)
+  })
+  tied <- at[odd][unlist(Filter(Negate(anyNA), sets))]
+  loose <- setdiff(at[under(0.001) %in% TRUE], tied)
+  if (length(loose) == length(own) && length(own) > 1L) {
+    abort_shape(table, sprintf("%s are near 0, as p-values are", enumerate(table$names[loose])))
+  }
+  tied
+}

@@ -5,6 +5,7 @@
 type_keys <- function(types) {
   edit <- function(text, from, to = "") gsub(from, to, text, perl = TRUE, useBytes = TRUE)
   text <- edit(enc2utf8(types %||% character()), "\\xc3\\xaf", "i") # The diaeresis of "naive".
+  text <- edit(text, any_case(sprintf("^(%1$s)[ ._]|[ ._](%1$s)$", vocabulary$share_word)))
   text <- edit(text, any_case("[+]|positive"), "pos")
   text <- edit(text, any_case("-(?![a-z0-9])|(?<=[0-9])-(?=cd)|negative"), "neg")
   keys <- edit(edit(plain_names(text), "^total(?=.)"), "(?<=.)(cells?|lymphocytes?)|(?<!po)s$")

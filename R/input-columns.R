@@ -42,7 +42,9 @@ overridden_columns <- function(table, columns, roles) {
 column_places <- function(table, wanted) {
   numbers <- seq_along(table$names) - (table$added %||% 0L)
   at <- match(wanted, if (is.numeric(wanted)) numbers else table$names)
-  for (spell in if (is.character(wanted)) list(make.names, plain_names)) {
+  # S1_1 is not S11.
+  loosely <- function(names) plain_names(gsub("(?<=\\d)[\\W_]+(?=\\d)", "to", names, perl = TRUE))
+  for (spell in if (is.character(wanted)) list(make.names, loosely)) {
     at[is.na(at)] <- match(spell(wanted[is.na(at)]), spell(table$names))
   }
   if (length(at) == 0L || anyNA(at)) {

@@ -90,6 +90,43 @@ without_positions <- function(table, open) {
   if (length(others) == 0L || max(table$largest[others]) > top_percent) which(open) else others
 }
 
+# Which columns of `values` sum up the others, row by row. A sample may be called Max or SD, and a
+# cell type delta, so the contents must agree: a mean lies among the others in every row, an extreme
+# is one of them, a spread or a p-value is smaller, and a difference takes both signs.
+are_summaries <- function(values, names) {
+  proposed <- summary_roles(names)
+  own <- proposed == if (all(proposed != "none")) "centre" else "none"
+  if (all(own) || !any(own) || nrow(values) < 4L) {
+    return(logical(length(names)))
+  }
+  limits <- summarise_columns(t(values[, own, drop = FALSE]))
+  rows <- limits[, "finite"] > 0
+  top <- max(0, limits[, "max"])
+  agrees <- function(j) {
+    x <- values[rows, j]
+    low <- x - limits[rows, "min"]
+    high <- limits[rows, "max"] - x
+    holds <- function(test) isTRUE(mean(test, na.rm = TRUE) == 1)
+    is_signed <- all(limits[, "negative"] == 0) && isTRUE(mean(x < 0, na.rm = TRUE) > 0.2)
+    is_signed || switch(proposed[j],
+      centre = holds(pmin(low, high) > -0.01), change = FALSE,
+      spread = holds(low * high == 0) || holds(x < 0.75 * top) || isTRUE(any(x > 2 * top))
+    )
+  }
+  replace(!own, !own, vapply(which(!own), agrees, NA) | has_role(names[!own], "row_statistic"))
+}
+
+# What each name proposes. Numbered names, such as SD_1 and SD_2, are those of samples.
+summary_roles <- function(names) {
+  role <- rep("none", length(names))
+  at <- grep("(?i)[^0-9]$|mean|median|^p[.]", names, perl = TRUE, useBytes = TRUE)
+  names <- names[at]
+  is_p <- grepl("^[Pp]([.]+[0-9]+)?$", names)
+  role[at[has_word(names, vocabulary$change_word) | has_role(names, "row_statistic")]] <- "change"
+  role[at[has_word(names, vocabulary$summary_word) | is_p]] <- "spread"
+  replace(role, at[has_word(names, vocabulary$centre_word)], "centre")
+}
+
 is_beta_column <- function(table) table$largest > 0 & table$largest < 1
 
 # A file shows only its first rows, and is watched for fractions as it is read.

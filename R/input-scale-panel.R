@@ -21,6 +21,7 @@ reconcile_scales <- function(result, summary, panel_summary, data, reference, es
   if (panel_scale != "beta" || (!coefficients && is_sparse_counts(panel_summary))) {
     is_beta <- sample_scale == "beta" & !is_sparse_counts(summary)
     mostly_beta <- isTRUE(mean(is_beta, na.rm = TRUE) > 0.5)
+    if (mostly_beta) refuse_mixed_types(result$centroids, reference$name)
     result$on_beta <- mostly_beta && panel_scale == "percent" && !isTRUE(reference$any_scale)
     if (!result$on_beta) {
       if (mostly_beta) check_panel_scale(panel_summary, summary, reference, data$arg, estimator)
@@ -58,6 +59,19 @@ refuse_strays <- function(values, name) {
       "range", "%s has %s far outside [0, 1], such as %g at %s in %s. Set such values to NA.",
       name, count_of(nrow(stray), "value"), values[stray][1L],
       labels_at(rownames(values), stray[1L, 1L]), labels_at(colnames(values), stray[1L, 2L])
+    )
+  }
+}
+
+# A rank, a count of CpGs or a statistic beside the centroids would be fitted as a cell type.
+refuse_mixed_types <- function(centroids, name) {
+  summary <- summarise_columns(centroids)
+  far <- which(is_far_from_beta(summary))
+  if (length(far) > 0L && sum(is_near_unit(summary) & summary[, "max"] > 0.5) > 1L) {
+    abort(
+      "scale", "%s holds beta values, but ranges from %s in %s. Remove or convert those columns.",
+      name, describe_range(summary[far, , drop = FALSE]),
+      enumerate(labels_at(colnames(centroids), far))
     )
   }
 }

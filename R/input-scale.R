@@ -69,7 +69,11 @@ is_counts <- function(values, summary) {
 
 share_outside <- function(summary) (summary[, "negative"] + summary[, "high"]) / summary[, "finite"]
 
-is_far_from_beta <- function(summary) share_outside(summary) >= 0.4 & has_strays(summary)
+# Residuals beside beta values have no strays, but stay far below the others' top.
+is_far_from_beta <- function(summary) {
+  is_low <- summary[, "max"] < 0.5 & max(summary[, "max"]) > 0.8
+  share_outside(summary) >= 0.4 & (has_strays(summary) | is_low)
+}
 
 # Which samples plainly hold beta values. On another scale a sample can lie between 0 and 1 by
 # chance, but then as many others lie half in that range; or because its array failed, but then it

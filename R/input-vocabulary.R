@@ -45,14 +45,14 @@ vocabulary <- list(
     "", "id", "ids", "name", "probe", "probes", "cpg", "cpgs", "cpgid", "site", "chr", "chrom",
     "snp"
   ),
-  depth_ending = "(cov|coverage|depth|reads)[0-9]*$",
+  depth_ending = "(cov|coverage|depth|reads|total)[0-9]*$",
   # The last letters of a sample's two columns of counts, as in S1_M and S1_U.
   count_letters = list(c("m", "u"), c("c", "t"), c("n", "x")),
   second_header = "compositeelementref",
   totals = c("total", "totals", "grandtotal", "sum", "mean", "average"),
   statistic = c(
     "beta", "estimate", "effect", "coefficient", "logfc", "se", "stderr", "p", "pval", "pvalue",
-    "adjpval", "padj", "fdr", "qval", "qvalue"
+    "adjpval", "padj", "fdr", "qval", "qvalue", "aveexpr", "tstat", "zscore"
   ),
   sheet = list(
     chip = c("sentrixid", "sentrixbarcode", "sentrixbarcodea", "slide"),
@@ -80,9 +80,9 @@ vocabulary <- list(
   # Beside methylpy's count, mc, its column `methylated` is a call of 0 or 1.
   reads = list(
     position = c("pos", "position", "base", "end", "chromend", "start"),
-    methylated = c("mc", "methylated", "countmethylated", "meth", "numcs", "m", "x"),
+    methylated = c("mc", "methylated", "countmethylated", "meth", "numcs", "ccount", "m", "x"),
     unmethylated = c("unmethylated", "countunmethylated", "unmeth", "numts", "u"),
-    coverage = c("coverage", "cov", "depth", "n"),
+    coverage = c("coverage", "cov", "depth", "ctcount", "n"),
     percent = c("freqc", "percent", "percentage"),
     beta = c("beta", "fraction", "ratio")
   ),
@@ -146,12 +146,19 @@ vocabulary <- list(
   # Beside weights, these names hold no weights, and names with one of these words may not.
   weight_statistic = c(
     "mean", "sd", "se", "stderr", "stderror", "p", "pval", "pvalue", "t", "tval", "tvalue", "z",
-    "zval", "zvalue", "q", "qval", "qvalue", "fdr", "n"
+    "zval", "zvalue", "q", "qval", "qvalue", "fdr", "n", "l95", "u95", "lci", "uci"
   ),
   summary_word = c(
     "mean", "median", "average", "avg", "sd", "se", "var", "variance", "min", "max", "iqr", "pval",
     "pvalue", "fdr", "stat", "statistic", "tstat", "zscore", "cor", "ci", "lower", "upper",
-    "version", "correlation", "corr", "dist", "distance"
+    "version", "correlation", "corr", "dist", "distance", "maf", "stdev", "std", "sem"
+  ),
+  # Beside samples or cell types, these words propose a summary, and these whole names settle it.
+  centre_word = c("mean", "median", "average", "avg"),
+  change_word = c("delta", "diff", "difference"),
+  row_statistic = c(
+    "mean", "median", "average", "variance", "range", "deltabeta", "logfc", "log2fc", "fdr", "qval",
+    "qvalue", "padj", "gccontent"
   ),
 
   # The names of each column, without case or punctuation, in ours and in others' tables.
@@ -237,6 +244,9 @@ vocabulary <- list(
     Fat = c("fat", "adipocyte"), IC = c("ic", "immune"), Endothelial = c("endo", "endothelial")
   ),
 
+  # What a column's name may add to that of its cell type, as in Neu_pct.
+  share_word = "prop(ortion)?|frac(tion)?|pct|percent|est(imated?)?",
+
   # UniLIFE's adult types. Beside them, its names without the prefix are the types of cord blood.
   adult_types = c(
     "abaso", "abmem", "abnv", "acd4tmem", "acd4tnv", "acd8tmem", "acd8tnv", "aeo", "amono", "aneu",
@@ -264,6 +274,12 @@ any_case <- function(pattern) sprintf("(?i:%s)", gsub("i", "[iI]", pattern, fixe
 
 # Which of `names` are among the synonyms of a role of the vocabulary.
 has_role <- function(names, role) plain_names(names) %in% vocabulary[[role]]
+
+# Whether each name has one of `words` in it, as "varByCpG" and "train_var" have "var".
+has_word <- function(names, words) {
+  parts <- strsplit(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE), "[\\W\\d_]", perl = TRUE)
+  seq_along(parts) %in% rep(seq_along(parts), lengths(parts))[lower_case(unlist(parts)) %in% words]
+}
 
 # The column that has the first of the `known` names, or NA.
 column_named <- function(known, plain) {

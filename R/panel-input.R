@@ -5,7 +5,14 @@
 panel_centroids <- function(panel, arg = "panel", data = NULL) {
   panel <- resolve_panel(panel, arg)
   if (is_panel(panel)) panel <- check_result(panel, "panel")$centroids
-  without_marker_scores(as_named_matrix(panel, arg, like = some_row_ids(data)))
+  centroids <- without_marker_scores(as_named_matrix(panel, arg, like = some_row_ids(data)))
+  extra <- if (!is.matrix(panel)) which(are_summaries(centroids, colnames(centroids)))
+  if (length(extra) == 0L) {
+    return(centroids)
+  }
+  names <- colnames(centroids)[extra]
+  note("annotation", "Left out columns of `%s` that are no cell types: %s.", arg, enumerate(names))
+  centroids[, -extra, drop = FALSE]
 }
 
 # A few probe IDs are as telling as all. The methylation door will report any fault in `x`.

@@ -72,7 +72,7 @@ which_weights <- function(columns) {
   each <- function(test) vapply(values, function(x) length(x) > 0L && test(x), NA)
   stem <- ifelse(grepl("[0-9]$", plain), sub("[0-9]+$", "", plain), NA)
   in_series <- !is.na(stem) & stem %in% stem[duplicated(stem)]
-  is_count <- each(function(x) all(x >= 1 & x == round(x)))
+  is_count <- each(function(x) all(x >= 0 & x == round(x)) && any(x > 0))
   is_place <- is_count & !all(is_count) & (!in_series | each(function(x) max(x) > 1000))
   # A statistic may be named after its score, as bmi_se is after bmi.
   words <- vocabulary$weight_statistic
@@ -87,18 +87,13 @@ which_weights <- function(columns) {
     may_be_trait <- plain[named] == "weight" & sum((signed & !is_summary)[-named]) > 1L
     return(if (length(named) == 1L) named[!may_be_trait])
   }
-  # Weights take both signs, and a score among several seldom uses every probe.
-  one_sided <- each(function(x) sum(x > 0) == length(columns[[1L]])) & any(signed)
+  # Weights take both signs, and a score among several seldom uses every probe. One row may be the
+  # intercept's.
+  one_sided <- each(function(x) sum(x > 0) >= length(columns[[1L]]) - 1L) & !signed & any(signed)
   called <- open & has_word(names(columns), vocabulary$weight) & !is_summary
   if (any(called)) {
     return(if (all((called | is_summary | one_sided)[open])) which(called))
   }
   doubtful <- is_summary | (one_sided & !in_series & lengths(values) > 5L)
   if (!any(doubtful[open])) which(open)
-}
-
-# Whether each name has one of `words` in it, as "varByCpG" and "train_var" have "var".
-has_word <- function(names, words) {
-  parts <- strsplit(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE), "[\\W\\d_]", perl = TRUE)
-  vapply(parts, function(part) any(lower_case(part) %in% words), NA)
 }

@@ -126,3 +126,34 @@ test_that("names in capitals are known in Turkish", {
   }
   expect_identical(read_sample_sheet(file_of(c("Sample_ID,age", "1,40")))$Sample_ID, "1")
 })
+
+test_that("summaries of rows and values on another scale are no samples", {
+  set.seed(2)
+  beta <- `colnames<-`(random_betas(30L, 3L), c("S1", "S2", "S10"))
+  with_ids <- function(...) data.frame(ID = rownames(beta), ..., row.names = NULL)
+  named <- function(x, form) `colnames<-`(x, sprintf(form, colnames(beta)))
+  by_row <- function(f) apply(beta, 1L, f)
+  expect_betas(with_ids(beta, mean = by_row(mean), sd = by_row(stats::sd), Max = by_row(max)), beta)
+  expect_betas(with_ids(beta, mean_group1 = rowMeans(beta[, 1:2])), beta)
+  expect_betas(with_ids(beta, delta = beta[, 1L] - beta[, 2L]), beta)
+  expect_betas(with_ids(named(stats::qlogis(beta), "M_%s"), beta, named(beta / 99, "%s_q")), beta)
+  expect_refused(with_ids(beta, named(beta / 1e6, "d_%s")[, 1:2], dp3 = 0), "near 0")
+  expect_refused(with_ids(named(beta, "%s_a"), named(1 - beta, "%s_b")), "sum to a whole")
+  expect_refused(with_ids(named(beta * 999.7, "%s_M"), named(beta * 2e3, "%s_U")), "or signals")
+
+  alike <- `colnames<-`(beta, c("Max", "SD", "ESC_diff"))
+  expect_betas(with_ids(alike, Rex = beta[30:1, 1L]), cbind(alike, Rex = beta[30:1, 1L]))
+  knockout <- cbind(HCT116 = beta[, 1L], HCT116_DKO = 0.01 + beta[, 2L] / 30)
+  expect_betas(with_ids(knockout), knockout)
+  tumour <- round(cbind(P1_T = seq(2, 98, length.out = 30L), P1_C = seq(6, 92, length.out = 30L)))
+  expect_equal(c(read_beta(both_forms(with_ids(tumour))[[2L]])), c(tumour))
+})
+
+test_that("a sample that starts with codes is kept, and a choice of columns keeps digits apart", {
+  long <- replace(`colnames<-`(random_betas(100L, 2L), c("S11", "S12")), 1:70, -999)
+  path <- both_forms(data.frame(ID = rownames(long), long))[[2L]]
+  expect_equal(read_beta(path), long)
+  expect_error(read_beta(path, columns = list(samples = "S1_1")), class = "epiprism_columns")
+  path <- both_forms(data.frame(ID = rownames(long), subject = rep(1:3, each = 100L), b = 0.5))
+  expect_error(read_beta(path[[2L]], probes = rownames(long)[1:3]), "repeat an ID")
+})

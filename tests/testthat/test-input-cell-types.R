@@ -85,3 +85,8 @@ test_that("UniLIFE's cord-blood and adult types are kept apart", {
   expect_identical(match_types(colnames(life), "monocytes"), c(NA, NA, NA, 1L, NA, NA))
   expect_identical(match_types(colnames(life), tolower(rev(colnames(life)))), 6:1)
 })
+
+test_that("a word for a share does not hide a cell type", {
+  names <- c("prop_Neu", "CD4T_pct", "Mono.frac", "Testis")
+  expect_identical(standard_type_names(names), c("Neu", "CD4T", "Mono", "Testis"))
+})

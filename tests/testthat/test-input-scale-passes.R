@@ -124,3 +124,12 @@ test_that("percentages and counts are not converted as M-values, nor M-values as
   methylated <- apply(m_values > 1, 1, all)
   expect_equal(converted(m_values[methylated, ], "m"), beta[methylated, ])
 })
+
+test_that("beta values are not mixed with their residuals", {
+  set.seed(4)
+  study <- simulate_ewas(40, 300)
+  residuals <- study$beta - rowMeans(study$beta)
+  mixed <- cbind(residuals[, 1:15], study$beta[, 16:40])
+  expect_error(ewas(mixed, ~age, study$samples), class = "epiprism_scale")
+  expect_no_error(quietly(ewas(residuals, ~age, study$samples)))
+})

@@ -88,3 +88,13 @@ test_that("a panel's column of labels is not taken for its IDs", {
     expect_equal(quietly(epidish(data, labelled, "CP"))$estF, t(shares), ignore_attr = TRUE)
   }
 })
+
+test_that("a panel's summaries and statistics are no cell types", {
+  set.seed(3)
+  centroids <- `colnames<-`(random_betas(60L, 3L), c("alpha", "beta", "delta"))
+  x <- centroids %*% cbind(s = c(0.2, 0.1, 0.7))
+  fit <- function(...) quietly(deconvolve(x, data.frame(centroids, ...)))$fractions
+  expect_equal(fit(alpha_sd = stats::runif(60L, 0, 0.05), mean = rowMeans(centroids)), fit())
+  expect_identical(colnames(fit()), colnames(centroids))
+  expect_error(fit(rank = rep(1:20, 3L)), "in rank", class = "epiprism_scale")
+})

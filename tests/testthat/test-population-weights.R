@@ -163,3 +163,14 @@ test_that("a table whose header is its first probe is refused", {
   path <- file_of(c("cg00000001,0.5", "cg00000002,-1.5"))
   expect_error(read_population_weights(read.csv(path)), "header", class = "epiprism_columns")
 })
+
+test_that("flags and summaries beside an intercept's row are no scores", {
+  weights <- data.frame(probe = sprintf("cg%08d", 1:8), EUR = -3:4 / 7, AFR = 4:-3 / 9)
+  flagged <- quietly(read_population_weights(data.frame(weights, in_epic = 0:1)))
+  expect_identical(colnames(coef(flagged)), c("EUR", "AFR"))
+  weights$probe[1L] <- "(Intercept)"
+  expect_error(
+    read_population_weights(data.frame(weights, impute = c(NA, 1:7 / 8))),
+    class = "epiprism_columns"
+  )
+})
