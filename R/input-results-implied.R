@@ -5,7 +5,7 @@
 with_implied <- function(numbers, needs, study, n_tests) {
   has <- function(...) any(c(...) %in% names(numbers))
   lacks <- function(role) role %in% needs && !has(role)
-  if (all("se" %in% needs, has("estimate"), has("t", "p"))) {
+  if (all("se" %in% needs, has("estimate"), has("se", "t", "p"))) {
     errors <- if (has("se")) refined_errors else implied_errors
     numbers$se <- errors(numbers, study$label)
   }
@@ -42,6 +42,10 @@ is_coarse <- function(se) {
 refined_errors <- function(numbers, label) {
   se <- numbers$se
   if (!is_coarse(se)) {
+    some <- lapply(numbers, evenly_spaced, 200L)
+    if (sum(some$estimate == 0 & test_sizes(some, coarse = TRUE) > 0.5, na.rm = TRUE) > 2L) {
+      warn("rounded", "%s has effects of 0 where its tests are not. Ask for more digits.", label)
+    }
     return(se)
   }
   effect <- abs(numbers$estimate)

@@ -9,8 +9,11 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   found <- found[c(if (!only_p || length(found$p) > 1L) c("estimate", "se", "t"), "p", "fdr")]
   read <- read_candidates(table, found, needs, text)
   candidates <- read$candidates
-  if (!only_p && !"estimate" %in% names(columns)) {
+  if (!only_p && !any(effect_column(candidates) == names(columns))) {
     candidates <- with_signed_effects(candidates, table$label)
+  }
+  if ("fdr" %in% needs && !"fdr" %in% names(columns)) {
+    candidates <- without_family_wise(candidates, table$label)
   }
   chosen <- settle_roles(candidates, needs, table$label, setting)
   numbers <- lapply(chosen, `[[`, 1L)
@@ -19,7 +22,7 @@ read_tests <- function(table, found, needs, columns = NULL, text = NULL,
   if ("fdr" %in% needs) check_fdr(numbers, from$fdr, table$label)
   if (is_against_threshold(numbers)) {
     numbers <- without_threshold(numbers, needs, table$label)
-  } else if (!only_p && (length(numbers) > 2L || "t" %in% names(numbers))) {
+  } else if (!only_p && length(numbers) > 1L) {
     advice <- paste(
       "Name the right columns, or set one aside that is from another test, as in",
       "columns = c(estimate = \"coef\", p = NA)."
@@ -97,15 +100,39 @@ check_fdr <- function(numbers, column, label) {
   }
 }
 
-# The effects of weak tests fall on both sides of 0. Mean methylation and odds ratios do not.
+# Bonferroni's and Holm's rules multiply all the small p-values by about one number, where an FDR
+# divides that by the rank. A name such as `padj` does not say which was used.
+without_family_wise <- function(candidates, label) {
+  is_family_wise <- function(adjusted, name) {
+    if (is.null(candidates$p) || !has_role(name, "adjusted_p")) {
+      return(FALSE)
+    }
+    rows <- evenly_spaced(which(adjusted < 1 & candidates$p[[1L]] > 0), 200L)
+    p <- candidates$p[[1L]][rows]
+    length(p) >= 5L && max(p) > 100 * min(p) && diff(range(log(adjusted[rows] / p))) < 0.25
+  }
+  unfit <- unlist(Map(is_family_wise, candidates$fdr, names(candidates$fdr)))
+  if (!isTRUE(any(unfit))) {
+    return(candidates)
+  }
+  name <- names(candidates$fdr)[unfit][1L]
+  note("fdr", "Left aside `%s` of %s, which is a multiple of p and so no FDR.", name, label)
+  Filter(length, replace(candidates, "fdr", list(candidates$fdr[!unfit])))
+}
+
+# The role that gives the direction of an effect.
+effect_column <- function(candidates) if (is.null(candidates$estimate)) "t" else "estimate"
+
+# The effects of weak tests fall on both sides of 0. Mean methylation, odds ratios and F do not.
 with_signed_effects <- function(candidates, label) {
-  if (is.null(candidates$estimate) || is.null(candidates$p)) {
+  role <- effect_column(candidates)
+  if (is.null(candidates[[role]]) || is.null(candidates$p)) {
     return(candidates)
   }
   weak <- weak_rows(candidates$p[[1L]])
-  one_sided <- vapply(candidates$estimate, function(x) {
+  one_sided <- vapply(candidates[[role]], function(x) {
     counts <- tabulate(2 + sign(x[weak]), 3L)[-2L]
-    min(counts) == 0L && max(counts) >= 20L
+    min(counts) == 0L && max(counts) >= 20L && (role != "t" || is_one_sided(x))
   }, NA)
   if (all(one_sided)) {
     abort(
@@ -117,7 +144,7 @@ with_signed_effects <- function(candidates, label) {
       label, names(one_sided)[1L]
     )
   }
-  replace(candidates, "estimate", list(candidates$estimate[!one_sided]))
+  replace(candidates, role, list(candidates[[role]][!one_sided]))
 }
 
 # One of the `candidates` for each role: those that agree best with each other. Either of two t or

@@ -86,7 +86,7 @@ result_ids <- function(table, found, columns = NULL) {
     found$id[1L]
   } else if (are_types) {
     c(cell_type = types)
-  } else if (identical(found$id, which(table$is_text))) {
+  } else if (length(found$id) == 1L && identical(found$id, which(table$is_text))) {
     found$id[1L]
   } else {
     others <- c(unlist(found[names(found) != "id"]), which(!table$is_text))

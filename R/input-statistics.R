@@ -26,7 +26,8 @@ agreement <- function(numbers, columns = NULL, min_df = 2) {
   routes <- routes_to_z(numbers, called)
   compare <- function(i) compare_sizes(routes[[i - 1L]], routes[[i]], min_df)
   signs <- list(compare_signs(numbers, called), compare_with_ratio(numbers, called))
-  verdicts <- c(signs, lapply(seq_along(routes)[-1L], compare))
+  alone <- if (length(routes) == 1L) list(judge_alone(routes[[1L]], numbers[["se"]], called))
+  verdicts <- c(signs, lapply(seq_along(routes)[-1L], compare), alone)
   gaps <- unlist(lapply(verdicts, `[[`, "gap"))
   problem <- unlist(lapply(verdicts, `[[`, "problem"))[1L]
   if (!is.null(problem) && look_like_ratios(numbers[["effect"]])) {
@@ -59,6 +60,27 @@ impossible_values <- function(numbers, called) {
   if (length(x) > 100L && max(x, na.rm = TRUE) <= 1) {
     sprintf("%s cannot be a log10 p-value: it is never above 1", called("log10_p"))
   }
+}
+
+# With no second test to compare, only the spread of |z| can show a wrong column. Most tests of a
+# large table are null, and the quartiles of their |z| are 0.32, 0.67 and 1.15.
+judge_alone <- function(route, se, called) {
+  size <- route$size[is.finite(route$size)]
+  n <- length(size)
+  if (length(unique(size)) < 100L || !is.null(route$log_p)) {
+    return(NULL)
+  }
+  is_null <- function(z) {
+    all(abs(log(stats::quantile(z, 1:3 / 4, na.rm = TRUE) / c(0.32, 0.67, 1.15))) < 0.4)
+  }
+  list(problem = if (mean(size < 0.2) > 0.85) {
+    sprintf("%s is no z: it is under 0.2 in %s", route$name, rows_checked(sum(size < 0.2), n))
+  } else if (stats::median(size) > 12 && !is.null(se) && is_null(route$size * sqrt(abs(se)))) {
+    sprintf(
+      "%s seems to hold variances: half of the |z| pass %.0f, but with its root they look like %s",
+      called("se"), stats::median(size), "those of a study. Take the root, or add a column z"
+    )
+  })
 }
 
 rows_checked <- function(count, of) paste(with_commas(count), "of", count_of(of, "row"), "checked")
@@ -190,7 +212,8 @@ compare_sizes <- function(a, b, min_df) {
 }
 
 # The rows that differ by more than the factor `allowed`, if those are most of the rows with a
-# signal, or if a tenth differ grossly. Saddlepoint and Firth corrections change fewer than that.
+# signal, or if a tenth differ grossly. Saddlepoint and Firth corrections change fewer than that,
+# and none changes several rows tenfold.
 rows_apart <- function(a, b, allowed) {
   a <- a$bounds()
   b <- b$bounds()
@@ -199,6 +222,34 @@ rows_apart <- function(a, b, allowed) {
   signal <- is.finite(larger) & larger > 1
   apart <- which(signal & larger > allowed * smaller)
   gross <- sum(signal & larger > 2 * smaller + 2, na.rm = TRUE)
+  wild <- which(signal & larger > 10 * smaller + 10)
   most <- sum(signal) / 2
-  if (length(apart) > max(most, 2) || gross > min(most, max(4, sum(signal) / 10))) apart
+  if (length(apart) > max(most, 2) || gross > min(most, max(4, sum(signal) / 10))) {
+    apart
+  } else if (length(wild) > max(4, sum(signal) / 100)) {
+    wild
+  }
+}
+
+# Were the signs a matter of chance, fewer than 1 in 4,000 tables would be so.
+is_one_sided <- function(x) {
+  length(x) >= 12L && min(x, 0, na.rm = TRUE) == 0 && length(unique(x[is.finite(x)])) >= 12L
+}
+
+# The codes for "missing" among effects or z. A real one can be -9, but hardly five times, or as
+# the only value beyond 1.
+codes_among <- function(x) {
+  codes <- if (length(x) >= 20L) missing_codes(x) else numeric()
+  is_nine_coded <- -9 %in% codes && sum(x %in% -9) >= min(5L, sum(abs(x) > 1, na.rm = TRUE))
+  codes[abs(codes) >= 77 | (codes == -9 & is_nine_coded)]
+}
+
+check_no_codes <- function(x, label, advice) {
+  codes <- codes_among(x)
+  if (length(codes) > 0L) {
+    abort(
+      "input", "%s has %s in place of a statistic, which is a code for a missing value. %s",
+      label, enumerate(codes), advice
+    )
+  }
 }

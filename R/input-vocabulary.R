@@ -169,21 +169,30 @@ vocabulary <- list(
     ),
     cell_type = "celltype",
     estimate = c(
-      "estimate", "effect", "beta", "b", "coef", "coefficient", "logfc", "effectsize", "coeff"
+      "estimate", "effect", "beta", "b", "coef", "coefficient", "logfc", "effectsize", "coeff",
+      "est", "slope", "betacoefficient", "regressioncoefficient", "effectestimate"
     ),
     se = c(
-      "se", "stderr", "stderror", "standarderror", "coefficientse", "sebeta", "betase", "secoef"
+      "se", "stderr", "stderror", "standarderror", "coefficientse", "sebeta", "betase", "secoef",
+      "slopese", "coefse", "estimatese"
     ),
     t = c(
       "t", "z", "statistic", "tstatistic", "tvalue", "tstat", "zscore", "zvalue", "zstatistic",
       "zstat"
     ),
-    p = c("pacat", "p", "pvalue", "pval", "prt", "prz", "pvalues", "pvals"),
-    # The last of these could as well be adjusted by Bonferroni's rule.
+    p = c(
+      "pacat", "p", "pvalue", "pval", "prt", "prz", "pvalues", "pvals", "prw", "probt", "pt", "pz",
+      "pvalnominal", "rawpvalue", "rawp"
+    ),
     fdr = c(
-      "fdr", "adjpval", "pfdr", "fdrp", "fdrpvalue", "bh", "qvalue", "qval", "adjp", "padj",
+      "fdr", "adjpval", "pfdr", "fdrp", "fdrpvalue", "bh", "fdrbh", "bhfdr", "pbh", "bhp", "fdrq",
+      "fdrqvalue", "padjfdr", "fdradjustedp", "fdradjustedpvalue", "qvalue", "qval", "adjp", "padj",
       "padjusted", "adjpvalue", "adjustedp", "adjustedpvalue", "padjust"
     )
+  ),
+  # These could as well be adjusted by Bonferroni's rule.
+  adjusted_p = c(
+    "adjpval", "adjp", "padj", "padjusted", "adjpvalue", "adjustedp", "adjustedpvalue", "padjust"
   ),
   effect_scale = c("beta", "percent", "m", "other", "SD", "fraction"),
 

@@ -135,14 +135,16 @@ check_direction <- function(hits, labels, raise, step) {
 }
 
 # A small study has larger SEs than a large one, but where it shows the hits too, its effects are no
-# larger. `ratios` are those of the SEs, the hits' first. A ratio of 50 needs 2,500 times the n.
+# larger. `ratios` are those of the SEs, the hits' first. A ratio of 35 needs 1,200 times the n.
+# The ratio of M-values to beta values is smaller, but differs from CpG to CpG with the mean.
 check_units <- function(hits, ratios, labels, step) {
   errors <- stats::median(ratios)
   shows_hits <- nrow(hits) >= 3L && stats::median(hits[, 1L] * sign(hits[, 2L])) > 2
   effects <- if (shows_hits) stats::median(ratios[seq_len(nrow(hits))] * hits[, 1L] / hits[, 2L])
   # Ratios under 1 are turned over, so that it does not matter which study is the larger.
   apart <- c(errors, effects)^sign(log(errors))
-  if (isTRUE(all(apart > if (shows_hits) c(2, 4) else 50))) {
+  limit <- if (isTRUE(length(ratios) >= 50L && stats::IQR(log(ratios)) > log(2))) 8 else 35
+  if (isTRUE(all(apart > if (shows_hits) c(2, 4) else limit) || apart[1L] > 100)) {
     abort(
       "scale",
       paste(
@@ -162,8 +164,11 @@ check_comparable <- function(studies, evidence, raise, values = "estimate", advi
   }
   rows <- telling_rows(studies$sampled, evidence)
   se <- if (!is.null(studies$se)) rows_by_study(studies$se, rows)
-  z <- rows_by_study(studies[[values]], rows) / (se %||% 1)
+  effects <- rows_by_study(studies[[values]], rows)
+  z <- effects / (se %||% 1)
+  effects[!is.finite(z)] <- NA
   z[!is.finite(z)] <- NA
+  for (i in seq_len(ncol(z))) check_no_codes(effects[, i], studies$labels[i], "Write NA for it.")
   check_independent(z, studies$labels, raise)
   given <- studies$multipliers %||% rep(NA, ncol(z))
   free <- is.na(given)

@@ -10,6 +10,7 @@ studies_in_matrices <- function(estimate, se) {
   lapply(stats::setNames(seq_along(labels), labels), function(j) {
     values <- list(estimate = bare_column(estimate, j), se = bare_column(se, j))
     check_study_values(values, labels[j])
+    if (nrow(se) >= 100L) check_agreement(as_statistics(values), labels[j], "Check `se`.")
     top_hits <- is_top_hits(values)
     list(label = labels[j], key = "probe", id = ids, values = values, top_hits = top_hits)
   })

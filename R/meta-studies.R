@@ -7,6 +7,7 @@ align_studies <- function(studies, multiplier = NULL, pooled = TRUE, threads = N
   if (any(multiplier == 0)) abort("argument", "`multiplier` cannot be 0. Leave that study out.")
   multiplier <- by_study(multiplier, names(studies), "multiplier")
   studies <- in_one_spelling(on_common_terms(lapply(studies, with_known_ids), multiplier, pooled))
+  for (study in studies) if (length(study$id) > 1L) check_has_tests(study)
   places <- place_ids(studies, threads)
   repeats <- vapply(places, `[[`, NA, "repeats")
   if (any(repeats)) {
@@ -40,6 +41,16 @@ with_known_ids <- function(study) {
   }
   note("ids", "Left out %s of %s with no ID.", count_of(sum(is.na(study$id)), "row"), study$label)
   study_rows(study, !is.na(study$id))
+}
+
+# A study whose models all failed would add nothing, and be counted among the studies.
+check_has_tests <- function(study) {
+  is_tested <- function(x) {
+    if (is.null(x$se)) !is.na(x$p %||% x[[1L]]) else is.finite(x$estimate / x$se)
+  }
+  if (!any(is_tested(lapply(study$values, utils::head, 100L))) && !any(is_tested(study$values))) {
+    warn("empty", "%s has no row with a test, so it adds nothing. Check its columns.", study$label)
+  }
 }
 
 # A study with IDs of another kind would be combined with nothing.

@@ -15,7 +15,8 @@
 #' The columns of limma, meffil, minfi's `dmpFinder()`, CpGassoc, METAL, the EWAS Catalog, broom and
 #' `summary(lm())` are known by name. The effect, its standard error, t and p must agree with each
 #' other. Where two columns could fill a role, as a mean `beta` beside `coef` could, the one that
-#' agrees is taken; if both do, the call stops and `columns` settles it.
+#' agrees is taken; if both do, the call stops and `columns` settles it. An adjusted p-value such as
+#' `padj` is not taken for the FDR if it follows Bonferroni's or Holm's rule.
 #'
 #' A standard error that is absent, or printed with too few digits, is worked out from the effect
 #' and t, or else from the effect and p by the normal distribution. A t that is absent follows
@@ -35,7 +36,8 @@
 #' The numbers are compared too, at the best hits of the strongest study. The call stops if a
 #' study's effects there are plainly reversed, or differ more than fourfold along with its standard
 #' errors, or if one study is given twice. Without a shared signal, it stops if standard errors
-#' differ more than fiftyfold, as a smaller difference of scale cannot be told from one of size.
+#' differ more than 35-fold, or eightfold by a factor that varies between CpGs as that of M-values
+#' does. A smaller difference of scale cannot be told from one of size.
 #'
 #' @param x A list with a table for each study: results of [ewas()] or [fraction_effects()], or data
 #'   frames with IDs, `estimate` and `se`, or the paths of such tables. With `se`, the estimates

@@ -26,6 +26,7 @@ index_mqtl <- function(mqtl, panel, file, rules = allele_rules(), cpgs = NULL, n
       wrap__index_mqtl, source = source, panel = panel$variants, rules = rules, target = target,
       runtime = runtime(threads, "Reading mQTL")
     )
+    check_no_codes(index$sample$z, source$label, "Give the result of read_mqtl(), which drops it.")
     check_statistics(index$sample, source)
     index
   })

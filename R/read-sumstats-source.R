@@ -97,7 +97,11 @@ check_statistics <- function(sample, source) {
     judge(names(sample))
   }
   if (source$is_risk && !source$is_chosen) check_risk_allele(sample, source)
-  if (!source$signed) check_two_sided(sample, called, source)
+  if (!source$signed) {
+    check_two_sided(sample, called, source)
+    if (!source$mqtl && !is.na(effect_role(sample))) check_odd_stretch(sample, called, source)
+  }
+  check_no_codes(sample[["effect"]][which(sample[["se"]] > 0)], source$label, "Write NA for it.")
 }
 
 # A table may list the risk allele beside effects that are for another, such as ALT.
@@ -111,9 +115,32 @@ check_risk_allele <- function(sample, source) {
   }
 }
 
-# Were the signs a matter of chance, fewer than 1 in 4,000 tables would be so.
-is_one_sided <- function(x) {
-  length(x) >= 12L && min(x, 0, na.rm = TRUE) == 0 && length(unique(x[is.finite(x)])) >= 12L
+# One chromosome's file may hold odds ratios where the others hold their logs, or the reverse. Its
+# rows are then the longest run of effects that lie around 1, or of odds ratios that lie around 0.
+check_odd_stretch <- function(sample, called, source) {
+  role <- effect_role(sample)
+  centre <- as.numeric(role %in% "effect")
+  all <- which(!is.na(sample[[role]]))
+  near <- abs(sample[[role]][all] - centre) < 0.5
+  run <- cumsum(!near)[near]
+  rows <- all[near][run == which.max(tabulate(run + 1L)) - 1L]
+  above <- mean(sample[[role]][rows] > centre)
+  is_odd <- length(rows) >= 15L && abs(above - 0.5) < 0.35 && !all(near)
+  if (is_odd && !is_confirmed(lapply(sample, `[`, rows))) {
+    abort(
+      "columns", "In %s, `%s` lies around %d in a stretch of %s, as %s do. %s", source$label,
+      called[[role]], centre, rows_checked(length(rows), length(all)),
+      if (centre == 1) "odds ratios" else "the logs of odds ratios",
+      "Put all the rows on one scale, or if they are, set signed = TRUE when reading them."
+    )
+  }
+}
+
+# Whether the effect over its SE gives the table's own test.
+is_confirmed <- function(sample) {
+  !is.na(effect_role(sample)) && "se" %in% names(sample) &&
+    any(c("z", "p", "log10_p") %in% names(sample)) &&
+    is.null(agreement(sample, min_df = 10)$problem)
 }
 
 may_be_unsigned <- function(x, role) {
@@ -130,9 +157,8 @@ may_be_unsigned <- function(x, role) {
 check_two_sided <- function(sample, called, source) {
   role <- c(stats::na.omit(effect_role(sample)), "z")[1L]
   x <- sample[[role]][!is.na(sample[[role]])]
-  tested <- role != "z" & "se" %in% names(sample) & any(c("z", "p", "log10_p") %in% names(sample))
   doubtful <- may_be_unsigned(x, role) & !(role == "z" & source$is_risk)
-  if (doubtful && !(tested && is.null(agreement(sample, min_df = 10)$problem))) {
+  if (doubtful && !is_confirmed(sample)) {
     doubt <- c(
       z = "have lost its sign. If so, name the effects, with columns = c(beta = ..., z = NA)",
       effect = "hold odds ratios. If so, name it, with columns = c(odds_ratio = ...)",

@@ -35,7 +35,8 @@
 #' differ in sign, or if the effect over its SE, z and the p-value give different tests. Rounding,
 #' genomic control and corrected p-values on some rows are allowed for. If `BETA` holds odds
 #' ratios, for example, set `columns = c(odds_ratio = "BETA")`; to leave a wrong z aside, set
-#' `columns = c(z = NA)`.
+#' `columns = c(z = NA)`. The call also stops if only a stretch of the rows holds odds ratios, or if
+#' the SEs are plainly variances. A z that is a code such as -99 counts as missing.
 #'
 #' A table in which no effect is negative may have been aligned to the risk allele, or may hold odds
 #' ratios or z without its sign. The call stops unless the other columns show which, or `signed` is
@@ -116,6 +117,10 @@ statistics_table <- function(source, cpgs, threads) {
 read_statistics <- function(source, cpgs, threads) {
   run <- runtime(threads, "Reading statistics")
   found <- rust(wrap__read_statistics, source = source, cpgs = cpgs, runtime = run)
+  for (code in if (!is.null(source$roles[["z"]])) codes_among(found$z)) {
+    found$z[found$z == code] <- NA
+    found$sample$z[found$sample$z == code] <- NA
+  }
   check_statistics(found$sample, source)
   if (length(found$z) > 0L && found$other_tests > 0) {
     note(

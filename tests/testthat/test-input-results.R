@@ -196,3 +196,34 @@ test_that("a t against a threshold gives no SE, and is told from a rounded t", {
   expect_warning(result <- meta_analyse(list(rounded)), "no SE", class = "epiprism_no_se")
   expect_identical(result$k == 0L, rounded$t == 0)
 })
+
+test_that("of two columns named as IDs, the one that holds probes is taken", {
+  right <- pooled_by_hand(a, b)
+  expect_equal(common(list(a, data.frame(ID = paste0("g", 1:400), Name = b$probe, b[-1]))), right)
+  expect_equal(common(list(a, data.frame(probe = c("I", "II"), cpg = b$probe, b[-1]))), right)
+})
+
+test_that("an unsigned statistic gives no direction, and a family-wise p is no FDR", {
+  unsigned <- data.frame(probe = a$probe, statistic = a$t^2, p = a$p)
+  expect_error(replicate_ewas(unsigned, b), "one sign", class = "epiprism_columns")
+  for (rule in c("bonferroni", "holm")) {
+    adjusted <- transform(a, fdr = NULL, padj = p.adjust(p, rule))
+    expect_message(found <- replicate_ewas(adjusted, b, fdr = 0.3), class = "epiprism_fdr")
+    expect_identical(found$discovered, sum(a$fdr < 0.3))
+  }
+  expect_silent(replicate_ewas(transform(a, fdr = NULL, padj = fdr), b))
+})
+
+test_that("a study's effects and SEs are judged where it gives no test", {
+  expect_error(common(list(a, transform(b[1:3], se = se^2))), "variances")
+  expect_error(common(cbind(a$estimate, b$estimate), cbind(a$se, b$se)^2), "variances")
+  expect_error(common(list(a, transform(b[1:3], se = 20 * se))), "no z")
+  coded <- transform(b[1:3], estimate = replace(estimate, 101:102, -999))
+  expect_error(common(list(a, coded)), "-999", class = "epiprism_input")
+  failed <- transform(b[1:3], estimate = NA, se = NA)
+  expect_warning(common(list(a, failed)), class = "epiprism_empty")
+  rounded <- transform(b[1:3], se = round(se / 1.4, 2))
+  expect_warning(common(list(a, rounded)), class = "epiprism_rounded")
+  rounded <- transform(b, estimate = round(estimate, 2))
+  expect_warning(common(list(a, rounded)), class = "epiprism_rounded")
+})

@@ -73,3 +73,21 @@ test_that("rounding is half a unit in the last printed digit", {
   expect_equal(rounding_of(c(1.2e-5, 0.34)), c(5e-7, 5e-3))
   expect_equal(rounding_of(c(pi, exp(1))), c(0, 0))
 })
+
+test_that("a GWAS is refused for a part on another scale, and loses its codes for missing", {
+  set.seed(9)
+  x <- made_tests(5000)
+  variants <- data.frame(id = paste0("rs", 1:5000), effect_allele = "A", other_allele = "G")
+  z_of <- function(...) suppressMessages(read_sumstats(cbind(variants, ...))$z)
+  last <- 1:5000 > 4920
+  partly <- ifelse(last, exp(x$effect), x$effect)
+  expect_error(z_of(beta = partly, se = x$se), "stretch", class = "epiprism_columns")
+  expect_error(z_of(beta = partly, se = x$se, p = x$p), class = "epiprism_columns")
+  expect_error(z_of(OR = ifelse(last, x$effect, exp(x$effect)), se = x$se), "stretch")
+  strong <- partly / x$se
+  expect_equal(z_of(beta = partly, se = x$se, z = strong), strong)
+  expect_error(z_of(beta = x$effect, se = x$se^2), "variances")
+  expect_error(z_of(z = x$effect), "no z")
+  for (code in c(-99, -9, 999)) expect_equal(z_of(z = replace(x$z, 1:30, code)), x$z[-(1:30)])
+  expect_equal(z_of(z = replace(x$z, 1, -9)), replace(x$z, 1, -9))
+})

@@ -120,3 +120,10 @@ test_that("a study that is converted from percent is still checked for its direc
   expect_warning(common(odd, multiplier = c(b = 0.01)), "opposite", class = "epiprism_contrast")
   expect_equal(expect_silent(common(odd, multiplier = c(b = -0.01))), right)
 })
+
+test_that("M-values are told from beta values without a signal", {
+  set.seed(5)
+  mean <- stats::rbeta(400, 0.5, 0.5) * 0.96 + 0.02
+  on_m <- times(tested_cohort(hits = 0), 1 / (log(2) * mean * (1 - mean)))
+  expect_error(meta_analyse(list(tested_cohort(hits = 0), on_m)), class = "epiprism_scale")
+})
