@@ -115,8 +115,10 @@ without_family_wise <- function(candidates, label) {
   if (!isTRUE(any(unfit))) {
     return(candidates)
   }
-  name <- names(candidates$fdr)[unfit][1L]
-  note("fdr", "Left aside `%s` of %s, which is a multiple of p and so no FDR.", name, label)
+  if (all(unfit)) {
+    name <- names(candidates$fdr)[1L]
+    note("fdr", "Left aside `%s` of %s, which is a multiple of p and so no FDR.", name, label)
+  }
   Filter(length, replace(candidates, "fdr", list(candidates$fdr[!unfit])))
 }
 
