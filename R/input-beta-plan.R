@@ -101,8 +101,8 @@ plan_down <- function(table, probes, chosen) {
 sample_columns_of <- function(table, id, roles) {
   at <- measured_columns(table, id)
   plain <- at[roles$role[at] %in% c("plain", "beta", "other")]
-  summaries <- plain[are_summaries(table$numbers[, plain, drop = FALSE], table$names[plain])]
-  at <- at[!at %in% summaries]
+  names <- ifelse(roles$role == "other", table$names, roles$sample)[plain]
+  at <- at[!at %in% plain[are_summaries(table$numbers[, plain, drop = FALSE], names)]]
   plain <- at[roles$role[at] %in% c("plain", "beta")]
   if (table$rows < 4L) {
     return(at)

@@ -135,6 +135,7 @@ test_that("summaries of rows and values on another scale are no samples", {
   by_row <- function(f) apply(beta, 1L, f)
   expect_betas(with_ids(beta, mean = by_row(mean), sd = by_row(stats::sd), Max = by_row(max)), beta)
   expect_betas(with_ids(beta, mean_group1 = rowMeans(beta[, 1:2])), beta)
+  expect_betas(with_ids(named(beta, "%s.AVG_Beta"), S1.Intensity = 900.5, low = 0), beta)
   expect_betas(with_ids(beta, delta = beta[, 1L] - beta[, 2L]), beta)
   expect_betas(with_ids(named(stats::qlogis(beta), "M_%s"), beta, named(beta / 99, "%s_q")), beta)
   expect_refused(with_ids(beta, named(beta / 1e6, "d_%s")[, 1:2], dp3 = 0), "near 0")
