@@ -42,7 +42,7 @@ is_coarse <- function(se) {
 refined_errors <- function(numbers, label) {
   se <- numbers$se
   if (!is_coarse(se)) {
-    some <- lapply(numbers, evenly_spaced, 200L)
+    some <- lapply(numbers, `[`, evenly_spaced(seq_along(se), 200L))
     if (sum(some$estimate == 0 & test_sizes(some, coarse = TRUE) > 0.5, na.rm = TRUE) > 2L) {
       warn("rounded", "%s has effects of 0 where its tests are not. Ask for more digits.", label)
     }

@@ -16,7 +16,7 @@ check_agreement <- function(numbers, label, advice, columns = NULL, min_df = 2) 
 # it is near 0 where the columns give the same test, at most 1, and NA if nothing can be compared.
 agreement <- function(numbers, columns = NULL, min_df = 2) {
   n <- max(0L, lengths(numbers))
-  if (n > 1000L) numbers <- lapply(numbers, `[`, round(seq(1, n, length.out = 1000L)))
+  if (n > 1000L) numbers <- lapply(numbers, `[`, evenly_spaced(seq_len(n), 1000L))
   numbers <- Filter(function(x) !all(is.na(x)), numbers)
   called <- function(role) sprintf("`%s`", if (role %in% names(columns)) columns[[role]] else role)
   problem <- impossible_values(numbers, called)
@@ -67,15 +67,17 @@ impossible_values <- function(numbers, called) {
 judge_alone <- function(route, se, called) {
   size <- route$size[is.finite(route$size)]
   n <- length(size)
-  if (length(unique(size)) < 100L || !is.null(route$log_p)) {
+  is_small <- mean(size < 0.2) > 0.85
+  is_large <- !is.null(se) && mean(size > 12) > 0.5
+  if (!isTRUE(is_small || is_large) || length(unique(size)) < 100L || !is.null(route$log_p)) {
     return(NULL)
   }
   is_null <- function(z) {
     all(abs(log(stats::quantile(z, 1:3 / 4, na.rm = TRUE) / c(0.32, 0.67, 1.15))) < 0.4)
   }
-  list(problem = if (mean(size < 0.2) > 0.85) {
+  list(problem = if (is_small) {
     sprintf("%s is no z: it is under 0.2 in %s", route$name, rows_checked(sum(size < 0.2), n))
-  } else if (stats::median(size) > 12 && !is.null(se) && is_null(route$size * sqrt(abs(se)))) {
+  } else if (is_null(route$size * sqrt(abs(se)))) {
     sprintf(
       "%s seems to hold variances: half of the |z| pass %.0f, but with its root they look like %s",
       called("se"), stats::median(size), "those of a study. Take the root, or add a column z"
@@ -173,7 +175,8 @@ p_route <- function(log_p, name, df = Inf) {
 rounding_of <- function(x) {
   seen <- evenly_spaced(x[is.finite(x)], 200L)
   digits_kept <- function(round, digits) {
-    Find(function(d) all(abs(round(seen, d) - seen) <= 1e-12 * abs(seen)), digits) %||% Inf
+    is_kept <- function(d) all(abs(round(seen, d) - seen) <= 1e-12 * abs(seen))
+    if (is_kept(max(digits))) Find(is_kept, digits) else Inf
   }
   decimals <- digits_kept(round, 0:10)
   significant <- digits_kept(signif, 1:6)

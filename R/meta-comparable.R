@@ -143,7 +143,8 @@ check_units <- function(hits, ratios, labels, step) {
   effects <- if (shows_hits) stats::median(ratios[seq_len(nrow(hits))] * hits[, 1L] / hits[, 2L])
   # Ratios under 1 are turned over, so that it does not matter which study is the larger.
   apart <- c(errors, effects)^sign(log(errors))
-  limit <- if (isTRUE(length(ratios) >= 50L && stats::IQR(log(ratios)) > log(2))) 8 else 35
+  varies <- isTRUE(apart[1L] > 8 && length(ratios) >= 50L && stats::IQR(log(ratios)) > log(2))
+  limit <- if (varies) 8 else 35
   if (isTRUE(all(apart > if (shows_hits) c(2, 4) else limit) || apart[1L] > 100)) {
     abort(
       "scale",
