@@ -34,7 +34,8 @@ row_id_columns <- function(table, like = NULL) {
     return(id)
   }
   plain <- plain_names(table$names)
-  place <- c(column_named(vocabulary$chromosome, plain), column_named(vocabulary$position, plain))
+  place <- find_columns(table, vocabulary[c("chromosome", "position")], all = TRUE)
+  place <- vapply(place, `[`, 0L, 1L, USE.NAMES = FALSE)
   is_named <- plain[id] %in% c("", vocabulary$probe) |
     !plain[id] %in% vocabulary$annotation & !look_like_probes(like)
   if (!anyNA(place) && !isTRUE(table$is_text[id] & is_named)) {

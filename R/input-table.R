@@ -64,7 +64,7 @@ table_of_object <- function(x, arg) {
     row_names <- names(x)
     columns <- list(value = unname(x))
   } else if (is.data.frame(x)) {
-    row_names <- given_row_names(x) %||% integer_row_names(x)
+    row_names <- given_row_names(x)
     columns <- unclass(x)[seq_along(x)]
   } else if (is.matrix(x)) {
     row_names <- rownames(x)
@@ -90,17 +90,11 @@ table_of_object <- function(x, arg) {
 
 top_text <- function(x, rows) if (is.list(x)) rep("a list", rows) else column_text(x[seq_len(rows)])
 
-# Row names that someone gave, as opposed to the numbers that R gives.
+# Row names that someone gave, as opposed to the numbers 1 to n that R gives. Other whole numbers
+# may be Entrez or subject IDs, or be left over from taking rows, so any other names win.
 given_row_names <- function(x) {
-  names <- attr(x, "row.names")
-  if (is.character(names)) names
-}
-
-# R stores row names that are whole numbers, such as Entrez or subject IDs, as integers. They may
-# also be left over from taking rows, so any other names win.
-integer_row_names <- function(x) {
   names <- if (.row_names_info(x) > 0L) attr(x, "row.names")
-  if (is.integer(names) && !identical(names, seq_along(names))) as.character(names)
+  if (length(names) > 0L && !identical(names, seq_along(names))) as.character(names)
 }
 
 # `format` continues a sentence that starts with the table's label.

@@ -20,7 +20,7 @@ as_text <- function(x) {
 }
 
 as_positions <- function(x) {
-  suppressWarnings(as.integer(if (is.factor(x)) as.character(x) else x))
+  suppressWarnings(as.integer(if (is_label(x)) parse_numbers(x, amounts = 1) else x))
 }
 
 # PLINK's numbers, with X as 23; NA for other contigs.

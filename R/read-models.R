@@ -231,8 +231,8 @@ snp_columns <- function(snps, id, chromosome, position, effect, other) {
 
 # MIMOSA and SUMMIT name their columns. Only that of the position is in doubt.
 named_snp_columns <- function(snps) {
-  position <- column_named(vocabulary$sumstats$position, plain_names(colnames(snps)))
-  snp_columns(snps, "SNP", "SNPChr", position, "a1", "a2")
+  position <- find_columns(list(names = colnames(snps)), vocabulary$sumstats, all = TRUE)$position
+  snp_columns(snps, "SNP", "SNPChr", position[1L], "a1", "a2")
 }
 
 one_number <- function(x) if (is.numeric(x) && length(x) == 1L) as.double(x) else NA_real_
