@@ -29,7 +29,7 @@ id_text <- function(ids) {
 }
 
 # 3 for PC3, and NA for a name that ends in no number.
-final_number <- function(names) suppressWarnings(as.numeric(sub("^.*[^0-9]", "", names)))
+final_number <- function(names) as.numeric(sub("^.*[^0-9]", "", names, useBytes = TRUE))
 
 # The values of a long table as a matrix, with a row for each probe and the given `columns`.
 spread_values <- function(values, probe, column, columns, empty = NA_real_) {

@@ -101,11 +101,12 @@ covariate_model <- function(x, data) {
     return(matrix(0, data$n_samples, 0L))
   }
   table <- sample_variables(x, data, "cov.mod")
-  # EpiDISH fits a slope on numbered batches in a matrix, and its numbers are kept.
+  # EpiDISH fits a slope on numbered batches in a model matrix, and its numbers are kept.
   is_batch <- function(x, name) {
     is.numeric(x) && are_group_numbers(x, name) && !are_barcodes(x[!is.na(x)])
   }
-  slopes <- is.matrix(x) & as.logical(Map(is_batch, table, names(table)))
+  is_coded <- is.matrix(x) || (length(table) > 0L && all(table[[1L]] %in% 1))
+  slopes <- is_coded & as.logical(Map(is_batch, table, names(table)))
   if (any(slopes)) {
     warn(
       "slope",

@@ -34,6 +34,7 @@ fraction_effects <- function(fractions, formula, data = NULL, term = NULL, stand
   once_per_kind({
     values <- t(without_dust(as_fractions(fractions)))
     types <- new_methylation(values, dim(values), dimnames(values), "fractions", "unchecked")
+    types$is_table <- is_sample_table(fractions, types)
     types <- with_absent(types, absent, subset)
     tests <- test_term(types, formula, data, subset, term, moderated = FALSE, threads = 1L)
     spread <- unname(apply(values[, tests$samples, drop = FALSE], 1L, function(x) {

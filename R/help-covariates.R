@@ -10,17 +10,18 @@
 #' * Spaces around a label are ignored. Labels such as `Male` and `male`
 #'   are merged with a note, but not genotypes such as `Aa` and `aa`.
 #' * Chip barcodes are groups, with a note. So are whole numbers under a name that ends in a word
-#'   such as batch, plate, chip, slide, site, centre, donor, subject or family. For example,
+#'   such as batch, plate, chip, slide, site, centre, clinic, donor, family or race. So
 #'   `Sample_Plate` from 1 to 6 is six groups, while `platelets` and `age_donor` are numbers. For
 #'   numbered groups under any other name, use [factor()].
 #'
 #' @section What is refused:
 #' * **A code for a missing value**, such as -9, -99, -999, 9, 99 or 999, that lies apart from the
-#'   other values: -9 among ages or z scores, or 9 beside 0 and 1. An age of 99 among ages
-#'   from 20 to 90 passes. Set the codes to `NA`. The error has the class `epiprism_missing_code`.
-#' * **A measurement held as text**, such as `"67y"`, dates, or numbers with one `"unknown"` among
-#'   them. With over 10 different values, or over half as many as there are samples, each would get
-#'   a group of its own. Convert it with [as.numeric()] or [as.Date()].
+#'   other values: -9 among ages or z scores, 9 beside 0 and 1, or -1 beside 1 and 2. An age of 99
+#'   among ages from 20 to 90 passes. Set the codes to `NA`. The error has the class
+#'   `epiprism_missing_code`.
+#' * **A measurement held as text**, such as `"67y"`, GEO's `"age: 67"`, dates, or numbers with one
+#'   `"unknown"` among them. With over 10 different values, or over half as many as there are
+#'   samples, each would get a group of its own. Convert it with [as.numeric()] or [as.Date()].
 #' * **Chip barcodes that a spreadsheet has rounded**, such as `2.03866E+11`.
 #'
 #' In a formula, `I(x)` uses the numbers in `x` just as they are, and `factor(x)` makes groups of

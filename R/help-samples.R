@@ -24,7 +24,8 @@
 #' R numbers the rows of a table that has no row names, and [model.matrix()] passes those numbers
 #' on. They name samples that are themselves numbered. Beside other names they count as no names
 #' while they rise. Row numbers that are out of order show that the table was sorted, so the call
-#' stops: add a column of IDs.
+#' stops: add a column of IDs. It also stops if a table of fractions or predictors has no IDs, and
+#' another input lists the numbers 1 to n out of order.
 #'
 #' To use only the samples that a table has, give `absent = "drop"` or `subset` to [ewas()] and the
 #' other functions that have those arguments. [mwas_individual()] and [train_mwas()] always leave

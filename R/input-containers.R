@@ -131,7 +131,7 @@ abort_raw_intensities <- function(arg) {
 own_sample_table <- function(x) {
   if (methods::is(x, "SummarizedExperiment")) {
     SummarizedExperiment::colData(x)
-  } else if (methods::is(x, "eSet")) {
+  } else if (methods::is(x, "eSet") || methods::is(x, "AnnotatedDataFrame")) {
     Biobase::pData(x)
   } else if (is_path(x) && suppressMessages(as_table(x, "x"))$is_series) {
     sample_frame(x, "x")

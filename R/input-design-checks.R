@@ -33,9 +33,15 @@ check_whole_barcodes <- function(groups, name) {
   groups
 }
 
-# Whether most of `text` is like 67, 1,546.17, <5, 45 years or 2019-03-02.
+# Whether most of `text` is like 67, 1,546.17, <5, 45 years, GEO's "age: 67", 39w2d or a date.
 reads_as_measurement <- function(text) {
-  number <- "^[^A-Za-z0-9]{0,4}[0-9][-0-9.,/: ]*([eE][-+]?[0-9]+)? ?[^0-9_]{0,12}([/^]\\S+)?$"
+  month <- "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+  number <- paste0(
+    "(?i)^([^:=0-9]+[:=]|(", month, ")[a-z]* (?=[0-9]+,? ))?", # a name or a month
+    "[^a-z0-9]{0,4}[0-9][-+0-9.,/: ]*",
+    "((e|x|w|y|weeks?|years?|t(?=..:)|", month, ")[-+ ,]*[0-9][0-9:]*)?", # a second number
+    " ?[^0-9_]{0,20}([/^]\\S+)?$" # a unit
+  )
   mean(grepl(number, text, perl = TRUE, useBytes = TRUE)) > 0.7
 }
 
@@ -44,7 +50,9 @@ reads_as_measurement <- function(text) {
 check_not_measured <- function(groups, name, is_factor) {
   labels <- levels(groups)[tabulate(groups, nlevels(groups)) > 0L]
   many <- length(labels) > min(10, max(4, sum(!is.na(groups)) / 2))
-  if (!many || is_group_name(name)) {
+  # GEO puts the name before each value, as in "plate: 12".
+  inner_name <- function() sub("[:=].*", "", labels[1L], useBytes = TRUE)
+  if (!many || is_group_name(name) || is_group_name(inner_name())) {
     return(invisible())
   }
   whole <- all(grepl("^[0-9]+$", labels, useBytes = TRUE))
@@ -72,7 +80,8 @@ missing_codes <- function(x) {
   # Beside 9, questionnaires use 7 and 8 for "refused" and "does not apply".
   if (9 %in% codes) codes <- c(intersect(c(7, 8), x), codes)
   rest <- if (length(codes) > 0L) x[!is.na(x) & !x %in% codes]
-  if (length(rest) == 0L) {
+  # Contrasts such as -3, -1, 1 and 3 are no codes.
+  if (length(rest) == 0L || setequal(c(codes, rest), -c(codes, rest))) {
     return(numeric())
   }
   is_amount <- min(rest) >= 0
@@ -84,10 +93,13 @@ missing_codes <- function(x) {
     codes <- codes[gap > 1]
   }
   span <- diff(range(rest))
-  below_all <- is_amount & (codes <= -7 | (codes < 0 & gap > max(3, span / 5)))
+  # Beside a short scale a code may be near, as -1 is to 1 and 2, or -3 to 0, 1 and 2.
+  is_scale <- span %in% 1:5 & length(unique(rest)) == span + 1
+  is_apart <- gap > if (is_scale) 2 * (0 %in% rest) else max(3, span / 5)
+  below_all <- is_amount & codes < 0 & (codes <= -7 | is_apart)
   # An outlier of a continuous variable is seldom tied, or its only whole number, as -9 among z
-  # scores is. So such a value need not be as far out.
-  stands_out <- length(unique(rest)) > 10L &
+  # scores is. So such a value need not be as far out, and nor need a tied 9 beside 1, 2, 3 and 4.
+  stands_out <- (length(unique(rest)) > 10L | is_scale) &
     (tabulate(match(x, codes), length(codes)) > 1L | all(rest != round(rest)))
   codes[below_all | (span > 0 & gap > pmax(2, span * ifelse(stands_out, 0.4, 2)))]
 }
@@ -122,17 +134,14 @@ are_whole <- function(x) {
   is.integer(x) || (!isTRUE(x[1L] != trunc(x[1L])) && all(x == trunc(x), na.rm = TRUE))
 }
 
-# Illumina's are whole numbers of 10 or 12 digits. Counts per litre end in zeros.
-are_barcodes <- function(x) all(x >= 1e9 & x < 1e13) && any(x %% 1e4 != 0)
+# Illumina's are whole numbers of 10 or 12 digits. Counts per litre end in zeros, and times in
+# seconds since 1970 are smaller.
+are_barcodes <- function(x) all(x >= 2e9 & x < 1e13) && any(x %% 1e4 != 0)
 
 # By the last word, so Sample_Plate and plateID are groups, but platelets and age_donor are not.
 is_group_name <- function(name) {
-  ending <- "(?i)[^A-Za-z]*([iI]d|no|nr|num|number|code)?[^A-Za-z]*$"
+  ending <- "(?i)[^A-Za-z]*([iI]d|no|nr|num|number|code)?([.:](x|y|ch))?[^A-Za-z]*$"
   stem <- sub(ending, "", name, perl = TRUE, useBytes = TRUE)
   last <- sub("^.*([^A-Za-z]|[a-z](?=[A-Z]))", "", c(name, stem), perl = TRUE, useBytes = TRUE)
-  if (!any(has_role(c(stem, last), "group"))) {
-    return(FALSE)
-  }
-  words <- name_words(gsub("([a-z])([A-Z])", "\\1 \\2", name, perl = TRUE, useBytes = TRUE))
-  !any(strsplit(words, " ", fixed = TRUE)[[1L]] %in% vocabulary$measure)
+  any(has_role(c(stem, last), "group")) && !has_word(name, vocabulary$measure)
 }

@@ -7,13 +7,13 @@ variable_values <- function(expression, study) {
   value <- take_samples(value, replace(seq_along(study$chosen), !study$chosen, NA))
   declares <- calls(expression, c("factor", "as.factor", "ordered")) ||
     (calls(expression, "I") && is.symbol(expression[[2L]]))
-  if (!declares) check_codes_within(expression, value, study)
+  computed <- is.call(expression) && !takes_columns(expression)
+  if (computed && !declares) check_codes_within(expression, value, study)
   if (length(dim(value)) == 2L) {
     return(table_variable(value, label, study))
   }
   # The name in a call such as log(plate) is not the name of the result.
-  literal <- declares || (is.call(expression) && !takes_columns(expression) && is.numeric(value))
-  as_variable(value, label, literal)
+  as_variable(value, label, literal = declares || (computed && is.numeric(value)))
 }
 
 evaluate_variable <- function(expression, study) {
@@ -39,12 +39,22 @@ in_own_order <- function(x, data, label) {
 # A code for a missing value is hard to see in scale(age), so it is looked for in age. An expression
 # that makes it NA has dealt with it.
 check_codes_within <- function(expression, value, study) {
-  for (name in intersect(if (is.call(expression)) variable_names(expression), names(study$table))) {
-    x <- study$table[[name]]
-    if (is.numeric(x) && is.null(dim(x))) {
-      check_missing_codes(x[stats::complete.cases(value) & is.finite(x)], name)
+  for (part in lookups_in(expression)) {
+    x <- on_failure(evaluate_in(part, study, ""), function(cause) NULL)
+    if (is.numeric(x) && is.null(dim(x)) && any(x %in% vocabulary$missing_codes)) {
+      x <- on_failure(suppressMessages(evaluate_variable(part, study)), function(cause) NA)
+      check_missing_codes(x[stats::complete.cases(value) & is.finite(x)], deparse1(part))
     }
   }
+}
+
+# The parts such as age and sheet$age.
+lookups_in <- function(x) {
+  if (is.symbol(x) || takes_columns(x)) {
+    return(list(x))
+  }
+  parts <- if (is.call(x) && !calls(x, "function")) as.list(x)[-1L]
+  do.call(c, lapply(parts[nzchar(as.character(parts))], lookups_in))
 }
 
 evaluate_in <- function(expression, study, label) {

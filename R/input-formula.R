@@ -129,7 +129,8 @@ aligned_table <- function(table, data, env, arg) {
   study$moved <- !identical(order, seq_len(nrow(table)))
   study$table <- structure(take_samples(table, order), ids = naming$columns)
   study$data <- with_names_of(data, list(table))
-  rows <- id_text(attr(table, "row.names"))
+  rows <- attr(table, "row.names")
+  rows <- if (!identical(rows, seq_along(rows))) id_text(rows)
   if (!anyNA(order) && !is_counting(rows)) study$rows <- rows[order]
   study
 }

@@ -11,9 +11,7 @@ match_sample_names <- function(samples, ids, affixes = TRUE) {
   }
   # Respelling keeps a name's digits, but for zeros. That soon narrows down a biobank's IDs.
   near <- free
-  if (length(free) > 1000L) {
-    near <- free[digits_of(ids[free], "1-9") %in% digits_of(samples[open], "1-9")]
-  }
+  if (length(free) > 1000L) near <- free[digits_of(ids[free]) %in% digits_of(samples[open])]
   place[open] <- near[as.integer(match_respelt(samples[open], ids[near]))]
   if (affixes && all(is.na(place))) place[open] <- free[match_affixed(samples[open], ids[free])]
   place
@@ -25,9 +23,7 @@ are_placeholders <- function(samples, ids) {
   (length(samples) > 0L && all(made_up(samples))) || (length(ids) > 0L && all(made_up(ids)))
 }
 
-digits_of <- function(names, digits = "0-9") {
-  gsub(sprintf("[^%s]+", digits), "", names, perl = TRUE, useBytes = TRUE)
-}
+digits_of <- function(names) gsub("[^1-9]+", "", names, perl = TRUE, useBytes = TRUE)
 
 # read.csv() passes a header through make.names(), which gives CD4+ and CD4- one name. Such names
 # stay unmatched.

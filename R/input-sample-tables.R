@@ -61,11 +61,11 @@ table_naming <- function(object, data, arg) {
     names(object) != "x"
   family <- any(called) & headings %in% vocabulary$family
   person <- several & headings %in% vocabulary$person
-  ids <- Map(column_ids, object, called | saved | person, list(data$samples))
+  ids <- Map(column_ids, object, called, saved | person, list(data$samples))
   distinct <- vapply(ids, function(x) length(x) > 0L && !anyDuplicated(x, incomparables = NA), NA)
   saved <- saved & distinct
   own_text <- several & distinct & !headings %in% vocabulary$cell_type
-  own_text[own_text] <- vapply(.subset(object, own_text), is_name_text, NA)
+  own_text[own_text] <- as.logical(Map(are_own_names, .subset(object, own_text), ids[own_text]))
   is_name <- distinct & (called | saved | own_text | person)
   namings <- lapply(which(lengths(ids) > 0L), function(j) {
     new_naming(ids[[j]], called[j] || saved[[j]], saved[[j]], is_name[[j]], j, names(object)[j])
@@ -79,13 +79,18 @@ table_naming <- function(object, data, arg) {
       which(headings %in% vocabulary$sheet$position)
     )
   )
-  rows <- attr(object, "row.names")
-  rows <- if (is.character(rows) || !any(is_name & (called | saved))) id_text(rows)
-  rows <- new_naming(rows, called = TRUE, of_rows = TRUE)
+  rows <- row_naming(object, data, has_ids = any(is_name & (called | saved)))
   naming <- best_naming(unname(c(list(rows), namings, joined)), data, arg)
   if (isTRUE(attr(object, "unnumbered"))) check_own_row_numbers(naming, data, arg)
   naming$columns <- unname(is_name | family | seq_along(object) %in% naming$column)
   naming
+}
+
+# Row numbers give way to a column of IDs. The numbers 1 to n say nothing to samples without names.
+row_naming <- function(object, data, has_ids) {
+  rows <- attr(object, "row.names")
+  is_idle <- has_ids || (is.null(data$samples) && identical(rows, seq_along(rows)))
+  new_naming(if (is.character(rows) || !is_idle) id_text(rows), called = TRUE, of_rows = TRUE)
 }
 
 # Names made of the first of the columns `starts`, an underscore, and each of the columns `ends`.
@@ -108,34 +113,43 @@ new_naming <- function(ids, called, of_rows = FALSE, is_name = TRUE, column = NA
   )
 }
 
-# A column as text, if it could name the samples. Its heading may have `suggested` that it does.
-column_ids <- function(column, suggested, samples) {
-  usable <- is.null(dim(column)) && (is_label(column) || (is.numeric(column) && are_whole(column)))
-  if (usable && (suggested || holds_ids(column, samples))) {
+# A column as text, if it could name the samples. Its heading may have `suggested` that it does, and
+# under one that is `called` an ID even numbers such as 101.2 do.
+column_ids <- function(column, called, suggested, samples) {
+  usable <- is_label(column) || (is.numeric(column) && (called || are_whole(column)))
+  if (is.null(dim(column)) && usable && (called || suggested || holds_ids(column, samples))) {
     replace(id_text(column), is.na(column), NA)
   }
 }
 
-# IDs differ in most rows, as cell types do not. Numbers must also be those of most samples, as 341
-# is of X341 and of 0341.
+# IDs differ in most rows, as cell types do not. Numbers must also be the first or the last in
+# the names of most samples, as 341 is in S0341_T1 and in 7_341.
 holds_ids <- function(column, samples) {
   if (length(unique(column)) <= length(column) / 2) {
     return(FALSE)
   }
   half <- min(length(samples), length(column)) / 2
-  is_label(column) || sum(as.numeric(digits_of(samples)) %in% column) > half
+  holds <- function(numbers) sum(numbers %in% column[!is.na(column)]) > half
+  is_label(column) || holds(first_number(samples)) || holds(final_number(samples))
+}
+
+first_number <- function(names) {
+  as.numeric(sub("^[^0-9]*([0-9]*).*", "\\1", names, perl = TRUE, useBytes = TRUE))
 }
 
 is_label <- function(x) is.character(x) || is.factor(x)
 
-# Whether a column that differs in every row holds names, and not measurements.
-is_name_text <- function(column) {
-  if (length(column) < 3L || !is.null(dim(column))) {
-    return(FALSE)
+# Whether a column that differs in every row holds names, and not measurements or ranks. `ids` are
+# from column_ids(), so numbers are known to be those of the samples.
+are_own_names <- function(column, ids) {
+  ids <- ids[!is.na(ids)]
+  if (length(column) < 3L || length(ids) <= length(column) / 2) {
+    FALSE
+  } else if (is.numeric(column)) {
+    max(column, na.rm = TRUE) > 4 * length(ids)
+  } else {
+    !reads_as_measurement(ids) || all(grepl("^(0[0-9]+|[0-9]{6,})$", ids))
   }
-  text <- if (is_label(column)) as.character(column[!is.na(column)])
-  length(text) > length(column) / 2 &&
-    (!reads_as_measurement(text) || all(grepl("^(0[0-9]+|[0-9]{6,})$", text)))
 }
 
 # The naming that matches most samples. One that is called an ID is preferred.

@@ -16,6 +16,8 @@ sample_variables <- function(object, data, arg, stem = arg) {
   names <- names(columns) %||% character(length(columns))
   numbered <- paste0(stem, if (length(columns) > 1L || stem != arg) seq_along(columns))
   names(columns) <- ifelse(names %in% c(NA, ""), numbered, names)
+  # cbind() of two model matrices repeats "(Intercept)".
+  if (is.matrix(object)) names(columns) <- make.unique(names(columns))
   faulty <- duplicated(names(columns)) | !vapply(columns, is_plain_column, NA)
   if (any(faulty)) {
     abort(
@@ -83,7 +85,7 @@ named_column <- function(name, tables, data, arg) {
   }
   abort(
     "labels",
-    "`%s` is \"%s\", but there is no such file, and no sample column of that name. Check it.",
+    "`%s` is \"%s\", but there is no such sample sheet, and no sample column of that name.",
     arg, name
   )
 }
@@ -93,11 +95,12 @@ sample_types <- function(cell_type, x, data, arg = "cell_type") {
   sample_labels(cell_type, data, arg, list(own_sample_table(x)), "cell_type")
 }
 
-# A data frame that starts with a column such as Sample_ID, with those as its row names instead.
+# A data frame that starts or ends with a column such as Sample_ID, with those as its row names
+# instead. The columns between may be very many, and named after genes such as IDS.
 with_id_rows <- function(x) {
-  if (!is.data.frame(x) || length(x) < 2L || !any(has_role(names(x)[1L], "sample")) ||
-        anyDuplicated(x[[1L]]) > 0L) {
-    return(x)
-  }
-  structure(as.list(x)[-1L], class = "data.frame", row.names = id_text(x[[1L]]))
+  ends <- if (is.data.frame(x) && length(x) > 1L) c(1L, length(x))
+  called <- ends[plain_names(names(x)[ends]) %in% c(vocabulary$sample, vocabulary$person)]
+  ids <- function(j) column_ids(x[[j]], called = j == 1L, suggested = TRUE)
+  j <- Find(function(j) length(unique(ids(j))) == nrow(x), called)
+  if (is.null(j)) x else structure(as.list(x)[-j], class = "data.frame", row.names = ids(j))
 }

@@ -5,6 +5,7 @@
 #               the error. A function that offers no choice leaves it out.
 #   published   TRUE for the functions of EpiDISH and IDOL, whose originals pair by position.
 #   unnamed     The argument, if any, that has no names and so stays in the order of the data.
+#   is_table    TRUE if the samples are the rows of a table, which R numbers if they have no names.
 #   same_sheet  TRUE if the object is likely to come from the same table as that argument.
 
 # `object` (a vector, a matrix, a table or its path) in the order of the samples of `data`. A table
@@ -72,6 +73,7 @@ pair_samples <- function(naming, count, data, arg) {
   }
   place <- naming$place
   if (all(is.na(place))) {
+    if (isTRUE(data$is_table) && is.null(samples)) check_not_renumbered(ids, data, arg)
     return(pair_by_position(naming, count, data, arg))
   }
   check_pairing(place, ids, data, arg)
@@ -118,7 +120,8 @@ check_pairing <- function(place, ids, data, arg) {
       "samples",
       paste(
         "`%s` has %s and `%s` has %s, named like %s, and it lacks %s: %s. Correct the names (read",
-        "files with check.names = FALSE), or %s. model.matrix() drops samples with a missing value."
+        "files with check.names = FALSE), or %s. model.matrix() drops samples with a missing",
+        "value, and passes on row numbers as names: use unname() if those are not the samples'."
       ),
       data$arg, count_of(data$n_samples, "sample"), arg, with_commas(length(ids)),
       ids[c(setdiff(seq_along(ids), place), 1L)[1L]], with_commas(sum(is.na(place))),
@@ -135,6 +138,16 @@ check_pairing <- function(place, ids, data, arg) {
       "samples", "`%s` cannot be aligned with `%s`, because %s repeated: %s. Make them unique.",
       arg, data$arg, count_of(length(unique(twice)), "sample name is", "sample names are"),
       enumerate(unique(twice))
+    )
+  }
+}
+
+# The IDs 2, 3, 1 could stand for the rows of a table without IDs, or be in its order.
+check_not_renumbered <- function(ids, data, arg) {
+  if (!is_counting(ids) && setequal(ids, seq_len(data$n_samples))) {
+    abort(
+      "samples", "`%s` numbers its %s out of order (%s), and `%s` has no IDs. Give both Sample_ID.",
+      arg, count_of(length(ids), "sample"), enumerate(ids, 3L), data$arg
     )
   }
 }

@@ -24,16 +24,18 @@ vocabulary <- list(
     "batch", "plate", "chip", "slide", "sentrix", "beadchip", "array", "position", "well", "row",
     "lane", "run", "site", "centre", "center", "cohort", "study", "donor", "subject", "patient",
     "participant", "individual", "person", "family", "pair", "fid", "iid", "id", "sampleplate",
-    "sentrixposition", "samplewell"
+    "sentrixposition", "samplewell", "sentrixcol", "fam", "twin", "clinic", "hospital", "lab",
+    "scanner", "block", "litter", "cage", "race", "ethnicity"
   ),
   # With one of these words, a name such as donor_age or cells_per_well is that of a measurement.
   measure = c(
     "age", "bmi", "weight", "height", "days", "weeks", "months", "years", "yrs", "time", "n",
-    "size", "count", "per", "since"
+    "size", "count", "per", "since", "distance", "income", "dose", "score"
   ),
   missing_codes = c(
-    -99999, -9999, -999, -888, -777, -99, -98, -88, -77, -9, -8, -7, -3, -2, -1, 9, 77, 88, 97, 98,
-    99, 777, 888, 997, 998, 999, 7777, 8888, 9998, 9999, 99999
+    -999999, -99999, -9999, -999.9, -999, -998, -997, -888, -777, -99.9, -99, -98, -97, -88, -77,
+    -66, -11, -9:-7, -3:-1, 9, 77, 88, 97, 98, 99, 99.9, 666, 777, 888, 996:999, 999.9,
+    7777, 8888, 9998, 9999, 77777, 88888, 99999, 999999
   ),
   # Beside these labels, null is a genotype, as of GSTM1 or a knockout.
   genotype = c("present", "nonnull", "wt", "wild", "wildtype", "het", "hetero", "heterozygous"),
@@ -286,12 +288,7 @@ has_role <- function(names, role) plain_names(names) %in% vocabulary[[role]]
 
 # Whether each name has one of `words` in it, as "varByCpG" and "train_var" have "var".
 has_word <- function(names, words) {
-  parts <- strsplit(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE), "[\\W\\d_]", perl = TRUE)
-  seq_along(parts) %in% rep(seq_along(parts), lengths(parts))[lower_case(unlist(parts)) %in% words]
-}
-
-# The column that has the first of the `known` names, or NA.
-column_named <- function(known, plain) {
-  found <- match(known, plain)
-  found[!is.na(found)][1L]
+  spaced <- gsub("(?<=[a-z])(?=[A-Z])|[^A-Za-z]+", " ", names, perl = TRUE, useBytes = TRUE)
+  parts <- strsplit(lower_case(spaced), " ", fixed = TRUE)
+  seq_along(parts) %in% rep(seq_along(parts), lengths(parts))[unlist(parts) %in% words]
 }

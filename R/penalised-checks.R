@@ -76,7 +76,7 @@ as_predictors <- function(x, arg) {
     )
   }
   list(
-    values = values, samples = kept_row_names(x),
+    values = values, samples = kept_row_names(x), is_table = is.data.frame(x),
     n_samples = nrow(x), predictors = colnames(x), n_predictors = ncol(x), arg = arg
   )
 }

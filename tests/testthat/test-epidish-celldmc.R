@@ -261,3 +261,12 @@ test_that("covariates are not moved in silence beside a phenotype without names"
     "unname", class = "epiprism_samples"
   )
 })
+
+test_that("model matrices may be joined, or made a data frame", {
+  age <- sin(1:60)
+  plate <- rep(1:5, 12)
+  whole <- model.matrix(~ age + plate)
+  expected <- run(cov.mod = whole)
+  expect_equal(run(cov.mod = cbind(model.matrix(~age), model.matrix(~plate))), expected)
+  expect_equal(run(cov.mod = as.data.frame(whole)), expected)
+})

@@ -152,3 +152,28 @@ test_that("null is missing beside ordinary labels, and a group beside a genotype
     expect_identical(read_sample_sheet(sheet)$x, expected)
   }
 })
+
+test_that("codes beside short scales are caught, and contrasts are not", {
+  for (x in list(c(0:2, -3), c(1:2, -1), c(1:4, 9, 9), c(18.5, 24.1, 31, 999.9))) {
+    expect_error(as_variable(x, "x"), class = "epiprism_missing_code")
+  }
+  for (x in list(c(-3, -1, 1, 3), c(-2, -1, 1, 2), c(-1, 2), c(-2, 0, 2, 4), c(0, 3, 6, 9, 9))) {
+    expect_identical(as_variable(x, "x"), x)
+  }
+  sheet <- data.frame(age = c(-9, 31:39))
+  x <- matrix(0.5 + sin(1:30) / 10, 3L)
+  expect_error(ewas(x, ~ scale(sheet$age)), "sheet.age is -9", class = "epiprism_missing_code")
+})
+
+test_that("measurements with a name, two units or a month are not groups", {
+  for (form in c("age: %d", "%dw3d", "%d+2", "%d years 3 months", "%dMar2020", "Mar %d, 2020")) {
+    expect_error(as_variable(sprintf(form, rep(11:30, 2L)), "x"), "looks like a measurement")
+  }
+  for (form in c("plate: %d", "%dAB3", "MAR%d")) {
+    expect_identical(nlevels(as_variable(sprintf(form, rep(11:30, 2L)), "x")), 20L)
+  }
+  seconds <- 1577836800 + 86400 * c(1, 1, 2, 3)
+  expect_identical(as_variable(seconds, "scanned"), seconds)
+  expect_s3_class(quietly(as_variable(rep(1:3, 2L), "Plate.x")), "factor")
+  expect_type(as_variable(rep(1:3, 2L), "distance_to_centre"), "double")
+})

@@ -113,3 +113,28 @@ test_that("spellings are matched in a large table too", {
   found <- quietly(sample_variables(table, c(data, arg = "x"), "table"))
   expect_identical(found$value, c(10, 101, 1, NA) / 2)
 })
+
+test_that("numbers under any heading are IDs if the samples' names hold them", {
+  numbers <- c(5310, 1207, 8841, 4002)
+  table <- data.frame(lab_ref = numbers, y = 1:4 / 10)[c(3, 1, 4, 2), ]
+  rownames(table) <- NULL
+  for (form in c("S%d", "%d.0", "%d_T1", "7_%d")) {
+    aligned <- quietly(sample_variables(table, named_data(sprintf(form, numbers)), "y"))
+    expect_identical(aligned, data.frame(y = 1:4 / 10))
+  }
+  relatives <- data.frame(ID = c(101.2, 102.1, 101.1), y = c(2, 3, 1))
+  expect_identical(as_samples(relatives, named_data(c("101.1", "101.2", "102.1")), "y")$y, 1:3 + 0)
+  skip_if_not_installed("Biobase")
+  annotated <- Biobase::AnnotatedDataFrame(table)
+  expect_identical(as_samples(annotated, named_data(id_text(numbers)), "y")$y, 1:4 / 10)
+})
+
+test_that("a table in place of the data is not paired in order with its own row numbers", {
+  x <- data.frame(a = sin(1:12), b = cos(1:12))
+  y <- setNames(x$a + 1:12 / 10, 1:12)
+  expect_error(penalised(x, rev(y)), "no IDs", class = "epiprism_samples")
+  expect_error(fraction_effects(abs(x), ~y, data.frame(ID = 12:1, y = rev(y))), "no IDs")
+  for (with_ids in list(cbind(x, Sample_ID = 1:12), cbind(subject = 1:12, x))) {
+    expect_equal(coef(quietly(penalised(with_ids, rev(y)))), coef(penalised(x, unname(y))))
+  }
+})
