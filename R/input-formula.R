@@ -128,7 +128,7 @@ aligned_table <- function(table, data, env, arg) {
   study$order <- order
   study$moved <- !identical(order, seq_len(nrow(table)))
   study$table <- structure(take_samples(table, order), ids = naming$columns)
-  study$data <- with_names_of(data, list(table))
+  if (!is.null(naming$ids)) study$data <- with_names_of(data, list(table))
   rows <- attr(table, "row.names")
   rows <- if (!identical(rows, seq_along(rows))) id_text(rows)
   if (!anyNA(order) && !is_counting(rows)) study$rows <- rows[order]
