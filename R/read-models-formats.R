@@ -94,7 +94,7 @@ fusion_index <- function(path, weights_dir) {
 read_fusion_file <- function(file) {
   held <- Filter(Negate(is.language), read_r_objects(file))
   weights <- held[["wgt.matrix"]] %||% held[["out.weight"]]
-  cv <- held[["cv.performance"]] %||% rbind(rsq = rbind(held[["out.r2"]])[1L, ])
+  cv <- held[["cv.performance"]] %||% rbind(rsq = rbind(drop(held[["out.r2"]]))[1L, ])
   if (is.null(held[["snps"]]) || is.null(weights) || is.null(cv)) {
     stop("it lacks snps, wgt.matrix or cv.performance", call. = FALSE)
   }
@@ -120,7 +120,7 @@ read_fusion_file <- function(file) {
 }
 
 # FUSION's `top1`, and stratAS's `top1.as` and `top1.combined`, hold the marginal z of every SNP.
-is_top1 <- function(method) startsWith(method, "top1")
+is_top1 <- function(method) startsWith(lower_case(method), "top1")
 
 # The model is the strongest SNP. The next are kept in reserve, for a panel that lacks it.
 with_top_snp <- function(fit) {

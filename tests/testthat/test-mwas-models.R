@@ -136,6 +136,11 @@ test_that("SUMMIT's published layout is read", {
   expect_identical(coef(read)$weight, c(0.1, 0.2, 0.3))
   expect_identical(read$fits$r2, c(0.1, 0.2))
   expect_identical(read$fits$method[best_fits(read)], "LASSO")
+  in_a_column <- saved_objects(
+    "gene.wgt.RData", snps = snps, out.weight = cbind(SCAD = 1:2 / 10, LASSO = c(0, 0.3)),
+    out.r2 = cbind(c(0.1, 0.2))
+  )
+  expect_identical(read_models(in_a_column)$fits$r2, c(0.1, 0.2))
 })
 
 test_that("a covariance file may name its SNPs by site, and must hold most of them", {
