@@ -164,7 +164,9 @@ check_formed <- function(unknown, arg, types) {
 
 # A column for each entry of `members`.
 add_up <- function(fractions, members) {
-  sums <- lapply(members, function(types) rowSums(fractions[, types, drop = FALSE]))
+  sums <- lapply(members, function(types) {
+    if (length(types) == 1L) fractions[, types] else rowSums(fractions[, types, drop = FALSE])
+  })
   matrix(
     as.double(unlist(sums, use.names = FALSE)), nrow(fractions), length(members),
     dimnames = list(rownames(fractions), names(members))

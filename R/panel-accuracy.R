@@ -73,10 +73,9 @@ paired_estimates <- function(fractions, known) {
 new_accuracy <- function(estimates) {
   type <- factor(estimates$cell_type, unique(estimates$cell_type))
   both <- !is.na(estimates$truth + estimates$estimate)
-  measures <- mapply(
-    accuracy_measures, split(estimates$estimate[both], type[both]),
-    split(estimates$truth[both], type[both])
-  )
+  measures <- sapply(split(which(both), type[both]), function(rows) {
+    accuracy_measures(estimates$estimate[rows], estimates$truth[rows])
+  })
   by_type <- data.frame(cell_type = levels(type), t(measures), row.names = NULL)
   overall <- colMeans(by_type[c("rmse", "r", "r2")], na.rm = TRUE)
   new_result(

@@ -4,7 +4,7 @@
 truth_table <- function(truth, data, arg) {
   truth <- unwrap_fractions(truth, arg)
   if (!is.data.frame(truth)) {
-    return(as.data.frame(as_fractions(truth, arg, data), optional = TRUE))
+    return(as.data.frame(`rownames<-`(as_fractions(truth, arg, data), NULL), optional = TRUE))
   }
   truth <- as_samples(truth, data, arg)
   list2DF(as.list(truth)[!attr(truth, "ids")], data$n_samples)
