@@ -65,7 +65,8 @@ several. Only probes on all of them are ranked, which is better than subsetting 
 panel.}
 
 \item{exclude}{Probes to leave out, such as polymorphic and cross-reactive ones: their IDs, or a
-table of them or its path. A published list needs no header, and several paths are joined.}
+table of them or its path. A published list needs no header, and several paths are joined.
+If a table has a column \code{MASK_general} or \code{mask}, only the rows that it flags are left out.}
 
 \item{annotation}{A table or \code{GRanges} of probes with a column \code{chr}, or the path of a manifest.
 Probes on X and Y are left out.}

@@ -11,12 +11,14 @@ compared with the first. A date is a number.
 \section{What is put right}{
 
 \itemize{
-\item A blank, an infinite value, and words such as \code{N/A}, \code{null} or \code{.} are missing. Spaces around a
-label are ignored.
+\item A blank, an infinite value, and words such as \code{N/A}, \code{null} or \code{.} are missing. Beside a label
+such as \code{present} or \code{WT}, or beside only one other label, \code{null} is a genotype and so a group.
+\item Spaces around a label are ignored. Labels such as \code{Male} and \code{male}
+are merged with a note, but not genotypes such as \code{Aa} and \code{aa}.
 \item Chip barcodes are groups, with a note. So are whole numbers under a name that ends in a word
-such as batch, plate, chip, slide, site, centre, donor, subject or family. For example,
-\code{Sample_Plate} from 1 to 6 is six groups, while \code{platelets} is a number. For numbered groups
-under any other name, use \code{\link[=factor]{factor()}}.
+such as batch, plate, chip, slide, site, centre, clinic, donor, family or race. So
+\code{Sample_Plate} from 1 to 6 is six groups, while \code{platelets} and \code{age_donor} are numbers. For
+numbered groups under any other name, use \code{\link[=factor]{factor()}}.
 }
 }
 
@@ -24,11 +26,13 @@ under any other name, use \code{\link[=factor]{factor()}}.
 
 \itemize{
 \item \strong{A code for a missing value}, such as -9, -99, -999, 9, 99 or 999, that lies apart from the
-other values: -9 among ages, or 9 beside 0 and 1. An age of 99 among ages from 20 to 90 passes.
-Set the codes to \code{NA}. The error has the class \code{epiprism_missing_code}.
-\item \strong{A measurement held as text}, such as \code{"67y"}, dates, or numbers with one \code{"unknown"} among
-them. With over 10 different values, or over half as many as there are samples, each would get
-a group of its own. Convert it with \code{\link[=as.numeric]{as.numeric()}} or \code{\link[=as.Date]{as.Date()}}.
+other values: -9 among ages or z scores, 9 beside 0 and 1, or -1 beside 1 and 2. An age of 99
+among ages from 20 to 90 passes. Set the codes to \code{NA}. The error has the class
+\code{epiprism_missing_code}.
+\item \strong{A measurement held as text}, such as \code{"67y"}, GEO's \code{"age: 67"}, dates, or numbers with one
+\code{"unknown"} among them. With over 10 different values, or over half as many as there are
+samples, each would get a group of its own. Convert it with \code{\link[=as.numeric]{as.numeric()}} or \code{\link[=as.Date]{as.Date()}}.
+\item \strong{Chip barcodes that a spreadsheet has rounded}, such as \code{2.03866E+11}.
 }
 
 In a formula, \code{I(x)} uses the numbers in \code{x} just as they are, and \code{factor(x)} makes groups of

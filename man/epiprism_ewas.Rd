@@ -37,7 +37,7 @@ the residual \code{df}, and the \code{prior_df} and \code{prior_variance} of the
 The last two columns say what the effects are, so that a subset or a saved file says so too.
 \code{contrast} is the term, such as \code{"age"} or \code{"disease: case minus control"}. \code{scale} is that of
 the data: \code{"beta"}, \code{"percent"}, \code{"m"} or \code{"other"}. \code{\link[=meta_analyse]{meta_analyse()}} and \code{\link[=replicate_ewas]{replicate_ewas()}} go
-by these columns, and \code{print()} does not show them.
+by these columns, and \code{print()} shows them only where they differ between rows.
 }
 \examples{
 set.seed(1)

@@ -57,7 +57,8 @@ number of the assay to use. The default is the assay \code{Beta}; or else beta v
 \code{M} holds M-values, which are converted only where the method needs beta values.}
 
 \item{subset}{The samples to use: a condition on the variables, such as \code{sex == "F"}, or the
-names or numbers of columns of \code{x}. The data are not copied.}
+names or numbers of columns of \code{x}. Numbers are refused where they could as well count the
+rows of a \code{data} in another order. The data are not copied.}
 
 \item{absent}{What to do with samples of \code{x} that a table lacks. By default they are an error, as
 they may be misspelt; \code{"drop"} leaves them out, and so does a \code{subset}.}

@@ -42,7 +42,8 @@ FDR is then that of \code{p.adjust(p, "BH", n_tests)}, which errs on the high si
 
 \item{multiplier}{What to multiply each study's effects by, in order or by the study's name:
 \code{c(b = -1)} turns study \code{b} round, and \code{c(b = 0.01)} converts it from percent. Such a study is
-taken at your word, so \code{c(b = 1)} says that it is right as it is.}
+taken at your word, so \code{c(b = 1)} says that it is right as it is. It is not turned round for
+you: \code{c(b = -0.01)} does both.}
 
 \item{...}{For \code{plot()}, passed to \code{\link[=plot_forest]{plot_forest()}}.}
 }
@@ -78,11 +79,13 @@ effects are as small as those on beta values.
 The columns of limma, meffil, minfi's \code{dmpFinder()}, CpGassoc, METAL, the EWAS Catalog, broom and
 \code{summary(lm())} are known by name. The effect, its standard error, t and p must agree with each
 other. Where two columns could fill a role, as a mean \code{beta} beside \code{coef} could, the one that
-agrees is taken; if both do, the call stops and \code{columns} settles it.
+agrees is taken; if both do, the call stops and \code{columns} settles it. An adjusted p-value such as
+\code{padj} is not taken for the FDR if it follows Bonferroni's or Holm's rule.
 
 A standard error that is absent, or printed with too few digits, is worked out from the effect
 and t, or else from the effect and p by the normal distribution. A t that is absent follows
-likewise. P-values may be written as in a paper, such as \verb{<1E-16}.
+likewise. P-values may be written as in a paper, such as \verb{<1E-16}. The tests of limma's \code{treat()}
+are not against 0 and give no standard error, so pooling such a table needs a column \code{se}.
 
 A table with no weak tests, such as one cut at p < 0.05, holds only top hits. Its own FDR is used
 where it has one. Otherwise whatever needs all the tests stops until \code{n_tests} gives their
@@ -98,8 +101,9 @@ M-values beside beta values, are refused.
 
 The numbers are compared too, at the best hits of the strongest study. The call stops if a
 study's effects there are plainly reversed, or differ more than fourfold along with its standard
-errors; if standard errors differ more than fiftyfold; or if one study is given twice. Without a
-shared signal, a smaller difference of scale cannot be told from one of sample size.
+errors, or if one study is given twice. Without a shared signal, it stops if standard errors
+differ more than 35-fold, or eightfold by a factor that varies between CpGs as that of M-values
+does. A smaller difference of scale cannot be told from one of size.
 }
 
 \examples{

@@ -81,8 +81,8 @@ full convergence. A CpG's models are combined as in \code{\link[=mwas]{mwas()}}.
 \details{
 People are matched by name to the person IDs of the \code{.fam} file, or taken in its order if they
 have no names. A table's IDs may be in its row names or in a column, and it may be the path of a
-file with a header, such as PLINK's \verb{FID IID trait}. Those who lack genotypes, the trait or a
-covariate are left out, with a note.
+file with a header, such as PLINK's \verb{FID IID trait}. Those without genotypes are left out, and
+so, with a note, are those who lack the trait or a covariate.
 }
 \examples{
 # Simulated data

@@ -34,7 +34,7 @@ penalised(
 }
 \arguments{
 \item{x}{Predictors, with samples in rows: a numeric matrix or a data frame of numbers. A matrix
-of doubles is not copied.}
+of doubles is not copied. A data frame may start with a column of IDs, such as \code{Sample_ID}.}
 
 \item{y}{The outcome, one number for each sample. Like \code{weights} and \code{foldid}, it is matched to
 the rows of \code{x} by name if both have names.}

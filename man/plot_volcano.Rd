@@ -34,11 +34,13 @@ would fall on the same spot is drawn.
 The columns of limma, meffil, minfi's \code{dmpFinder()}, CpGassoc, METAL, the EWAS Catalog, broom and
 \code{summary(lm())} are known by name. The effect, its standard error, t and p must agree with each
 other. Where two columns could fill a role, as a mean \code{beta} beside \code{coef} could, the one that
-agrees is taken; if both do, the call stops and \code{columns} settles it.
+agrees is taken; if both do, the call stops and \code{columns} settles it. An adjusted p-value such as
+\code{padj} is not taken for the FDR if it follows Bonferroni's or Holm's rule.
 
 A standard error that is absent, or printed with too few digits, is worked out from the effect
 and t, or else from the effect and p by the normal distribution. A t that is absent follows
-likewise. P-values may be written as in a paper, such as \verb{<1E-16}.
+likewise. P-values may be written as in a paper, such as \verb{<1E-16}. The tests of limma's \code{treat()}
+are not against 0 and give no standard error, so pooling such a table needs a column \code{se}.
 
 A table with no weak tests, such as one cut at p < 0.05, holds only top hits. Its own FDR is used
 where it has one. Otherwise whatever needs all the tests stops until \code{n_tests} gives their

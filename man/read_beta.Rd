@@ -80,8 +80,9 @@ file.
 Columns of detection p-values, such as \verb{S1.Detection Pval} or \code{detP_S1}, are never taken for
 samples. They are paired with the samples by name; one that is called only \verb{Detection Pval}
 belongs to the sample before it. Whole numbers beside beta values, such as counts of beads, are
-left out too. A table of another shape is an error: one with a row for each probe and sample, a
-BED file, counts of reads, or the results of tests.
+left out too, with a note, and so are summaries of the rows (\code{mean}, \code{sd}) and other values that
+are named after each sample (\code{S1_M} beside \code{S1}). A table of another shape is an error: one with
+a row for each probe and sample, a BED file, counts of reads, or the results of tests.
 
 \code{NA}, \code{N/A}, \verb{#N/A}, \verb{#NA}, \verb{<NA>}, \code{NaN}, \code{null} (all in any case), \code{.} and an empty cell are
 missing. Numbers may be typeset, with a Unicode minus or a power of ten, and a bound of at most

@@ -23,8 +23,8 @@ read_genetic_map(
 People have about 1 cM in each Mb, so by default a map with under 0.1 is taken as Morgans and
 converted, with a note. If it is too short for that to be clear, the call stops.}
 
-\item{columns}{The names of columns that are not recognised, by the roles \code{chromosome},
-\code{position} and \code{cm}, as in \code{c(cm = "sex_average")}.}
+\item{columns}{The names or numbers of columns that are not recognised, by the roles
+\code{chromosome}, \code{position} and \code{cm}, as in \code{c(cm = "sex_average")}.}
 
 \item{sep}{The separator of fields: \code{"\\t"}, \code{","}, \code{";"}, \code{"|"}, or \code{" "} for any run of blanks.
 By default it is judged from the first lines, as are \code{dec} and \code{skip}.}

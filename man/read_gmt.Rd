@@ -16,16 +16,17 @@ read_gmt(path, encoding = "UTF-8", sep = NULL, skip = NULL, columns = NULL)
 \item{skip}{The number of lines to pass over at the top.}
 
 \item{columns}{The numbers of the columns that hold no genes, where they are not the first two:
-\code{c(name = 2, description = 1)}, or \code{c(name = 1)} for a file without descriptions.}
+\code{c(name = 2, description = 1)}, or \code{c(name = 1)} for a file without descriptions. With
+\code{c(description = 2)}, descriptions that look like genes are taken as descriptions.}
 }
 \value{
 A named list of genes. A gene listed twice in a set is kept once.
 }
 \description{
 Each line holds a set's name, a description and its genes, separated by tabs. The format has no
-header, but if there is one, it says which columns those are. Without one, a file that has web
-addresses or phrases in place of names or genes is refused. It may have up to two million lines
-and 256 MB. Functions that take \code{sets} also take the path.
+header, but if there is one, it says which columns those are. Without one, a file is refused if
+it has web addresses or phrases in place of names or genes, or genes in place of descriptions. It
+may have up to two million lines and 256 MB. Functions that take \code{sets} also take the path.
 }
 \examples{
 str(read_gmt(system.file("extdata", "mwas", "sets.gmt", package = "epiprism")))

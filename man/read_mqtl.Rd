@@ -69,7 +69,8 @@ stops if SEs or odds ratios are negative or p-values lie outside 0 to 1, if z an
 differ in sign, or if the effect over its SE, z and the p-value give different tests. Rounding,
 genomic control and corrected p-values on some rows are allowed for. If \code{BETA} holds odds
 ratios, for example, set \code{columns = c(odds_ratio = "BETA")}; to leave a wrong z aside, set
-\code{columns = c(z = NA)}.
+\code{columns = c(z = NA)}. The call also stops if only a stretch of the rows holds odds ratios, or if
+the SEs are plainly variances. A z that is a code such as -99 counts as missing.
 
 A table in which no effect is negative may have been aligned to the risk allele, or may hold odds
 ratios or z without its sign. The call stops unless the other columns show which, or \code{signed} is

@@ -51,7 +51,8 @@ sample has it.
 
 A column of numbers becomes numeric, unless it holds identifiers: those with a name such as
 \code{Sample_ID}, with leading zeros or with ten or more digits stay text. Separators, numbers and
-missing values are read as in \code{\link[=read_beta]{read_beta()}}, so \code{N/A}, \code{null} and \code{.} are missing in any column.
+missing values are read as in \code{\link[=read_beta]{read_beta()}}, so \code{N/A}, \code{NULL} and \code{.} are missing in any column.
+\code{null} is kept where it names a genotype; see \link{covariate-coding}.
 Thousands may be grouped, as in \verb{1,546.17}, if \code{dec} or other numbers show the decimal mark. A
 row of units under the header or of totals at the end is an error. A quoted field may hold line
 breaks. A sheet may have up to 64 MB, two million lines and 20,000 columns; a series matrix may

@@ -64,18 +64,21 @@ A CpG is discovered if its FDR in the first cohort is below \code{fdr}. It is re
 nominal p-value in the second, fitted separately, is below \code{p}, with an effect of the same sign.
 A CpG that the second cohort lacks is untested, and does not count as a failure. CpGs are matched
 as by \code{\link[=meta_analyse]{meta_analyse()}}, and a cohort whose two groups are the other way round has its signs
-turned. Effects that are plainly reversed, and one cohort given twice, get a warning.
+turned. Effects that are plainly reversed, one cohort given twice, and a second cohort that lacks
+discovered CpGs and seems cut to its top hits get a warning.
 }
 \section{Tables of results}{
 
 The columns of limma, meffil, minfi's \code{dmpFinder()}, CpGassoc, METAL, the EWAS Catalog, broom and
 \code{summary(lm())} are known by name. The effect, its standard error, t and p must agree with each
 other. Where two columns could fill a role, as a mean \code{beta} beside \code{coef} could, the one that
-agrees is taken; if both do, the call stops and \code{columns} settles it.
+agrees is taken; if both do, the call stops and \code{columns} settles it. An adjusted p-value such as
+\code{padj} is not taken for the FDR if it follows Bonferroni's or Holm's rule.
 
 A standard error that is absent, or printed with too few digits, is worked out from the effect
 and t, or else from the effect and p by the normal distribution. A t that is absent follows
-likewise. P-values may be written as in a paper, such as \verb{<1E-16}.
+likewise. P-values may be written as in a paper, such as \verb{<1E-16}. The tests of limma's \code{treat()}
+are not against 0 and give no standard error, so pooling such a table needs a column \code{se}.
 
 A table with no weak tests, such as one cut at p < 0.05, holds only top hits. Its own FDR is used
 where it has one. Otherwise whatever needs all the tests stops until \code{n_tests} gives their

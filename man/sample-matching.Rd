@@ -25,12 +25,14 @@ Spellings may differ in letter case, punctuation, spaces and leading zeros, or b
 \code{GSM1_2038_R01C01} has for \code{GSM1}, and \code{S1_Grn} for \code{S1}.
 
 If several columns could name the samples and they disagree, the one with a name such as
-\code{Sample_ID}, \code{Sample_Name}, \code{ID} or \code{IID} is used, and otherwise the call stops.
+\code{Sample_ID}, \code{Sample_Name}, \code{ID} or \code{IID} is used, and otherwise the call stops. An array's
+name may be split over two columns, such as \code{Sentrix_ID} and \code{Sentrix_Position}.
 
 R numbers the rows of a table that has no row names, and \code{\link[=model.matrix]{model.matrix()}} passes those numbers
 on. They name samples that are themselves numbered. Beside other names they count as no names
 while they rise. Row numbers that are out of order show that the table was sorted, so the call
-stops: add a column of IDs.
+stops: add a column of IDs. It also stops if a table of fractions or predictors has no IDs, and
+another input lists the numbers 1 to n out of order.
 
 To use only the samples that a table has, give \code{absent = "drop"} or \code{subset} to \code{\link[=ewas]{ewas()}} and the
 other functions that have those arguments. \code{\link[=mwas_individual]{mwas_individual()}} and \code{\link[=train_mwas]{train_mwas()}} always leave
@@ -40,7 +42,9 @@ out genotyped people who were not measured.
 
 Their originals pair samples by position. Here they follow the same rules, with three
 differences. Unrelated names are paired in order, with a warning. An input without names is
-paired in order without a note. A note says when names changed the order.
+paired in order without a note. A note says when names changed the order. In \code{\link[=CellDMC]{CellDMC()}} that is
+a warning if \code{cov.mod} is moved and \code{pheno.v} has no names, and an error if \code{cov.mod} has only
+row numbers out of order, as sorting leaves them.
 }
 
 \examples{
