@@ -55,7 +55,8 @@ test_that("numbers held as text are parsed, and a cell that is not one is named"
   expect_same_fractions(text, replace(rounded, 605L, NA))
   text[5L, "mix2"] <- "failed"
   expect_error(
-    epidish(text, blood), paste0("mix2.*\"failed\".*", rownames(clean)[5L]), class = "epiprism_input"
+    epidish(text, blood), paste0("mix2.*\"failed\".*", rownames(clean)[5L]),
+    class = "epiprism_input"
   )
 })
 
