@@ -33,7 +33,8 @@ plan_betas <- function(table, probes = NULL, threshold = NULL, columns = NULL) {
 # Probe IDs, and then columns of fractions with names such as S1, of which no rule below would leave
 # out or refuse any. Those rules take as long as reading a small file.
 is_usual_table <- function(table) {
-  names <- table$names[-1L]
+  # Thousands of numbered samples have only a few patterns of name.
+  names <- unique(gsub("[0-9]+", "0", table$names[-1L], perl = TRUE, useBytes = TRUE))
   hints <- paste0(affix_hints, "|", paste(vocabulary$centre_word, collapse = "|"))
   means <- .colMeans(table$numbers, table$rows, length(table$names), TRUE)[-1L]
   isTRUE(all(table$largest[-1L] <= 1, mean(means > 0.25) > 0.5, !table$is_text[-1L])) &&
