@@ -117,7 +117,10 @@ test_that("work too large for memory is refused", {
       "ids <- sprintf('cg%07d', 1:3e5)",
       "types <- rep(LETTERS[1:12], 2)",
       "wide <- matrix(runif(3e5 * 24), 3e5, dimnames = list(ids, NULL))",
-      "info <- data.frame(CellType = types)"
+      "wider <- cbind(wide, wide, wide)",
+      "info <- data.frame(CellType = types)",
+      # Garbage would count as held, and give the calls more room once it was collected.
+      "invisible(gc())"
     ),
     c(
       "simulate_sorted_cells(n = 1e6)", "simulate_sorted_cells(n_background = 1e9)",
@@ -125,7 +128,7 @@ test_that("work too large for memory is refused", {
       "ConstructDNAmPanel(wide, info, LETTERS[1:12], Inf, 1)",
       "CandidateDMRFinder.v2(LETTERS[1:12], wide, info, 3e4)",
       "compare_panels(cells$beta, cells$cell_type, test = FALSE, n_mixtures = 1e5)",
-      "marker_scores(wide, paste0('type', 1:24))", "deconvolve(wide[, 1], wide)"
+      "marker_scores(wider, paste0('type', 1:72))", "deconvolve(wide[, 1], wide)"
     ),
     megabytes = 200
   )
